@@ -1,0 +1,1 @@
+"""Input definitions, and reading and checking patients against them."""

@@ -1,0 +1,66 @@
+"""Checked patients, as models take them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Integers
+from .inputs import ChoiceInput, Condition, Input
+
+# One array an input: a number in its own unit or a choice's position, and NaN if unknown.
+Patients = dict[str, Floats]
+
+
+def count(patients: Patients) -> int:
+    return len(next(iter(patients.values())))
+
+
+def take(patients: Patients, rows: Integers | Flags | slice) -> Patients:
+    return {name: values[rows] for name, values in patients.items()}
+
+
+def join(batches: Sequence[Patients]) -> Patients:
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+
+
+def distinct(patients: Patients) -> tuple[Patients, Integers]:
+    """The different patients of a batch, and where each row is found among them."""
+    place = np.zeros(count(patients), dtype=np.intp)
+    if len(place) <= 1:
+        return patients, place
+    for values in patients.values():
+        levels, codes = np.unique(values, return_inverse=True)
+        _, place = np.unique(place * len(levels) + codes, return_inverse=True)
+    example = np.empty(place.max() + 1, dtype=np.intp)
+    example[place] = np.arange(len(place))
+    return take(patients, example), place
+
+
+def meets(condition: Condition, inputs: Sequence[Input], patients: Patients) -> Flags:
+    met = np.ones(count(patients), dtype=bool)
+    for field in inputs:
+        if field.name in condition and isinstance(field, ChoiceInput):
+            wanted = condition[field.name]
+            listed = np.array([*(c.value in wanted for c in field.choices), None in wanted])
+            values = patients[field.name]
+            met &= listed[np.where(np.isnan(values), -1, values).astype(np.intp)]
+    return met
+
+
+def contradicts(field: Input, inputs: Sequence[Input], patients: Patients) -> Flags:
+    """Rows whose choice for `field` cannot go with the other values that are known."""
+    clash = np.zeros(count(patients), dtype=bool)
+    for code, choice in enumerate(field.choices if isinstance(field, ChoiceInput) else ()):
+        if choice.only_with and (chosen := patients[field.name] == code).any():
+            allowed = {name: [*values, None] for name, values in choice.only_with.items()}
+            clash |= chosen & ~meets(allowed, inputs, patients)
+    return clash
+
+
+def reconcile(inputs: Sequence[Input], patients: Patients) -> Patients:
+    """Forget the values that a what-if has made impossible or no longer asks for."""
+    kept = dict(patients)
+    for field in inputs:
+        void = ~meets(field.asked_when, inputs, kept) | contradicts(field, inputs, kept)
+        kept[field.name] = np.where(void, np.nan, kept[field.name])
+    return kept

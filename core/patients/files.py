@@ -1,0 +1,177 @@
+"""The one reader for CSV, TSV and Excel files."""
+
+import csv
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineError
+
+from ..errors import InputError
+from .spelling import key, quoted
+from .table import MAX_COLUMNS, Table
+
+MAX_BYTES = 500_000_000
+MAX_ROWS = 2_000_000
+_HEADER_WITHIN = 50
+_WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+
+
+def read_file(path: Path, expected: Collection[str], sheet: str | None = None) -> Table:
+    """Read a table of patients, leaving every cell as it was written.
+
+    The separator, sheet and header row are those that show most of the `expected` column names.
+    """
+    wanted = set(map(key, expected))
+    try:
+        opener = gzip.open if path.suffix.lower() == ".gz" else open
+        with opener(path, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        _refuse_if_large(len(data))
+        if not data:
+            raise InputError("the file is empty.")
+        if path.suffix.lower() in _WORKBOOKS:
+            return _read_workbook(data, wanted, sheet)
+        return _read_text(data, wanted)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError, csv.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{path.name}: the file cannot be read ({cause}).") from None
+
+
+def _refuse_if_large(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"the file holds more than {MAX_BYTES // 10**6} MB. Split it into parts.")
+
+
+def _header_of(rows: Sequence[Sequence[Any]], wanted: set[str]) -> tuple[tuple[int, int], int]:
+    """The likeliest header row's score and position: most expected names, then most cells."""
+    names = [{key(str(cell)) for cell in row} - {""} for row in rows] or [set()]
+    scores = [(len(row & wanted), len(row)) for row in names]
+    return max(scores), scores.index(max(scores))
+
+
+def _read_text(data: bytes, wanted: set[str]) -> Table:
+    decoded = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+    ).best()
+    if decoded is None:
+        raise InputError("the file is not text that can be read. Save it as CSV UTF-8 or .xlsx.")
+    text = io.BytesIO(str(decoded).replace("\0", "").lstrip("\ufeff").encode())
+    lines = list(islice(io.StringIO(text.read(4_000_000).decode(errors="ignore"), None), 200))
+    samples = {
+        separator: list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), 100))
+        for separator in ",;\t|"
+    }
+    headers = {sep: _header_of(rows[:_HEADER_WITHIN], wanted) for sep, rows in samples.items()}
+    separator = max(headers, key=lambda candidate: headers[candidate][0])
+    (_, named), header_row = headers[separator]
+    if not named:
+        raise InputError("the file is empty.")
+    width = max(map(len, samples[separator]))
+    _refuse_if_wide(width)
+    text.seek(0)
+    try:
+        grid = pd.read_csv(
+            text,
+            sep=separator,
+            header=None,
+            names=range(width),
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            nrows=MAX_ROWS + _HEADER_WITHIN + 1,
+        )
+    except pd.errors.ParserError as error:
+        raise InputError(_parser_cause(str(error))) from None
+    return _table(grid, header_row, point_is_decimal=separator != ";")
+
+
+def _parser_cause(error: str) -> str:
+    if crowded := re.search(r"in line (\d+), saw", error):
+        return _crowded(int(crowded[1]))
+    if unclosed := re.search(r"inside string starting at row (\d+)", error):
+        return f"row {int(unclosed[1]) + 1} opens a quotation mark that is never closed."
+    return f"the file cannot be read as a table ({error.strip()})."
+
+
+def _crowded(row: int) -> str:
+    return (
+        f"row {row} has more cells than the header has names. "
+        "Name every column, and put quotation marks around a value that holds the separator."
+    )
+
+
+def _refuse_if_wide(width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise InputError(f"the file has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+
+def _read_workbook(data: bytes, wanted: set[str], sheet: str | None) -> Table:
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        # A workbook's XML is several times the size of the same table as text.
+        _refuse_if_large(
+            sum(p.file_size for p in zipfile.ZipFile(io.BytesIO(data)).infolist()) // 4
+        )
+    with pd.ExcelFile(io.BytesIO(data), engine="calamine") as book:
+        if sheet is not None and sheet not in book.sheet_names:
+            listed = ", ".join(map(quoted, book.sheet_names))
+            raise InputError(f"there is no sheet {quoted(sheet)}. Its sheets are {listed}.")
+        grids = {
+            name: book.parse(name, header=None, dtype=object, na_filter=False)
+            for name in (book.sheet_names if sheet is None else [sheet])
+        }
+    headers = {
+        name: _header_of(grid.head(_HEADER_WITHIN).to_numpy().tolist(), wanted)
+        for name, grid in grids.items()
+    }
+    best = max(headers, key=lambda name: headers[name][0])
+    (recognised, named), header_row = headers[best]
+    if not named:
+        raise InputError("the file is empty.")
+    # Half is enough: a second sheet of patients must not be skipped for lacking a column.
+    rivals = [name for name in headers if headers[name][0][0] > max(1, recognised / 2)]
+    if len(rivals) > 1:
+        listed = ", ".join(map(quoted, rivals))
+        raise InputError(f"several sheets hold patients ({listed}). Choose one with --sheet.")
+    _refuse_if_wide(grids[best].shape[1])
+    return _table(grids[best], header_row, point_is_decimal=True)
+
+
+def _table(grid: pd.DataFrame, header_row: int, point_is_decimal: bool) -> Table:
+    header = [str(name).strip() for name in grid.iloc[header_row]]
+    body = [column.to_numpy()[header_row + 1 :] for _, column in grid.items()]
+    numbers = np.arange(header_row + 1, len(grid)) + 1
+    if len(numbers) > MAX_ROWS:
+        raise InputError(f"the file has more than {MAX_ROWS:,} rows. Split it into parts.")
+    blank = np.arange(len(numbers))
+    for column in body:
+        blank = blank[_is_blank(column[blank])]
+    rows = np.delete(np.arange(len(numbers)), blank)
+    if not len(rows):
+        raise InputError("the file has a header but no patients.")
+    last_named = max(place for place, name in enumerate(header) if name)
+    names, columns = [], []
+    for place, (name, column) in enumerate(zip(header, body, strict=True)):
+        if not name and (blanks := _is_blank(column)).all():
+            continue
+        if place > last_named:
+            raise InputError(_crowded(numbers[~blanks][0]))
+        names.append(name or f"column_{place + 1}")
+        columns.append(column[rows])
+    return Table(names, columns, numbers[rows], point_is_decimal=point_is_decimal)
+
+
+def _is_blank(cells: Any) -> Any:
+    return np.fromiter((type(cell) is str and not cell.strip() for cell in cells), bool, len(cells))

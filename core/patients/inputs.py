@@ -1,0 +1,125 @@
+"""A model's inputs, each described once. Forms, sliders and checks are all made from these."""
+
+import re
+from functools import cached_property
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ..record import Record
+from .numbers import read_number
+from .spelling import Cell, key, quoted, stage_spellings
+
+# Each named input has one of the listed values. None stands for "unknown".
+Condition = dict[str, list[str | None]]
+Evidence = Literal["randomised trial", "association", "a different patient"]
+
+
+class BaseInput(Record):
+    name: str
+    label: str
+    help: str = ""
+    optional: bool = False
+    asked_when: Condition = {}
+    # What a change of this input stands for. Without it there is no what-if.
+    what_if: Evidence | None = None
+
+
+class Unit(Record):
+    """Another unit for a number: `value * scale + offset` is in the input's own unit."""
+
+    name: str
+    column: str
+    scale: float
+    offset: float = 0.0
+
+
+class Slider(Record):
+    start: float
+    stop: float
+    step: float
+
+
+class NumberInput(BaseInput):
+    kind: Literal["number"] = "number"
+    unit: str = ""
+    other_units: list[Unit] = []
+    minimum: float
+    maximum: float
+    whole: bool = False
+    # Laboratories report "<0.1" for a value beyond what they can measure.
+    assay: bool = False
+    slider: Slider
+
+    def read(self, cell: Cell, mark: str | None = None, unit: Unit | None = None) -> float:
+        """A cell in this input's own unit. A unit written in the cell outranks the column's."""
+        if isinstance(cell, str):
+            if self.assay:
+                cell = cell.strip().lstrip("<>≤≥=")
+            if written := re.fullmatch(r"(.*\d)\s*([^\d\s.,].*)", cell.strip()):
+                units = {key(u.name): u for u in self.other_units} | {key(self.unit): None}
+                if key(written[2]) and key(written[2]) in units:
+                    cell, unit = written[1], units[key(written[2])]
+        value = read_number(cell, mark)
+        value = value * unit.scale + unit.offset if unit else value
+        if not self.minimum <= value <= self.maximum:
+            span = f"{self.minimum:g} to {self.describe(self.maximum)}"
+            raise ValueError(f"{self.describe(value)} is outside the range {span}")
+        if self.whole and value % 1:
+            raise ValueError(f"{value:g} is not a whole number")
+        return value
+
+    def describe(self, value: float) -> str:
+        return f"{value:g} {self.unit}".strip()
+
+
+class Choice(Record):
+    value: str
+    label: str
+    aliases: list[str] = []
+    # With any other value of those inputs, this choice is a contradiction.
+    only_with: Condition = {}
+    # Other inputs that this choice decides, whatever was recorded for them.
+    sets: dict[str, str] = {}
+    # Off for a registry's own "not specified", which a clinician would confuse with Unknown.
+    on_form: bool = True
+
+
+class ChoiceInput(BaseInput):
+    kind: Literal["choice"] = "choice"
+    choices: list[Choice]
+    is_stage: bool = False
+    unknown_spellings: list[str] = []
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        """Each accepted spelling's position in `choices`."""
+        aliases = {
+            key(spelling): code
+            for code, choice in enumerate(self.choices)
+            for spelling in (choice.label, *choice.aliases)
+        }
+        return aliases | {key(choice.value): code for code, choice in enumerate(self.choices)}
+
+    def code(self, value: str) -> int:
+        return [choice.value for choice in self.choices].index(value)
+
+    def read(self, cell: Cell) -> float:
+        for spelling in (cell, *(stage_spellings(cell) if self.is_stage else ())):
+            if (code := self.codes.get(key(spelling))) is not None:
+                return float(code)
+        if key(cell) in map(key, self.unknown_spellings):
+            return float("nan")
+        accepted = ", ".join(choice.value for choice in self.choices)
+        raise ValueError(f"{quoted(cell)} is not one of {accepted}")
+
+    def describe(self, value: float) -> str:
+        return self.choices[int(value)].label
+
+
+Input = Annotated[NumberInput | ChoiceInput, Field(discriminator="kind")]
+
+YES_OR_NO = [
+    Choice(value="no", label="No", aliases=["0", "n", "false"]),
+    Choice(value="yes", label="Yes", aliases=["1", "y", "true"]),
+]

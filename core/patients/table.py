@@ -1,0 +1,98 @@
+"""Unchecked patients, as they arrive from a form, a request, a file or a DataFrame."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Integers
+from ..errors import InputError
+from .spelling import Cell, key, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Column = NDArray[Any]
+MAX_COLUMNS = 2_000
+
+
+@dataclass(frozen=True)
+class Table:
+    names: list[str]
+    columns: list[Column]
+    # The number by which a user finds each row: in a file, as a spreadsheet shows it.
+    row_numbers: Integers
+    # In records a value that is left out is merely empty. Elsewhere a column is missing.
+    from_records: bool = False
+    # A file with semicolons may use points for thousands, so "1.234" needs evidence.
+    point_is_decimal: bool = True
+
+    @classmethod
+    def of_records(cls, records: Sequence[Mapping[str, object]]) -> Self:
+        names = list(dict.fromkeys(name for record in records for name in record))
+        if len(names) > MAX_COLUMNS:
+            raise InputError(
+                f"The patients have {len(names):,} fields; the limit is {MAX_COLUMNS:,}."
+            )
+        columns = [
+            np.fromiter((record.get(name) for record in records), object, len(records))
+            for name in names
+        ]
+        return cls(list(map(str, names)), columns, np.arange(len(records)) + 1, from_records=True)
+
+    @classmethod
+    def of_frame(cls, frame: "pd.DataFrame") -> Self:
+        columns = [column.to_numpy() for _, column in frame.items()]
+        return cls(list(map(str, frame.columns)), columns, np.arange(len(frame)) + 1)
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [key(name) for name in self.names]
+
+    def find(self, *spellings: str) -> Column | None:
+        """The column with one of these names, whatever its case and punctuation."""
+        wanted = {key(spelling) for spelling in spellings}
+        found = [place for place, name in enumerate(self.keys) if name in wanted]
+        if len(found) <= 1:
+            return self.columns[found[0]] if found else None
+        if self.from_records:
+            given = np.array([[cell is not None for cell in self.columns[at]] for at in found])
+            if given.sum(axis=0).max() <= 1:
+                stacked = np.array([self.columns[at] for at in found])
+                merged: Column = stacked[given.argmax(axis=0), np.arange(len(self))]
+                return merged
+        twins = " and ".join(quoted(self.names[place]) for place in found)
+        raise InputError(f"{spellings[0]}: given more than once, as {twins}. Keep one.")
+
+    def with_constant(self, name: str, value: str, instead_of: Sequence[str]) -> Self:
+        """Give every row one value, in place of any column with one of the given names."""
+        replaced = set(map(key, instead_of))
+        kept = [place for place, known in enumerate(self.keys) if known not in replaced]
+        return replace(
+            self,
+            names=[*(self.names[place] for place in kept), name],
+            columns=[*(self.columns[place] for place in kept), np.full(len(self), value, object)],
+        )
+
+
+def distinct_cells(column: Column) -> tuple[list[Cell], Integers]:
+    """A column's different cells and each row's place among them, so each is read only once."""
+    if column.dtype.kind in "iuf":
+        numbers, places = np.unique(column.astype(float), return_inverse=True)
+        return [number if number == number else "" for number in numbers.tolist()], places
+    seen: dict[Cell, int] = {}
+    cells = (cell if type(cell) is str else _cell(cell) for cell in column)
+    places = np.fromiter((seen.setdefault(cell, len(seen)) for cell in cells), np.intp, len(column))
+    return list(seen), places
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, float):
+        return float(value) if value == value else ""
+    return "" if value is None else str(value)

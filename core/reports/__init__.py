@@ -1,0 +1,1 @@
+"""Words, figures and tables, built from results."""

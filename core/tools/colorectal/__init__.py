@@ -1,0 +1,1 @@
+"""Survival after a diagnosis of colon or rectal cancer."""
