@@ -55,7 +55,9 @@ def calibration_curve(outcomes: Outcomes, survival: Floats, horizon: float) -> l
     """Three to ten equal groups by predicted survival, with about 40 events or more in each."""
     size = int(np.clip(outcomes.until(horizon).event.sum() // 40, 3, 10))
     group = np.searchsorted(np.quantile(survival, np.arange(1, size) / size), survival)
-    groups = {f"Group {index + 1}": group == index for index in range(size)}
+    groups = {
+        f"Predicted survival, group {index + 1} of {size}": group == index for index in range(size)
+    }
     return check_groups(outcomes, survival, horizon, groups)
 
 

@@ -74,7 +74,7 @@ def _earlier_and_higher(
     rank = rank[by_order]
     earlier = np.searchsorted(order[by_order], asked_order)
     start, stop, higher = np.zeros_like(earlier), earlier, np.zeros_like(earlier)
-    for bit in reversed(range(int(max(rank.max(initial=0), asked_rank.max())).bit_length())):
+    for bit in reversed(range(int(np.append(rank, asked_rank).max()).bit_length())):
         is_set, asked_set = (rank >> bit) & 1 == 1, (asked_rank >> bit) & 1 == 1
         set_before = np.append(0, np.cumsum(is_set))
         from_set, to_set = set_before[start], set_before[stop]
@@ -83,7 +83,7 @@ def _earlier_and_higher(
         start = np.where(asked_set, clear + from_set, start - from_set)
         stop = np.where(asked_set, clear + to_set, stop - to_set)
         rank = np.concatenate([rank[~is_set], rank[is_set]])
-    return higher + (stop - start) / 2, earlier.astype(float)
+    return higher + (stop - start).astype(float) / 2, earlier.astype(float)
 
 
 def _cases_and_controls(

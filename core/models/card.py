@@ -1,0 +1,86 @@
+"""A model's card: who it is for, what it asks, where it comes from and how well it does."""
+
+from typing import Any, Literal
+
+from ..patients.inputs import Condition, Input
+from ..record import Record
+from .cohort import CohortSummary
+from .validation import Validation
+
+FORMAT_VERSION = 1
+
+Basis = Literal["patients", "published", "simulated", "local"]
+BASIS_WORDS: dict[Basis, str] = {
+    "patients": "fitted to real patients",
+    "published": "a published model",
+    "simulated": "fitted to simulated patients: demonstration, not for patient care",
+    "local": "fitted to this site's patients",
+}
+
+
+class Exclusion(Record):
+    """Patients for whom the model gives no figure."""
+
+    when: Condition
+    reason: str
+    better_model: str | None = None
+
+
+class Example(Record):
+    """An invented patient."""
+
+    label: str
+    values: dict[str, str | float]
+
+
+class Source(Record):
+    citation: str
+    terms: str = ""
+
+
+class Recipe(Record):
+    """What it takes to fit the model again."""
+
+    command: str
+    data_sha256: dict[str, str] = {}
+    seed: int
+    settings: dict[str, Any] = {}
+
+
+class Description(Record):
+    """The part of a card that is written, not measured."""
+
+    tool: str
+    name: str
+    title: str
+    version: str
+    basis: Basis
+    # Completes "among ...", in the sentence that a clinician may repeat.
+    population: str
+    audience: str
+    era: str
+    endpoint: str = "Death from any cause"
+    time_origin: str = "diagnosis"
+    last_month: float
+    usual_months: list[float]
+    inputs: list[Input]
+    exclusions: list[Exclusion] = []
+    # Always shown beside the result.
+    notices: list[str] = []
+    # A model of another population, whose figure stands beside this one's.
+    counterpart: str | None = None
+    examples: list[Example] = []
+    method: str
+    sources: list[Source]
+    limits: list[str]
+
+
+class Card(Description):
+    format_version: int = FORMAT_VERSION
+    kind: str
+    # What the kind needs besides its arrays.
+    structure: dict[str, Any]
+    cohort: CohortSummary
+    # The first is the headline.
+    validation: list[Validation]
+    recipe: Recipe

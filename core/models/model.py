@@ -1,0 +1,31 @@
+"""A loaded model: a card, and the arithmetic that its kind does on its arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from ..arrays import Floats
+from ..patients.batch import Patients
+from .card import Card
+from .results import Curves
+
+Arrays = dict[str, NDArray[Any]]
+
+
+class Predictor(Protocol):
+    def predict(
+        self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
+    ) -> Curves:
+        """Survival to each of `months`, for patients known to have lived `survived` months."""
+        ...
+
+
+Kind = Callable[[Card, Arrays], Predictor]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    card: Card
+    predictor: Predictor

@@ -1,0 +1,50 @@
+"""The two things that a model can answer. Pages, tables and validation read only these."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..arrays import Floats
+
+# The name of the only arm of a model that compares no treatments.
+NO_ARM = ""
+
+
+@dataclass(frozen=True)
+class Band:
+    """Estimates, a row for each patient, with their 95% interval where it was asked for."""
+
+    values: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Probabilities at `months`, for each arm."""
+
+    months: Floats
+    arms: dict[str, Band]
+    measure: str = "survival"
+
+    def columns(self) -> Iterator[tuple[str, Floats]]:
+        return _columns([f"{self.measure}_{month:g}m" for month in self.months], self.arms)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Values of named outcomes, such as `sexual_12m`, for each arm."""
+
+    outcomes: list[str]
+    arms: dict[str, Band]
+
+    def columns(self) -> Iterator[tuple[str, Floats]]:
+        return _columns(self.outcomes, self.arms)
+
+
+def _columns(stems: list[str], arms: dict[str, Band]) -> Iterator[tuple[str, Floats]]:
+    for place, stem in enumerate(stems):
+        for arm, band in arms.items():
+            name = f"{stem}_{arm}" if arm else stem
+            for suffix, values in (("", band.values), ("_low", band.low), ("_high", band.high)):
+                if values is not None:
+                    yield name + suffix, values[:, place]

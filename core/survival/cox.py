@@ -1,0 +1,95 @@
+"""Predict from a saved, stratified Cox model."""
+
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Floats
+from ..models.card import Card
+from ..models.cohort import Grouping
+from ..models.model import Arrays
+from ..models.results import NO_ARM, Band, Curves
+from ..models.unknowns import Unknowns
+from ..patients.batch import Patients, count
+from ..patients.inputs import Input
+from ..record import Record
+from .design import Design, Term
+from .outcomes import log_log_interval
+
+
+class CoxStructure(Record):
+    """Each stratum has its own baseline hazard. The inputs that make the strata are required."""
+
+    strata: Grouping = Grouping()
+    terms: list[Term]
+
+
+class Cox:
+    """S(t | x) = exp(-H(t) exp(x . beta)), with H stored month by month and straight in between.
+
+    The interval is the delta method's, for the coefficients and the baseline together (Tsiatis
+    1981), carried through the average over unknown inputs and through conditioning.
+    """
+
+    def __init__(
+        self, inputs: list[Input], structure: CoxStructure, arrays: Arrays, unknowns: Unknowns
+    ) -> None:
+        self._design = Design(inputs, structure.terms)
+        self._strata = structure.strata
+        self._needed = list(dict.fromkeys([*self._design.inputs, *structure.strata.cuts]))
+        self._unknowns = unknowns
+        self._coefficients = arrays["coefficients"]
+        self._root = np.linalg.cholesky(arrays["covariance"])
+        # Strata by months by [hazard, its own variance, its whitened gradient...].
+        self._baseline = np.dstack(
+            [arrays["hazard"], arrays["hazard_variance"], arrays["hazard_gradient"] @ self._root]
+        )
+
+    @classmethod
+    def load(cls, card: Card, arrays: Arrays) -> Self:
+        unknowns = Unknowns(card.cohort.spread_by, card.cohort.spreads)
+        return cls(card.inputs, CoxStructure.model_validate(card.structure), arrays, unknowns)
+
+    def predict(
+        self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
+    ) -> Curves:
+        baseline = self._baseline_at(np.append(survived, months), interval)
+        survival, variance = np.empty((2, count(patients), len(months)))
+        for block in self._unknowns.complete(patients, self._needed):
+            shape = (len(block.rows), len(block.weights))
+            design = self._design.matrix(block.completed)
+            ratio = np.exp(design @ self._coefficients).reshape(*shape, 1)
+            own = baseline[self._strata.group_of(block.completed)[:: shape[1]]]
+            # Patients by completions by times. The floor keeps hopeless cases from 0 / 0.
+            alive = np.exp(np.maximum(-ratio * own[:, None, :, 0], -600)) * block.weights[:, None]
+            total = alive.sum(axis=1)
+            survival[block.rows] = total[:, 1:] / total[:, :1]
+            if interval:
+                pull = (alive * ratio / total[:, None]).transpose(0, 2, 1)
+                whitened = (design @ self._root).reshape(*shape, -1)
+                variance[block.rows] = _variance_of_log(pull, whitened, own)
+        np.minimum(survival, 1, out=survival)
+        bounds = log_log_interval(survival, variance) if interval else ()
+        return Curves(months, {NO_ARM: Band(survival, *bounds)})
+
+    def _baseline_at(self, months: Floats, interval: bool) -> Floats:
+        table = self._baseline if interval else self._baseline[:, :, :1]
+        before = np.minimum(months.astype(np.intp), table.shape[1] - 2)
+        along = (months - before)[:, None]
+        between: Floats = table[:, before] * (1 - along) + table[:, before + 1] * along
+        return between
+
+
+def _variance_of_log(pull: Floats, whitened: Floats, baseline: Floats) -> Floats:
+    """Variance of log S(t) - log S(t0), where t0 is the first time.
+
+    `pull` is each completion's hazard ratio times its share of the survivors.
+    """
+    hazard, own_variance, gradient = baseline[:, :, :1], baseline[:, :, 1], baseline[:, :, 2:]
+    ratio = pull.sum(axis=2)
+    slope = hazard * (pull @ whitened) + ratio[:, :, None] * gradient
+    slope = slope[:, 1:] - slope[:, :1]
+    before = (ratio[:, 1:] - ratio[:, :1]) ** 2 * own_variance[:, :1]
+    since = ratio[:, 1:] ** 2 * (own_variance[:, 1:] - own_variance[:, :1])
+    variance: Floats = np.einsum("ptc,ptc->pt", slope, slope) + before + since
+    return variance

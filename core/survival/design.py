@@ -1,0 +1,78 @@
+"""The columns of a regression, described as data so that a card can hold them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats
+from ..patients.batch import Patients, count
+from ..patients.inputs import ChoiceInput, Condition, Input
+from ..record import Record
+
+
+class Spline(Record):
+    """A natural cubic spline of a number: straight beyond its outer knots, or with only two."""
+
+    of: str
+    knots: tuple[float, ...]
+    # Where patients are too few to carry a trend on, everyone below the first knot is alike.
+    flat_below: bool = False
+
+    def basis(self, values: Floats) -> Floats:
+        """The truncated-power basis, with one column fewer than there are knots."""
+        first, span = self.knots[0], self.knots[-1] - self.knots[0]
+        at = (np.array(self.knots) - first) / span
+        position = ((np.maximum(values, first) if self.flat_below else values) - first) / span
+        cubes = np.maximum(position[:, None] - at, 0) ** 3
+        bends = (cubes[:, :-1] - cubes[:, -1:]) / (1 - at[:-1])
+        return np.concatenate([position[:, None], bends[:, :-1] - bends[:, -1:]], axis=1)
+
+
+class Term(Record):
+    """1 for patients who meet `where`, times a spline if there is one."""
+
+    where: Condition = {}
+    spline: Spline | None = None
+
+    @property
+    def width(self) -> int:
+        return len(self.spline.knots) - 1 if self.spline else 1
+
+
+class Design:
+    """Builds the matrix with one look-up for each input, however many terms there are."""
+
+    def __init__(self, inputs: Sequence[Input], terms: Sequence[Term]) -> None:
+        columns = [(term, part) for term in terms for part in range(term.width)]
+        self.width = len(columns)
+        self._switches = {
+            field.name: np.array(
+                [
+                    [
+                        choice.value in term.where.get(field.name, [choice.value])
+                        for term, _ in columns
+                    ]
+                    for choice in field.choices
+                ],
+                dtype=float,
+            )
+            for field in inputs
+            if isinstance(field, ChoiceInput) and any(field.name in term.where for term in terms)
+        }
+        self._splines: dict[Spline, tuple[list[int], list[int]]] = {}
+        for column, (term, part) in enumerate(columns):
+            if term.spline:
+                places, parts = self._splines.setdefault(term.spline, ([], []))
+                places.append(column)
+                parts.append(part)
+        self.inputs = list(
+            dict.fromkeys([*self._switches, *(spline.of for spline in self._splines)])
+        )
+
+    def matrix(self, patients: Patients) -> Floats:
+        matrix = np.ones((count(patients), self.width))
+        for name, switches in self._switches.items():
+            matrix *= switches[patients[name].astype(np.intp)]
+        for spline, (places, parts) in self._splines.items():
+            matrix[:, places] *= spline.basis(patients[spline.of])[:, parts]
+        return matrix

@@ -1,0 +1,119 @@
+"""The written part of each shipped colorectal card."""
+
+from ...models.card import Description, Example, Exclusion, Source
+from ...patients.common import AGE, SEX, STAGE
+from .inputs import CLINICAL_STAGE, HISTOLOGY, RESECTED, SITE, SUBSITE
+
+YEARS = [12.0, 24.0, 36.0, 48.0, 60.0]
+
+FOSP = Source(
+    citation="Registro Hospitalar de Câncer, Fundação Oncocentro de São Paulo (FOSP), diagnoses of "
+    "2000 to 2019, in the extract published on GitHub by JoaoVitorSesma.",
+    terms="FOSP open data.",
+)
+UCAN = Source(
+    citation="U-CAN cohort: Nunes et al., Nature 2024;633:137-146, Supplementary Table 1. "
+    "doi:10.1038/s41586-024-07769-3",
+    terms="Supplement to an article that is free to read.",
+)
+TCGA = Source(
+    citation="The Cancer Genome Atlas Research Network, projects COAD and READ, with outcomes "
+    "from the TCGA Clinical Data Resource.",
+    terms="Open-access tier.",
+)
+
+_NOT_INPUTS = "Lymph node counts and CEA are not among this model's inputs."
+_ANY_CAUSE = (
+    "It counts deaths from any cause, so part of an older patient's risk is not the cancer's."
+)
+_NO_TREATMENT = (
+    "Treatment is not an input. The figures reflect the care given at the time, and cannot show "
+    "the benefit of chemotherapy or surgery."
+)
+_EXAMPLES = [
+    Example(
+        label="Man, 67, stage III colon",
+        values={"age": 67, "sex": "male", "stage": "III", "site": "colon"},
+    ),
+    Example(
+        label="Woman, 78, stage II colon",
+        values={"age": 78, "sex": "female", "stage": "II", "site": "colon"},
+    ),
+    Example(
+        label="Man, 58, stage IV rectum",
+        values={"age": 58, "sex": "male", "stage": "IV", "site": "rectum"},
+    ),
+]
+
+SAO_PAULO = Description(
+    tool="colorectal",
+    name="sao-paulo",
+    title="São Paulo registry",
+    version="1",
+    basis="patients",
+    population="hospital patients in São Paulo, Brazil",
+    audience="Adults newly diagnosed with carcinoma of the colon or rectum, stage I to IV, whether "
+    "or not they have surgery.",
+    era="diagnosed 2000 to 2019",
+    last_month=60,
+    usual_months=YEARS,
+    inputs=[AGE, SEX, CLINICAL_STAGE, SITE, SUBSITE, HISTOLOGY],
+    notices=[_NOT_INPUTS],
+    counterpart="sweden-us",
+    examples=_EXAMPLES,
+    method="A Cox model with its own baseline hazard for each site and stage, and its own smooth "
+    "effect of age in each stage. An unknown subsite or histology is averaged over the patients of "
+    "the same site and stage. The likely range is a 95% confidence interval.",
+    sources=[FOSP],
+    limits=[
+        "Survival in this largely public-hospital series is about 20 points below that of "
+        "operated patients in Sweden. Its ranking of patients carries over; its figures do not.",
+        "The registry's follow-up is cut at five years.",
+        "Stage is clinical stage, under TNM editions 5 to 7, without substages.",
+        "The registry extract starts at age 20 and holds four histologies only.",
+        _ANY_CAUSE,
+        _NO_TREATMENT,
+    ],
+)
+
+SWEDEN_US = Description(
+    tool="colorectal",
+    name="sweden-us",
+    title="Sweden and US, after surgery",
+    version="1",
+    basis="patients",
+    population="patients operated on in Sweden and the US",
+    audience="Adults newly diagnosed with adenocarcinoma of the colon or rectum, whose tumour is "
+    "removed by surgery.",
+    era="diagnosed 1998 to 2019",
+    last_month=60,
+    usual_months=YEARS,
+    inputs=[AGE, SEX, STAGE, SITE, RESECTED],
+    exclusions=[
+        Exclusion(
+            when={"stage": ["IV"], "resected": ["no", None]},
+            reason="Nearly all of the Swedish and US patients had surgery, so in stage IV their "
+            "figure applies only if the primary tumour is resected (done or planned).",
+            better_model="sao-paulo",
+        )
+    ],
+    notices=[_NOT_INPUTS],
+    counterpart="sao-paulo",
+    examples=_EXAMPLES,
+    method="A Cox model refitted to two pooled cohorts, with one baseline hazard for stages I to "
+    "III and another for stage IV. Age has no further effect below 50, or below 70 in stage IV: "
+    "young patients are few here, and in the São Paulo registry they do no better than those a "
+    "little older. The likely range is a 95% confidence interval.",
+    sources=[UCAN, TCGA],
+    limits=[
+        "Both cohorts are tissue-bank series from academic hospitals, and they differ from each "
+        "other by about ten points. The likely range does not include that difference.",
+        "Stage IV figures come from patients whose tumour was sampled, nearly always at "
+        "resection, and look better than those of all patients with metastases.",
+        "Few patients were under 50, and TCGA's follow-up is short.",
+        "Stage is pathological in TCGA, and has no substages here. Histology, grade and "
+        "microsatellite status are not counted.",
+        _ANY_CAUSE,
+        _NO_TREATMENT,
+    ],
+)

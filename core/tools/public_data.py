@@ -1,0 +1,32 @@
+"""Turn a public data set into a cohort, for rebuilding the shipped models."""
+
+import hashlib
+from pathlib import Path
+
+import pandas as pd
+
+from ..errors import InputError
+from ..patients.checking import check
+from ..patients.inputs import Input
+from ..patients.table import Table
+from ..survival.cohort import Cohort
+from ..survival.outcomes import Outcomes
+
+
+def read_public(path: Path) -> pd.DataFrame:
+    if not path.is_file():
+        raise InputError(f"{path} is missing. docs/data.md lists the files that are needed.")
+    return pd.read_csv(path)
+
+
+def as_cohort(inputs: list[Input], frame: pd.DataFrame) -> Cohort:
+    """Through the same checks as any patient, none of which may fail here."""
+    checked = check(inputs, Table.of_frame(frame))
+    for problem in checked.problems:
+        raise InputError(f"{problem.name}: in row {problem.rows[0] + 1}, {problem.texts[0]}.")
+    outcomes = Outcomes(frame["time_months"].to_numpy(float), frame["event"].to_numpy(bool))
+    return Cohort(inputs, checked.patients, outcomes)
+
+
+def checksums(*paths: Path) -> dict[str, str]:
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}

@@ -1,0 +1,50 @@
+"""What a tool provides. Each folder beside this file has a `tool.py` that defines `TOOL`."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from ..errors import InputError
+from ..models.model import Kind
+from ..patients.spelling import key, quoted
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    title: str
+    question: str
+    # The default comes first.
+    shipped: tuple[str, ...]
+    kinds: Mapping[str, Kind]
+
+    @property
+    def folder(self) -> str:
+        return key(self.name)
+
+    def fitting(self, module: str) -> ModuleType:
+        """One of the tool's modules that need the fitting libraries."""
+        try:
+            return import_module(f".{self.folder}.{module}", __package__)
+        except ModuleNotFoundError as error:
+            raise InputError(
+                f"Training needs {error.name}, which is not installed. "
+                'In the Oncurve folder, run: pip install ".[train]"'
+            ) from error
+
+
+@cache
+def all_tools() -> dict[str, Tool]:
+    folders = [found for found in pkgutil.iter_modules([str(Path(__file__).parent)]) if found.ispkg]
+    tools = [import_module(f".{folder.name}.tool", __package__).TOOL for folder in folders]
+    return {tool.name: tool for tool in tools}
+
+
+def find_tool(name: str) -> Tool:
+    if name not in all_tools():
+        raise InputError(f"tool: {quoted(name)} is not one of {', '.join(all_tools())}.")
+    return all_tools()[name]
