@@ -1,0 +1,1 @@
+"""The REST API, and the guards in front of the whole server."""

@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import click
+
+from ..paths import SHIPPED_MODELS
+
+
+@click.group()
+def models() -> None:
+    """See the shipped and local models."""
+
+
+@models.command("list")
+@click.argument("tool", required=False)
+def list_models(tool: str | None) -> None:
+    """List the models of one tool or of all, each tool's default first."""
+    from ..tools.tool import all_tools
+    from ..workflows.catalogue import usable_models
+
+    for name in [tool] if tool else all_tools():
+        usable, errors = usable_models(name)
+        for card in (model.card for model in usable):
+            click.echo(f"{card.tool:<12} {card.name:<18} {card.basis:<10} {card.title}")
+        for error in errors:
+            click.echo(error, err=True)
+
+
+@models.command()
+@click.argument("tool")
+@click.argument("model", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print the whole card.")
+def show(tool: str, model: str | None, as_json: bool) -> None:
+    """Show a model's population, inputs, validation, limits and sources."""
+    from ..models.folder import card_json
+    from ..reports.about import about_text
+    from ..workflows.catalogue import load_model
+
+    card = load_model(tool, model).card
+    click.echo((card_json(card) if as_json else about_text(card)).encode(), nl=False)
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--model", "only", multiple=True, help="Rebuild only this one. May be repeated.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=SHIPPED_MODELS,
+    help="By default, the shipped models are replaced.",
+)
+def rebuild(data: Path, only: tuple[str, ...], out: Path) -> None:
+    """Fit and validate every shipped model again, from the public data in DATA."""
+    from ..workflows import rebuild as rebuilding
+
+    for card in rebuilding.rebuild(data, out, only):
+        click.echo(f"Saved {out / card.tool / card.name}", err=True)

@@ -1,0 +1,60 @@
+"""The public Python interface."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+from ..errors import InputError
+from ..patients.table import Table
+from . import predict as scoring
+from .catalogue import load_model
+
+
+def predict(
+    tool: str,
+    patients: Mapping[str, Any] | Sequence[Mapping[str, Any]] | pd.DataFrame,
+    model: str | None = None,
+    at: float | Iterable[float] | None = None,
+    survived: float = 0,
+) -> pd.DataFrame:
+    """Predict for one patient (a dict), or several (a DataFrame or a list of dicts).
+
+    `at` is in months, and defaults to the model's usual times. With `survived`, the results are
+    for patients who have already lived that many months.
+
+    Returns a row for each patient: the given columns, the results, `model`, `basis` and `note`.
+    A rejected patient has empty results and the reason in `note`. Raises `InputError` if the
+    call as a whole is unusable.
+    """
+    if isinstance(patients, Mapping) and any(map(pd.api.types.is_list_like, patients.values())):
+        try:
+            patients = pd.DataFrame(patients)
+        except ValueError as error:
+            raise InputError(f"patients: {error}.") from None
+    prediction = scoring.predict(load_model(tool, model), _table(patients), _months(at), survived)
+    index = patients.index if isinstance(patients, pd.DataFrame) else None
+    result = pd.DataFrame(prediction.columns, index=index)
+    if isinstance(patients, pd.DataFrame):
+        for place in range(patients.shape[1]):
+            result.isetitem(place, patients.iloc[:, place].array.copy())
+    return result
+
+
+def _table(patients: Any) -> Table:
+    if isinstance(patients, pd.DataFrame):
+        return Table.of_frame(patients)
+    records = [dict(patients)] if isinstance(patients, Mapping | pd.Series) else patients
+    if not isinstance(records, list | tuple) or not all(isinstance(r, Mapping) for r in records):
+        raise InputError("patients: give a dict, a list of dicts or a DataFrame.")
+    return Table.of_records(records)
+
+
+def _months(at: Any) -> list[float] | None:
+    if at is None:
+        return None
+    months = list(at) if pd.api.types.is_list_like(at) else [at]
+    if not all(isinstance(month, Real) for month in months):
+        raise InputError("at: give a number of months, or a list of them.")
+    return [float(month) for month in months]

@@ -1,0 +1,22 @@
+"""Fit the shipped models again from the public data."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from ..errors import InputError
+from ..models import folder
+from ..models.card import Card
+from ..tools.tool import all_tools
+
+
+def rebuild(data: Path, out: Path, only: Collection[str] = ()) -> Iterator[Card]:
+    """`data` has one folder for each tool. Yields each card once its model is saved."""
+    shipped = {name: tool for tool in all_tools().values() for name in tool.shipped}
+    for name in only:
+        if name not in shipped:
+            raise InputError(f"model: {name!r} is not one of {', '.join(shipped)}.")
+    for name in only or shipped:
+        tool = shipped[name]
+        card, arrays = tool.fitting("shipped").BUILDERS[name](data / tool.folder)
+        folder.save(out / tool.name / name, card, arrays)
+        yield card
