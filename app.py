@@ -1,0 +1,41 @@
+"""The dashboard and the REST API, in one process and on one port."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.routing import Mount, Route
+
+from core.api.guard import SameSiteOnly, refuse_open_address
+from core.api.rest import api
+from core.api.vendor import PLOTLY_PATH, plotly_script
+from core.errors import InputError
+from core.paths import ASSETS, ROOT
+from core.reports.words import DISCLAIMER
+from core.tools.tool import all_tools
+
+LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
+STYLE = f"<style>{(ASSETS / 'page.css').read_text(encoding='utf-8')}</style>"
+
+
+def main() -> None:
+    st.set_page_config(page_title="Oncurve", page_icon=LOGO, layout="wide")
+    st.logo(LOGO)
+    st.html(STYLE)
+    pages = [st.Page(ROOT / "pages" / "home.py", title="Oncurve", default=True)] + [
+        st.Page(ROOT / "pages" / f"{tool.folder}.py", title=tool.title, url_path=tool.name)
+        for tool in all_tools().values()
+    ]
+    st.navigation(pages, position="top").run()
+    st.caption(DISCLAIMER)
+
+
+try:
+    refuse_open_address(st.get_option("server.address"))
+except InputError as error:
+    raise SystemExit(f"Error: {error}") from None
+
+# A function, not a script: otherwise a direct link to a page would run without `main`.
+app = st.App(
+    main,
+    routes=[Mount("/api", api), Route(f"/{PLOTLY_PATH}", plotly_script)],
+    middleware=[Middleware(SameSiteOnly, allowed_hosts=st.get_option("server.allowedHosts"))],
+)

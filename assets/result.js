@@ -1,0 +1,196 @@
+// The result panel. Python sends every number and sentence, with one frame for each position of
+// each what-if control; this script only chooses which frame to show.
+const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
+const FORM = ".st-key-patient-form";
+
+export default function ({ data, parentElement, setStateValue }) {
+  const root = parentElement.querySelector(".oc-result");
+  root.panel ??= new Panel(root);
+  root.panel.receive(data, setStateValue);
+}
+
+function element(tag, className, text = "") {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+class Panel {
+  constructor(root) {
+    this.root = root;
+    this.chart = root.querySelector(".oc-chart");
+    this.people = Array.from({ length: 100 }, () => element("i", "oc-person"));
+    root.querySelector(".oc-crowd").append(...this.people);
+    root.querySelector(".oc-reset").onclick = () => {
+      this.moved = {};
+      this.show();
+      this.commit();
+    };
+    this.controls = new Map();
+    this.watchForm();
+    // While the form is being filled in, so that the first result need not wait for it.
+    loadPlotly();
+  }
+
+  receive(data, setStateValue) {
+    const isNew = data.serial !== this.data?.serial;
+    this.data = data;
+    this.commit = () => setStateValue("what_if", { serial: data.serial, moved: { ...this.moved } });
+    this.root.classList.toggle("oc-empty", !data.figure);
+    if (isNew) {
+      this.moved = { ...data.moved };
+      for (const part of this.root.querySelectorAll("[data-part]")) {
+        part.innerHTML = data.parts[part.dataset.part] ?? "";
+      }
+      this.root.classList.remove("oc-edited");
+      this.curve = undefined;
+      this.drawn = data.figure && draw(this.chart, data.figure);
+    }
+    this.hideWhileTyping();
+    this.placeControls(data.controls ?? []);
+    if (data.figure) this.show();
+  }
+
+  // No result may stand beside values that it was not computed from.
+  watchForm() {
+    const leaving = new AbortController();
+    const listen = (type, handle) =>
+      document.addEventListener(
+        type,
+        (event) => (this.root.isConnected ? handle(event.target) : leaving.abort()),
+        { capture: true, signal: leaving.signal },
+      );
+    listen("input", () => this.hideWhileTyping());
+    for (const type of ["pointerdown", "keydown"]) {
+      listen(type, (target) => {
+        if (target.closest(FORM)) this.root.classList.add("oc-edited");
+        else if (this.root.contains(target)) this.root.classList.remove("oc-edited");
+      });
+    }
+  }
+
+  hideWhileTyping() {
+    let differs = false;
+    for (const [key, text] of Object.entries(this.data.typed)) {
+      const box = document.querySelector(`.st-key-${key} input`);
+      if (!box) continue;
+      box.inputMode = "decimal";
+      differs ||= box.value !== text;
+    }
+    this.root.classList.toggle("oc-outdated", differs);
+    // Streamlit may fill a box a moment after this panel gets its data.
+    clearTimeout(this.recheck);
+    if (differs && this.root.isConnected) this.recheck = setTimeout(() => this.hideWhileTyping(), 100);
+  }
+
+  // A control that has not changed stays in place, so that it keeps its focus and any drag.
+  placeControls(wanted) {
+    const holder = this.root.querySelector(".oc-controls");
+    const kept = new Map();
+    for (const control of wanted) {
+      const id = JSON.stringify([control.name, control.label, control.labels, control.evidence]);
+      const view = this.controls.get(id) ?? this.makeControl(control);
+      kept.set(id, Object.assign(view, { control }));
+    }
+    for (const [id, view] of this.controls) if (!kept.has(id)) view.node.remove();
+    [...kept.values()].forEach(({ node }, place) => {
+      if (holder.children[place] !== node) holder.insertBefore(node, holder.children[place] ?? null);
+    });
+    this.controls = kept;
+  }
+
+  makeControl({ name, label, evidence, kind, labels }) {
+    const node = element("div", `oc-control oc-${kind}`);
+    const heading = element("div", "oc-control-label", label);
+    const view = { node };
+    const move = (position) => {
+      if (position === view.control.own) delete this.moved[name];
+      else this.moved[name] = position;
+      this.show();
+    };
+    node.append(heading);
+    if (kind === "slider") {
+      const readout = heading.appendChild(element("b", ""));
+      const thumb = node.appendChild(element("input", ""));
+      Object.assign(thumb, { type: "range", max: labels.length - 1, ariaLabel: `What if: ${label}` });
+      thumb.oninput = () => move(thumb.valueAsNumber);
+      thumb.onchange = () => this.commit();
+      view.update = (position) => {
+        thumb.value = position ?? Math.floor(labels.length / 2);
+        thumb.ariaValueText = readout.textContent = labels[position] ?? "unknown";
+      };
+    } else {
+      const group = node.appendChild(element("div", "oc-buttons"));
+      Object.assign(group, { role: "group", ariaLabel: `What if: ${label}` });
+      const buttons = labels.map((text, position) => {
+        const button = group.appendChild(element("button", "", text));
+        button.onclick = () => {
+          move(position);
+          this.commit();
+        };
+        return button;
+      });
+      view.update = (chosen) =>
+        buttons.forEach((button, position) => {
+          button.ariaPressed = String(position === chosen);
+          button.hidden = !view.control.frames[position];
+          button.classList.toggle("oc-own", position === view.control.own);
+        });
+    }
+    heading.append(element("small", "", evidence));
+    return view;
+  }
+
+  // A control's frames hold the others where Python last saw them. If two have moved since, no
+  // frame fits, and the what-if stays blank until Python replies.
+  currentFrame() {
+    const { controls, moved: seen, unchanged } = this.data;
+    if (!Object.keys(this.moved).length) return unchanged;
+    const since = controls.filter(({ name }) => this.moved[name] !== seen[name]);
+    if (since.length > 1) return { text: "Updating…" };
+    const control = since[0] ?? controls.find(({ name }) => name in this.moved);
+    if (!control) return unchanged;
+    return control.frames[this.moved[control.name] ?? control.own] ?? unchanged;
+  }
+
+  show() {
+    const frame = this.currentFrame();
+    const find = (selector) => this.root.querySelector(selector);
+    for (const { control, update, node } of this.controls.values()) {
+      update(this.moved[control.name] ?? control.own);
+      node.classList.toggle("oc-moved", control.name in this.moved);
+    }
+    this.root.classList.toggle("oc-moved-any", Object.keys(this.moved).length > 0);
+    this.root.classList.toggle("oc-changed", Boolean(frame.curve));
+    [frame.lead, frame.figure, frame.text].forEach((text, place) => {
+      find(".oc-statement").children[place].textContent = text ?? "";
+    });
+    this.root.querySelectorAll("[data-cell]").forEach((cell, row) => {
+      cell.textContent = frame.cells?.[row] ?? "";
+    });
+    this.showPeople(this.data.alive, frame.alive ?? this.data.alive);
+    if (frame.curve !== this.curve) this.showCurve(frame.curve);
+  }
+
+  showPeople(own, changed) {
+    const kind = changed > own ? "oc-gained" : "oc-lost";
+    this.people.forEach((person, place) => {
+      const differs = place < own !== place < changed;
+      person.className = `oc-person ${differs ? kind : place < own ? "oc-alive" : ""}`;
+    });
+    const difference = this.root.querySelector("[data-difference]");
+    difference.previousElementSibling.className = `oc-person ${kind}`;
+    difference.textContent = `what if: ${Math.abs(changed - own)} ${changed < own ? "fewer" : "more"} alive`;
+  }
+
+  async showCurve(curve) {
+    const appears = !curve || !this.curve;
+    this.curve = curve;
+    const Plotly = await this.drawn;
+    if (!Plotly) return;
+    const trace = this.chart.data.length - 1;
+    // Animating is the fastest way to move a line, but it cannot add or remove one.
+    if (appears) Plotly.restyle(this.chart, { y: [this.curve ?? []] }, [trace]);
+    else if (curve === this.curve) {
+      Plotly.animate(this.chart, { data: [{ y: curve }], traces: [trace] }, AT_ONCE).catch(() => {});
+    }
+  }
+}

@@ -1,0 +1,94 @@
+"""What the result panel's script is sent: finished HTML, a figure, and each what-if frame."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..models.card import Card
+from ..patients.inputs import ChoiceInput
+from ..workflows.consult import Consultation, NoFigure, counterpart, effects
+from ..workflows.predict import FEW_SIMILAR
+from ..workflows.what_if import Control, Frame, what_if
+from . import words
+from .figures import as_percent, survival_figure
+from .templating import render
+
+_NO_CHANGE = "Move a control to draw the changed curve over this patient's own."
+
+
+def result_panel(
+    card: Card,
+    answer: Consultation | NoFigure,
+    values: Mapping[str, object],
+    moved: Mapping[str, int],
+) -> dict[str, Any]:
+    """`card` is the model that the user chose, which need not be the one that answered."""
+    if isinstance(answer, NoFigure):
+        return {"parts": {"answer": render("no_figure.html", card=card, answer=answer)}}
+    card, months, band = answer.card, answer.months, answer.band
+    assert band.low is not None and band.high is not None
+    label, reference = answer.reference()
+    similar = int(card.cohort.similar_patients(answer.patient)[0])
+    # Where in `months` each row of the table is.
+    rows = np.flatnonzero(np.isin(months, card.usual_months) & (months > answer.survived)).tolist()
+    shown = {
+        "answer": answer,
+        "card": card,
+        "low": band.low[0],
+        "high": band.high[0],
+        "rows": rows,
+        "reference_label": label,
+        "reference": reference,
+        "similar": similar if similar < FEW_SIMILAR else None,
+        "other": counterpart(answer, values),
+        "effects": effects(answer),
+    }
+    changed = what_if(answer, moved)
+    return {
+        "parts": {
+            part: render(f"{part}.html", **shown)
+            for part in ("answer", "legend", "people", "years", "effects", "source")
+        },
+        "figure": survival_figure(
+            card, months, answer.survival, band.low[0], band.high[0], reference
+        ),
+        "alive": words.of_100(answer.survival[-1]),
+        "controls": [_control(control, answer, rows) for control in changed.controls],
+        "moved": changed.moved,
+        "unchanged": {"text": _NO_CHANGE},
+    }
+
+
+def _control(control: Control, answer: Consultation, rows: list[int]) -> dict[str, Any]:
+    field = control.field
+    return {
+        "name": field.name,
+        "label": field.label,
+        "evidence": field.what_if,
+        "kind": "switch" if isinstance(field, ChoiceInput) else "slider",
+        "labels": [field.describe(value) for value in control.values.tolist()],
+        "own": control.own,
+        "frames": [frame and _frame(frame, answer, rows) for frame in control.frames],
+    }
+
+
+def _frame(frame: Frame, answer: Consultation, rows: list[int]) -> dict[str, Any]:
+    if not frame.changes:
+        return {"text": _NO_CHANGE}
+    lead = f"With {words.listed([words.with_value(*change) for change in frame.changes])}: "
+    if frame.survival is None:
+        return {"lead": lead, "text": f"no figure. {frame.withheld}"}
+    survival = frame.survival.tolist()
+    # From the rounded figures, so that the numbers on the page add up.
+    gain = words.of_100(survival[-1]) - words.of_100(answer.survival[-1])
+    difference = f"{abs(gain)} {'more' if gain > 0 else 'fewer'}" if gain else "no different"
+    caution = " Few similar patients were in the data." if frame.few_similar else ""
+    return {
+        "lead": lead,
+        "figure": f"{words.how_many(survival[-1])} of 100",
+        "text": f" alive at {words.duration(answer.months[-1], True)}, {difference}.{caution}",
+        "alive": words.of_100(survival[-1]),
+        "curve": as_percent(frame.survival),
+        "cells": [words.percent(survival[row]) for row in rows],
+    }

@@ -1,0 +1,23 @@
+"""The templates beside this file. In HTML, everything that they are given stays text."""
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
+from . import words
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=select_autoescape(["html"]),
+    undefined=StrictUndefined,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.globals["words"] = words
+_TEMPLATES.filters["in_sentence"] = words.in_sentence
+
+
+def render(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(**values)

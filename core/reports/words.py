@@ -1,0 +1,57 @@
+"""Figures in the words that a clinician may repeat to a patient."""
+
+from collections.abc import Sequence
+
+from ..models.card import BASIS_WORDS, Card
+from ..patients.inputs import Input
+
+_SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+DISCLAIMER = "Oncurve supports clinical judgement. It is not a certified medical device."
+
+
+def of_100(probability: float) -> int:
+    return int(probability * 100 + 0.5)
+
+
+def how_many(probability: float) -> str:
+    """Never "100" or "0": no model is that sure."""
+    count = of_100(probability)
+    return {0: "fewer than 1", 100: "more than 99"}.get(count, f"about {count}")
+
+
+def percent(probability: float) -> str:
+    count = of_100(probability)
+    return {0: "<1%", 100: ">99%"}.get(count, f"{count}%")
+
+
+def likely_range(low: float, high: float) -> str:
+    bounds = [{0: "under 1", 100: "over 99"}.get(n, str(n)) for n in (of_100(low), of_100(high))]
+    return " to ".join(dict.fromkeys(bounds))
+
+
+def duration(months: float, spelled: bool = False) -> str:
+    amount, unit = (months / 12, "year") if months % 12 == 0 else (months, "month")
+    small = spelled and amount in range(len(_SMALL_NUMBERS))
+    number = _SMALL_NUMBERS[int(amount)] if small else f"{amount:g}"
+    return f"{number} {unit}{'' if amount == 1 else 's'}"
+
+
+def listed(parts: Sequence[str]) -> str:
+    return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
+
+
+def in_sentence(label: str) -> str:
+    """Lower the first letter, unless it opens an abbreviation or numeral such as CEA, T3 or I."""
+    return label[0].lower() + label[1:] if label[1:2].islower() else label
+
+
+def with_value(field: Input, value: float) -> str:
+    return f"{in_sentence(field.label)} {in_sentence(field.describe(value))}"
+
+
+def provenance(card: Card) -> str:
+    cohort = f"{card.cohort.patients:,} patients, {card.era}"
+    return (
+        f"Model {card.name}, version {card.version}, {BASIS_WORDS[card.basis]} ({cohort}). "
+        f"Counts {in_sentence(card.endpoint)}, from {card.time_origin}."
+    )

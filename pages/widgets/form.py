@@ -1,0 +1,145 @@
+"""The patient form, made from a model's card."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from core.models.card import Card
+from core.patients.inputs import ChoiceInput, Condition, NumberInput
+
+from . import session
+from .text import plain
+
+UNKNOWN = "unknown"
+_SURVIVED = "survived months"
+# Options that fit on one line of this many characters are buttons; longer ones are a list.
+_LINE = 30
+
+
+@dataclass
+class Entered:
+    """Exactly what is on screen, unchecked."""
+
+    values: dict[str, str] = field(default_factory=dict)
+    survived: float = 0
+    # Each text box's content by its key, so that the panel can tell when it is out of date.
+    typed: dict[str, str] = field(default_factory=dict)
+
+
+class _Form:
+    def __init__(self, card: Card) -> None:
+        self.card, self.entered = card, Entered()
+        self.stored = session.values(card.tool)
+
+    def bound(self, name: str, place: str, empty: Any, options: Any = None) -> dict[str, Any]:
+        """Arguments that tie a widget to the stored value of `name`."""
+        key = f"{self.card.tool}-{self.card.name}-{session.generation()}-{place}"
+        if key not in st.session_state:
+            value = self.stored.get(name, empty)
+            st.session_state[key] = value if options is None or value in options else empty
+        return {"key": key, "on_change": lambda: self.stored.update({name: st.session_state[key]})}
+
+    def number(self, field: NumberInput, place: str) -> None:
+        units = {field.name: field.unit} | {unit.column: unit.name for unit in field.other_units}
+        label = f"{field.label} ({field.unit})" if field.unit and len(units) == 1 else field.label
+        bound, column = self.bound(field.name, place, ""), field.name
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            # A text box, because a number box keeps its last valid value beside a bad one.
+            text = st.text_input(
+                plain(label),
+                help=plain(field.help) or None,
+                placeholder="Unknown" if field.optional else None,
+                autocomplete="off",
+                live=True,
+                **bound,
+            )
+            if len(units) > 1:
+                column = st.segmented_control(
+                    plain(f"Unit of {field.label}"),
+                    list(units),
+                    format_func=lambda name: plain(units[name]),
+                    required=True,
+                    label_visibility="collapsed",
+                    **self.bound(f"unit of {field.name}", f"{place}-unit", field.name, units),
+                )
+        self.entered.values[column] = self.entered.typed[bound["key"]] = text or ""
+
+    def choice(self, field: ChoiceInput, place: str) -> None:
+        labels = {
+            choice.value: choice.label
+            for choice in field.choices
+            if choice.on_form and self.allows(choice.only_with, if_unknown=True)
+        } | ({UNKNOWN: "Unknown"} if field.optional else {})
+        # The options are part of the key: when they change, the stored value is looked at afresh.
+        bound = self.bound(field.name, f"{place}-{hash(tuple(labels)):x}", None, labels)
+        label, bound["help"] = plain(field.label), plain(field.help) or None
+        if sum(len(text) + 3 for text in labels.values()) <= _LINE:
+            value = st.segmented_control(
+                label,
+                list(labels),
+                format_func=lambda v: plain(labels[v]),
+                width="stretch",
+                **bound,
+            )
+        else:
+            empty = "Unknown" if field.optional else "Choose"
+            value = st.selectbox(
+                label, list(labels), None, labels.__getitem__, placeholder=empty, **bound
+            )
+        self.entered.values[field.name] = value or ""
+
+    def allows(self, condition: Condition, if_unknown: bool) -> bool:
+        return all(
+            value in wanted
+            if (value := self.entered.values.get(name, "")) not in ("", UNKNOWN)
+            else if_unknown
+            for name, wanted in condition.items()
+        )
+
+    def survived(self) -> None:
+        months = [0.0, *self.card.usual_months[:-1]]
+        in_years = all(month % 12 == 0 for month in months)
+        if len(months) > 1:
+            self.entered.survived = st.segmented_control(
+                f"Has already lived ({'years' if in_years else 'months'})",
+                months,
+                format_func=lambda month: f"{month / 12 if in_years else month:g}",
+                required=True,
+                width="stretch",
+                help=plain(
+                    f"Time since {self.card.time_origin}. Enter the other fields as of then."
+                ),
+                **self.bound(_SURVIVED, "survived", 0.0, months),
+            )
+
+
+def patient_form(card: Card) -> Entered:
+    form = _Form(card)
+    _examples(card, form.stored)
+    for place, each in enumerate(card.inputs):
+        if not form.allows(each.asked_when, if_unknown=False):
+            continue
+        if isinstance(each, NumberInput):
+            form.number(each, str(place))
+        else:
+            form.choice(each, str(place))
+    form.survived()
+    return form.entered
+
+
+def _examples(card: Card, stored: Mapping[str, Any]) -> None:
+    examples = {plain(example.label): example for example in card.examples}
+    key = f"example-{card.tool}-{card.name}"
+    with st.container(horizontal=True):
+        st.button("New patient", on_click=session.new_patient, width="stretch")
+        if examples:
+            is_shown = any(stored == session.as_entered(each) for each in card.examples)
+            st.menu_button(
+                "Invented example" if is_shown else "Examples",
+                list(examples),
+                key=key,
+                on_click=lambda: session.load_example(card.tool, examples[st.session_state[key]]),
+                width="stretch",
+            )
