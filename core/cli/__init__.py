@@ -8,6 +8,7 @@ from ..errors import InputError
 from .models import models, rebuild
 from .predict import predict
 from .serve import serve
+from .train import train
 
 
 class _Commands(click.Group):
@@ -19,7 +20,7 @@ class _Commands(click.Group):
             ctx.exit(2)
 
 
-@click.group(cls=_Commands, commands=[serve, predict, models, rebuild])
+@click.group(cls=_Commands, commands=[serve, predict, train, models, rebuild])
 @click.version_option(package_name="oncurve")
 def main() -> None:
     """Cancer survival curves and what-ifs, on your own machine."""

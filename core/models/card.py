@@ -5,7 +5,7 @@ from typing import Any, Literal
 from ..patients.inputs import Condition, Input
 from ..record import Record
 from .cohort import CohortSummary
-from .validation import Validation
+from .validation import Study, Validation
 
 FORMAT_VERSION = 1
 
@@ -83,4 +83,5 @@ class Card(Description):
     cohort: CohortSummary
     # The first is the headline.
     validation: list[Validation]
+    studies: list[Study] = []
     recipe: Recipe

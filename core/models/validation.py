@@ -1,5 +1,7 @@
 """A model's measured performance, as its card stores it."""
 
+from typing import Any, Literal
+
 from ..record import Record
 
 
@@ -31,6 +33,28 @@ class DecisionCurve(Record):
 class RocCurve(Record):
     false_positive: list[float]
     true_positive: list[float]
+
+
+class Chart(Record):
+    """How to draw a study. Each field names one of its columns."""
+
+    kind: Literal["dots", "lines"]
+    # Dots have a row for each value of `by`; lines have `by` along the bottom.
+    by: str
+    value: str
+    series: list[str] = []
+    low: str | None = None
+    high: str | None = None
+
+
+class Study(Record):
+    """A table that a method reports, beyond the usual validation."""
+
+    title: str
+    note: str
+    # Each cell is a text, a number or None.
+    rows: list[dict[str, Any]]
+    chart: Chart | None = None
 
 
 class Validation(Record):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
-from .inputs import ChoiceInput, Condition, Input
+from .inputs import ChoiceInput, Condition, Input, NumberInput
 
 # One array an input: a number in its own unit or a choice's position, and NaN if unknown.
 Patients = dict[str, Floats]
@@ -55,6 +55,13 @@ def contradicts(field: Input, inputs: Sequence[Input], patients: Patients) -> Fl
             allowed = {name: [*values, None] for name, values in choice.only_with.items()}
             clash |= chosen & ~meets(allowed, inputs, patients)
     return clash
+
+
+def exceeds(field: Input, patients: Patients) -> Flags:
+    """Rows whose number for `field` is above the input that bounds it."""
+    if isinstance(field, NumberInput) and field.at_most in patients:
+        return patients[field.name] > patients[field.at_most]
+    return np.zeros(count(patients), dtype=bool)
 
 
 def reconcile(inputs: Sequence[Input], patients: Patients) -> Patients:

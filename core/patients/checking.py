@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Integers
 from ..errors import InputError
-from .batch import Patients, contradicts, meets
+from .batch import Patients, contradicts, exceeds, meets
 from .inputs import ChoiceInput, Input, NumberInput, Unit
 from .numbers import decimal_mark
 from .spelling import Cell, means_unknown, quoted
@@ -65,6 +65,8 @@ def check(inputs: Sequence[Input], table: Table) -> Checked:
             cause[np.isnan(values) & (cause == "")] = REQUIRED
         if isinstance(field, ChoiceInput):
             _name_contradictions(field, inputs, patients, cause)
+        elif field.at_most:
+            cause[exceeds(field, patients)] = f"it cannot be more than {field.at_most}"
         if field.asked_when:
             skipped = ~meets(field.asked_when, inputs, patients)
             cause[skipped], values[skipped] = "", np.nan

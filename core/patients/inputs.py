@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
@@ -49,6 +49,8 @@ class NumberInput(BaseInput):
     whole: bool = False
     # Laboratories report "<0.1" for a value beyond what they can measure.
     assay: bool = False
+    # Another input that this one cannot exceed.
+    at_most: str | None = None
     slider: Slider
 
     def read(self, cell: Cell, mark: str | None = None, unit: Unit | None = None) -> float:
@@ -100,6 +102,12 @@ class ChoiceInput(BaseInput):
             for spelling in (choice.label, *choice.aliases)
         }
         return aliases | {key(choice.value): code for code, choice in enumerate(self.choices)}
+
+    def __copy__(self) -> Self:
+        # `model_copy` would carry the cached codes over to a copy with other choices.
+        copy = super().__copy__()
+        copy.__dict__.pop("codes", None)
+        return copy
 
     def code(self, value: str) -> int:
         return [choice.value for choice in self.choices].index(value)

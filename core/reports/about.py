@@ -1,8 +1,13 @@
-""" "About this model", made from the card."""
+""" "About this model", made from the card: for the page, as a file, and as text."""
 
+from importlib.resources import files
 from typing import Any
 
+from markupsafe import Markup
+
 from ..models.card import Card
+from ..paths import ASSETS
+from .study_figures import study_figure
 from .templating import render
 from .validation_figures import calibration_figure, decision_figure, roc_figure
 
@@ -11,11 +16,29 @@ def about_panel(card: Card) -> dict[str, Any]:
     """The HTML, and a figure for each of its `data-figure` places."""
     drawn = [*card.validation[:1], *(v for v in card.validation if v.is_comparator)][:2]
     makers = {"calibration": calibration_figure, "roc": roc_figure, "decision": decision_figure}
-    return {
-        "html": render("about.html", card=card, drawn=drawn),
-        "figures": {name: make(card, drawn) for name, make in makers.items()} if drawn else {},
-    }
+    figures = {name: make(card, drawn) for name, make in makers.items() if drawn}
+    for place, study in enumerate(card.studies):
+        if study.chart:
+            figures[f"study-{place}"] = study_figure(card, study, study.chart)
+    return {"html": render("about.html", card=card, drawn=drawn), "figures": figures}
+
+
+def about_page(card: Card) -> str:
+    """One HTML file that needs no network."""
+    panel = about_panel(card)
+    return render(
+        "report.html",
+        card=card,
+        body=Markup(panel["html"]),
+        figures=panel["figures"],
+        style=Markup((ASSETS / "panels.css").read_text(encoding="utf-8")),
+        plotly=Markup((files("plotly") / "package_data/plotly.min.js").read_text(encoding="utf-8")),
+    )
 
 
 def about_text(card: Card) -> str:
     return render("about.txt", card=card)
+
+
+def training_text(card: Card) -> str:
+    return render("validation.txt", card=card)

@@ -16,7 +16,7 @@ BLUE, ORANGE, GREY, GREEN = "#2a84c2", "#d9730d", "#8a9099", "#009e73"
 _GRID = "rgba(138, 144, 153, 0.22)"
 
 
-def line(x: Sequence[float], y: Sequence[float], name: str, colour: str, **style: Any) -> Figure:
+def line(x: Sequence[Any], y: Sequence[Any], name: str, colour: str, **style: Any) -> Figure:
     return {
         "type": "scatter",
         "mode": "lines",

@@ -1,6 +1,6 @@
 """Figures in the words that a clinician may repeat to a patient."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..models.card import BASIS_WORDS, Card
 from ..patients.inputs import Input
@@ -55,3 +55,15 @@ def provenance(card: Card) -> str:
         f"Model {card.name}, version {card.version}, {BASIS_WORDS[card.basis]} ({cohort}). "
         f"Counts {in_sentence(card.endpoint)}, from {card.time_origin}."
     )
+
+
+def cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "–" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def text_table(rows: Sequence[Mapping[str, object]]) -> str:
+    lines = [list(rows[0]), *([cell(value) for value in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -13,6 +13,7 @@ from ..models.card import Card
 from ..models.model import Arrays
 from ..patients.spelling import quoted
 
+REPORT = "report.html"
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}")
 
 
@@ -34,13 +35,14 @@ def check_name(name: str, taken: list[str]) -> None:
         raise InputError(f"name: a model called {name} already exists. Choose another name.")
 
 
-def add(card: Card, arrays: Arrays) -> Path:
+def add(card: Card, arrays: Arrays, report: str) -> Path:
     """Save a new model. It appears whole or not at all, and never replaces another."""
     target = home() / "models" / card.tool / card.name
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
             folder.save(Path(scratch) / card.name, card, arrays)
+            (Path(scratch) / card.name / REPORT).write_text(report, encoding="utf-8")
             (Path(scratch) / card.name).rename(target)
     except OSError as error:
         raise InputError(f"name: {target} cannot be written ({error.strerror}).") from error

@@ -14,6 +14,16 @@ from ..patients.spelling import key, quoted
 
 
 @dataclass(frozen=True)
+class Option:
+    """A training option of one tool. Its default's type says whether it is a flag or repeats."""
+
+    name: str
+    help: str
+    default: bool | int | float | str | tuple[str, ...]
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Tool:
     name: str
     title: str
@@ -21,6 +31,7 @@ class Tool:
     # The default comes first.
     shipped: tuple[str, ...]
     kinds: Mapping[str, Kind]
+    training_options: tuple[Option, ...] = ()
 
     @property
     def folder(self) -> str:

@@ -59,7 +59,7 @@ def predict(
         results["survived_months"] = np.full(len(table), float(survived))
     results["model"] = _repeated(card.name, len(table))
     results["basis"] = _repeated(card.basis, len(table))
-    results["note"] = _notes([*refusals, *_cautions(card, checked, accepted)], len(table))
+    results["note"] = join_remarks([*refusals, *_cautions(card, checked, accepted)], len(table))
     return Prediction(_passed_through(table, results) | results, accepted)
 
 
@@ -125,7 +125,7 @@ def _cautions(card: Card, checked: Checked, accepted: Flags) -> Iterator[Remark]
         yield from Remark.on("", accepted, f"This model was {BASIS_WORDS[card.basis]}.")
 
 
-def _notes(remarks: Sequence[Remark], rows: int) -> Column:
+def join_remarks(remarks: Sequence[Remark], rows: int) -> Column:
     @cache
     def extend(note: str, name: str, text: str) -> str:
         return f"{note} {name}: {text}.".lstrip() if name else f"{note} {text}".lstrip()

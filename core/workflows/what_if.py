@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..patients.batch import contradicts, join, meets, reconcile
+from ..patients.batch import contradicts, exceeds, join, meets, reconcile
 from ..patients.inputs import ChoiceInput, Input
 from .consult import Consultation, varied
 from .predict import FEW_SIMILAR, exclusions
@@ -64,6 +64,9 @@ def what_if(consultation: Consultation, moved: Mapping[str, int]) -> WhatIf:
         for rule, excluded in exclusions(card, batch)
         for row in np.flatnonzero(excluded)
     }
+    for field in card.inputs:
+        too_many = np.flatnonzero(exceeds(field, batch)).tolist()
+        withheld |= dict.fromkeys(too_many, f"{field.label} would be more than is possible.")
     listed = {field.name: batch[field.name].tolist() for field in card.inputs if field.what_if}
 
     def frame(row: int) -> Frame:

@@ -2,7 +2,7 @@
 
 from ...models.card import Description, Example, Exclusion, Source
 from ...patients.common import AGE, SEX, STAGE
-from .inputs import CLINICAL_STAGE, HISTOLOGY, RESECTED, SITE, SUBSITE
+from .inputs import CLINICAL_STAGE, HISTOLOGY, PAPER_INPUTS, RESECTED, SITE, SUBSITE
 
 YEARS = [12.0, 24.0, 36.0, 48.0, 60.0]
 
@@ -111,9 +111,83 @@ SWEDEN_US = Description(
         "Stage IV figures come from patients whose tumour was sampled, nearly always at "
         "resection, and look better than those of all patients with metastases.",
         "Few patients were under 50, and TCGA's follow-up is short.",
+        "The shape of the age effect was chosen with these cohorts in view, so the "
+        "cross-validated check of each age group is a little optimistic.",
         "Stage is pathological in TCGA, and has no substages here. Histology, grade and "
         "microsatellite status are not counted.",
         _ANY_CAUSE,
         _NO_TREATMENT,
+    ],
+)
+
+PAPER = Source(
+    citation="Method: “Survivability Prediction of Colorectal Cancer Patients: A System with "
+    "Evolving Features for Continuous Improvement”."
+)
+STACK_METHOD = (
+    "One classifier for each year, and for each site where both have deaths enough: k-NN, a "
+    "decision tree and a random forest, stacked under naive Bayes. Censored patients count through "
+    "weights, the stack's output is calibrated, and the years are put in falling order and joined "
+    "by constant hazards. The likely range covers the calibration's uncertainty and the "
+    "differences between the validation's models; the true uncertainty is somewhat wider."
+)
+_STEPS = (
+    "Trees move in steps, so a small change of one value can move the figure by several points."
+)
+
+SAO_PAULO_STACK = SAO_PAULO.model_copy(
+    update={
+        "name": "sao-paulo-stack",
+        "title": "São Paulo, stacked classifiers",
+        "method": STACK_METHOD,
+        "sources": [FOSP, PAPER],
+        "limits": [*SAO_PAULO.limits, _STEPS],
+    }
+)
+
+STACK_DEMO = Description(
+    tool="colorectal",
+    name="stack-demo",
+    title="Demonstration: the paper's inputs",
+    version="1",
+    basis="simulated",
+    population="simulated patients",
+    audience="Teaching only. It shows the paper's method with its six colon and six rectal inputs.",
+    era="all invented",
+    last_month=60,
+    usual_months=YEARS,
+    inputs=[AGE, STAGE, SITE, *PAPER_INPUTS],
+    examples=[
+        Example(
+            label="67, stage III colon, raised CEA",
+            values={
+                "age": 67,
+                "stage": "III",
+                "site": "colon",
+                "subsite": "sigmoid colon",
+                "cea": "raised",
+                "clinical_nodes": "N1",
+                "nodes_examined": 18,
+            },
+        ),
+        Example(
+            label="Woman, 59, stage II rectum",
+            values={
+                "age": 59,
+                "stage": "II",
+                "site": "rectum",
+                "sex": "female",
+                "extension": "T3",
+                "tumour_size_mm": 45,
+                "surgery": "resection",
+            },
+        ),
+    ],
+    method=STACK_METHOD,
+    sources=[PAPER],
+    limits=[
+        "The paper's SEER cohort is not public. These patients and every effect in them were made "
+        "up, so neither the figures nor their validation say anything about real patients.",
+        _STEPS,
     ],
 )

@@ -1,7 +1,16 @@
 """The inputs of the colorectal models."""
 
-from ...patients.common import STAGE
-from ...patients.inputs import YES_OR_NO, Choice, ChoiceInput
+from ...patients.common import SEX, STAGE
+from ...patients.inputs import (
+    YES_OR_NO,
+    Choice,
+    ChoiceInput,
+    Evidence,
+    Input,
+    NumberInput,
+    Slider,
+    Unit,
+)
 
 SITE = ChoiceInput(
     name="site",
@@ -89,3 +98,87 @@ RESECTED = ChoiceInput(
     ],
     what_if="a different patient",
 )
+NODES_EXAMINED = NumberInput(
+    name="nodes_examined",
+    label="Lymph nodes examined",
+    help="How many regional nodes were removed and examined by the pathologist.",
+    minimum=0,
+    maximum=200,
+    whole=True,
+    slider=Slider(start=0, stop=50, step=1),
+    what_if="association",
+)
+NODES_POSITIVE = NumberInput(
+    name="nodes_positive",
+    label="Lymph nodes positive",
+    help="How many of the examined nodes held cancer.",
+    minimum=0,
+    maximum=200,
+    whole=True,
+    at_most="nodes_examined",
+    slider=Slider(start=0, stop=25, step=1),
+    what_if="a different patient",
+)
+
+
+def _graded(name: str, label: str, help: str, values: list[str], what_if: Evidence) -> ChoiceInput:
+    choices = [Choice(value=value, label=value[0].upper() + value[1:]) for value in values]
+    return ChoiceInput(name=name, label=label, help=help, choices=choices, what_if=what_if)
+
+
+def _only_for(site: str, *fields: Input) -> list[Input]:
+    asked = {"asked_when": {"site": [site]}, "optional": True}
+    return [field.model_copy(update=asked) for field in fields]
+
+
+# The rest of the paper's Tables 4 and 5, after age and stage.
+PAPER_INPUTS = [
+    *_only_for(
+        "colon",
+        SUBSITE.model_copy(update={"choices": SUBSITE.choices[1:8]}),
+        _graded(
+            "cea",
+            "CEA",
+            "How the highest carcinoembryonic antigen result before treatment was read.",
+            ["normal", "borderline", "raised"],
+            "a different patient",
+        ),
+        _graded(
+            "clinical_nodes",
+            "Clinical nodes",
+            "Regional lymph nodes evident on examination or imaging.",
+            ["N0", "N1", "N2"],
+            "a different patient",
+        ),
+        NODES_EXAMINED,
+    ),
+    *_only_for(
+        "rectum",
+        SEX,
+        _graded(
+            "extension",
+            "Extension",
+            "How far the tumour has grown through the bowel wall, as its T category.",
+            ["T1", "T2", "T3", "T4"],
+            "a different patient",
+        ),
+        NumberInput(
+            name="tumour_size_mm",
+            label="Tumour size",
+            help="The largest diameter of the primary tumour.",
+            unit="mm",
+            other_units=[Unit(name="cm", column="tumour_size_cm", scale=10)],
+            minimum=1,
+            maximum=300,
+            slider=Slider(start=5, stop=120, step=5),
+            what_if="a different patient",
+        ),
+        _graded(
+            "surgery",
+            "Surgery",
+            "Surgery of the primary site: none, local excision or destruction, or resection.",
+            ["none", "local", "resection"],
+            "association",
+        ),
+    ),
+]

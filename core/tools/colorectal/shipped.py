@@ -1,5 +1,11 @@
 """How each shipped model is built, from the folder of this tool's public data."""
 
 from .cox_models import build_sao_paulo, build_sweden_us
+from .stack_models import build_sao_paulo_stack, build_stack_demo
 
-BUILDERS = {"sweden-us": build_sweden_us, "sao-paulo": build_sao_paulo}
+BUILDERS = {
+    "sweden-us": build_sweden_us,
+    "sao-paulo": build_sao_paulo,
+    "sao-paulo-stack": build_sao_paulo_stack,
+    "stack-demo": build_stack_demo,
+}

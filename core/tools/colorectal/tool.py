@@ -1,10 +1,14 @@
 from ...survival.cox import Cox
-from ..tool import Tool
+from ..tool import Option, Tool
+from .stack import Stack
 
 TOOL = Tool(
     name="colorectal",
     title="Colorectal cancer",
     question="How likely is a patient to be alive one to five years after diagnosis?",
-    shipped=("sweden-us", "sao-paulo"),
-    kinds={"cox": Cox.load},
+    shipped=("sweden-us", "sao-paulo", "sao-paulo-stack", "stack-demo"),
+    kinds={"cox": Cox.load, "stack": Stack.load},
+    training_options=(
+        Option("full", "Also compare all 14 schemes, attribute sets and sampling.", False),
+    ),
 )

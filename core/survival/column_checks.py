@@ -1,0 +1,148 @@
+"""Reasons to leave a column out of training. Each check returns a plain message, or None."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags, Floats
+from ..errors import InputError
+from ..models.summarise import FEWEST_PATIENTS
+from ..patients.inputs import ChoiceInput, Input, NumberInput
+from ..patients.spelling import key
+from .outcomes import Outcomes
+
+FEWEST_EVENTS = 30
+MOST_CATEGORIES = 40
+PATIENT_ID = re.compile(r"(patient|subject|case|participant)_?(id|no|number)|id|mrn")
+_IDENTIFIER = re.compile(r"(^|_)(id|uuid|barcode|mrn|surname|address|phone|email)($|_)|^column_1$")
+_PERSONAL_NAME = re.compile(r"((patient|first|last|full|family|given)_)?name")
+_DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2,4}")
+_LATER = re.compile(
+    r"^post_(?!menop)|^(event|status|time)$|^time_(days|weeks|months|years)$|"
+    r"(^|_)(recurrence|recurred|relapsed?|progression|death|dead|died|alive|vital_status|"
+    r"last_status|last_contact|survival|survived|follow_?up|censored|os|dfs|pfs|dss|rfs)($|_)"
+)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    field: Input
+    values: Floats
+    outcomes: Outcomes
+
+    @property
+    def known(self) -> Floats:
+        return self.values[~np.isnan(self.values)]
+
+    def levels(self) -> list[Flags]:
+        """The rows of each value, if values are few, and the rows that are filled in."""
+        values = np.unique(self.known)
+        each = [self.values == value for value in values] if len(values) <= MOST_CATEGORIES else []
+        return [*each, ~np.isnan(self.values), np.isnan(self.values)]
+
+
+def check_identifier(column: Candidate) -> str | None:
+    name, known = key(column.field.name), column.known
+    numbered = (
+        len(np.unique(known)) == len(known) >= 100
+        and (known % 1 == 0).all()
+        and np.ptp(known) < 2 * len(known)
+    )
+    if _IDENTIFIER.search(name) or PATIENT_ID.fullmatch(name) or _PERSONAL_NAME.fullmatch(name):
+        return "it identifies patients"
+    return "it differs in every row, like an identifier" if numbered else None
+
+
+def check_calendar(column: Candidate) -> str | None:
+    field, parts = column.field, key(column.field.name).split("_")
+    is_date = isinstance(field, ChoiceInput) and any(
+        _DATE.match(c.value) for c in field.choices[:5]
+    )
+    is_year = isinstance(field, NumberInput) and "year" in parts and (column.known > 1850).all()
+    if is_date or is_year or "date" in parts:
+        return "it is a date, and a new patient's lies beyond the data"
+    return None
+
+
+def check_free_text(column: Candidate) -> str | None:
+    size = len(column.field.choices) if isinstance(column.field, ChoiceInput) else 0
+    if size > min(MOST_CATEGORIES, max(len(column.known) / 5, 4)):
+        return f"it has {size:,} different texts, too many for categories"
+    return None
+
+
+def check_varies(column: Candidate) -> str | None:
+    if len(column.known) < 3 * FEWEST_PATIENTS:
+        return f"it is filled in for only {len(column.known)} patients"
+    others = len(column.known) - np.unique(column.known, return_counts=True)[1].max()
+    if others < FEWEST_PATIENTS:
+        return f"it is the same for all but {others}" if others else "it is constant"
+    return None
+
+
+def check_recorded_later(column: Candidate) -> str | None:
+    if _LATER.search(key(column.field.name)):
+        return "its name says that it is known only later, so it would leak the outcome"
+    return None
+
+
+def check_restates_event(column: Candidate) -> str | None:
+    event = column.outcomes.event
+    for rows in column.levels():
+        deaths = event[rows].sum()
+        beyond_chance = event.mean() ** deaths < 1e-9
+        if deaths >= 0.99 * rows.sum() and deaths >= 0.4 * event.sum() and beyond_chance:
+            return "it restates the outcome: one of its values is found almost only with the event"
+    return None
+
+
+def check_restates_time(column: Candidate) -> str | None:
+    """As "alive at one year" does, or follow-up in another unit."""
+    message = "it restates the length of follow-up"
+    known = ~np.isnan(column.values)
+    time, dying = column.outcomes.time, known & column.outcomes.event
+    ranks = pd.DataFrame({"value": column.values[dying], "time": time[dying]}).rank()
+    if dying.sum() >= 2 * FEWEST_PATIENTS and abs(ranks.corr().iloc[0, 1]) > 0.95:
+        return message
+    for rows in column.levels():
+        sides = time[rows & dying], time[~rows & dying]
+        if min(map(len, sides)) >= FEWEST_PATIENTS:
+            inside, outside = (np.quantile(side, [0.01, 0.99]) for side in sides)
+            if inside[1] < outside[0] or outside[1] < inside[0]:
+                return message
+    return None
+
+
+def check_repeats(column: Candidate, earlier: Mapping[bytes, str]) -> str | None:
+    twin = earlier.get(pattern(column))
+    return f"it repeats {twin}" if twin else None
+
+
+def pattern(column: Candidate) -> bytes:
+    """The same for two columns that differ only in their unit or in their categories' names."""
+    in_order = isinstance(column.field, NumberInput)
+    codes: bytes = pd.factorize(column.values, sort=in_order)[0].tobytes()
+    return codes
+
+
+def check_enough_events(outcomes: Outcomes) -> None:
+    if (events := outcomes.event.sum()) < FEWEST_EVENTS:
+        raise InputError(
+            f"event: {events} events in {len(outcomes):,} usable rows are too few to train on. "
+            f"At least {FEWEST_EVENTS} are needed."
+        )
+
+
+Check = Callable[[Candidate], str | None]
+# A user may overrule these with --keep.
+JUDGEMENTS: list[Check] = [
+    check_identifier,
+    check_calendar,
+    check_restates_event,
+    check_restates_time,
+    check_recorded_later,
+]
+NECESSITIES: list[Check] = [check_free_text, check_varies]

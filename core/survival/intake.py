@@ -1,0 +1,154 @@
+"""From a file with any columns to a cohort, with an account of all that was left out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags
+from ..errors import InputError
+from ..patients.checking import Remark, check, column_names
+from ..patients.infer import as_seen, infer_input
+from ..patients.inputs import Input
+from ..patients.spelling import key, quoted
+from ..patients.table import Table, distinct_cells
+from . import column_checks as checks
+from .cohort import Cohort
+from .follow_up import Coding, FollowUp, read_follow_up
+
+
+@dataclass(frozen=True)
+class ColumnChoices:
+    """What the user has said about the other columns."""
+
+    ignore: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Intake:
+    cohort: Cohort
+    accepted: Flags
+    problems: list[Remark]
+    # Each unused column, and why.
+    left_out: dict[str, str]
+    # How the file was understood, for the user to check.
+    notes: list[str]
+
+
+def take_in(table: Table, known: Sequence[Input], coding: Coding, said: ColumnChoices) -> Intake:
+    """`known` inputs keep their definitions where the file has them; the others are inferred."""
+    for name in (*said.ignore, *said.keep, *said.categories):
+        if key(name) not in table.keys:
+            raise InputError(
+                f"{quoted(name)} is not a column. Found: {', '.join(table.names[:30])}."
+            )
+    follow_up = read_follow_up(table, coding)
+    problems = [*follow_up.problems, *check_one_row_per_patient(table)]
+    usable = _without(problems, len(table))
+    checks.check_enough_events(follow_up.outcomes.take(usable))
+    table, notes = check_seer_node_codes(table)
+
+    fields: list[Input] = []
+    left_out: dict[str, str] = {}
+    patterns: dict[bytes, str] = {}
+    for field, is_known in _definitions(table, known, follow_up, said, left_out):
+        values = check([field], table).patients[field.name][usable]
+        column = checks.Candidate(field, values, follow_up.outcomes.take(usable))
+        trusted = is_known or key(field.name) in map(key, said.keep)
+        tests = checks.NECESSITIES if trusted else checks.JUDGEMENTS + checks.NECESSITIES
+        reason = next(filter(None, (test(column) for test in tests)), None)
+        if reason := reason or checks.check_repeats(column, patterns):
+            left_out[field.name] = reason
+        else:
+            patterns[checks.pattern(column)] = field.name
+            fields.append(field)
+    if not fields:
+        reasons = "; ".join(f"{name}: {why}" for name, why in left_out.items())
+        raise InputError(f"No column is left to predict from. {reasons}")
+
+    checked = check(fields, table)
+    problems += checked.problems
+    accepted = _without(problems, len(table))
+    outcomes = follow_up.outcomes.take(accepted)
+    if outcomes.event.sum() < checks.FEWEST_EVENTS and checked.problems:
+        worst = max(checked.problems, key=lambda problem: len(problem.rows))
+        raise InputError(
+            f"{worst.name}: {len(worst.rows):,} rows are rejected, leaving too few to train on. "
+            f"In row {table.row_numbers[worst.rows[0]]}, {worst.texts[0]}."
+        )
+    seen = [
+        as_seen(
+            field.model_copy(update={"optional": False}), checked.patients[field.name][accepted]
+        )
+        for field in fields
+    ]
+    cohort = Cohort([field for field, _ in seen], {f.name: v for f, v in seen}, outcomes)
+    summary = (
+        f"{len(cohort):,} patients, {outcomes.event.sum():,} with the event "
+        f"(column {follow_up.event_column}). Follow-up is {follow_up.time_column}, read in "
+        f"{follow_up.unit}; its median is {np.median(outcomes.time):.1f} months."
+    )
+    return Intake(cohort, accepted, problems, left_out, [summary, *notes])
+
+
+def _definitions(
+    table: Table,
+    known: Sequence[Input],
+    follow_up: FollowUp,
+    said: ColumnChoices,
+    left_out: dict[str, str],
+) -> Iterator[tuple[Input, bool]]:
+    """Known inputs first. Gaps are allowed in every one."""
+    left_out.update(dict.fromkeys(map(key, said.ignore), "it was to be ignored"))
+    categories = set(map(key, said.categories))
+    used = {follow_up.time_column, follow_up.event_column, *left_out}
+    for field in known:
+        names = set(map(key, column_names(field))) & set(table.keys)
+        if names and not names & (used | categories):
+            field = field.model_copy(update={"optional": True})
+            # A column of this name may hold something else, such as age bands or hospital sites.
+            if check([field], table).accepted.mean() >= 0.8:
+                used |= names
+                yield field, True
+    for name in dict.fromkeys(table.keys):
+        if name not in used and (column := table.find(name)) is not None:
+            field = infer_input(name, column, table, name in categories)
+            yield field.model_copy(update={"optional": True}), False
+
+
+def _without(problems: Sequence[Remark], rows: int) -> Flags:
+    kept = np.ones(rows, dtype=bool)
+    for problem in problems:
+        kept[problem.rows] = False
+    return kept
+
+
+def check_one_row_per_patient(table: Table) -> list[Remark]:
+    """A patient in two rows could be learned from in one fold and tested on in another."""
+    for name, column in zip(table.keys, table.columns, strict=True):
+        if checks.PATIENT_ID.fullmatch(name):
+            cells, places = distinct_cells(column)
+            first = np.unique(places, return_index=True)[1][places]
+            given = np.array([bool(key(cell)) for cell in cells])[places]
+            rows = np.flatnonzero(given & (first != np.arange(len(table))))
+            texts = [f"the same patient as row {row}" for row in table.row_numbers[first[rows]]]
+            return [Remark(name, rows, texts)]
+    return []
+
+
+def check_seer_node_codes(table: Table) -> tuple[Table, list[str]]:
+    """SEER counts nodes up to 90, and uses 95 to 99 for "no count". Real counts leave no gap."""
+    columns, notes = list(table.columns), []
+    for place, name in enumerate(table.keys):
+        if "nodes" in name and ("examined" in name or "positive" in name):
+            counts = pd.to_numeric(pd.Series(columns[place]), errors="coerce")
+            codes = counts.between(95, 99).to_numpy()
+            if codes.any() and codes.sum() == (counts > 90).sum():
+                columns[place] = np.where(codes, "", columns[place].astype(object))
+                notes.append(
+                    f"{name}: {codes.sum():,} SEER codes from 95 to 99 are read as unknown."
+                )
+    return replace(table, columns=columns), notes

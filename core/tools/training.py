@@ -1,0 +1,142 @@
+"""What every tool's `training.py` is given and returns, and the card of a local model.
+
+That module defines `KNOWN_INPUTS` and `train(request) -> Trained`.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from ..models.card import Card, Description, Example, Recipe, Source
+from ..models.cohort import CohortSummary, Grouping
+from ..models.model import Arrays
+from ..models.summarise import FEWEST_PATIENTS, grouping
+from ..patients.batch import meets
+from ..patients.inputs import ChoiceInput, Input, NumberInput
+from ..patients.table import Table
+from ..survival.cohort import Cohort
+from ..survival.follow_up import Coding
+from ..survival.intake import ColumnChoices, Intake, take_in
+
+_FEW_EVENTS = 100
+
+
+@dataclass(frozen=True)
+class Request:
+    tool: str
+    name: str
+    table: Table
+    data_sha256: str = ""
+    coding: Coding = field(default_factory=Coding)
+    columns: ColumnChoices = field(default_factory=ColumnChoices)
+    # Completes "among ..." in the result's sentence.
+    population: str = "this site's patients"
+    is_simulated: bool = False
+    seed: int = 0
+    cores: int = -1
+    # The values of the tool's own `training_options`.
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def take_in(self, known: Sequence[Input]) -> Intake:
+        return take_in(self.table, known, self.coding, self.columns)
+
+    def recipe(self) -> Recipe:
+        return Recipe(
+            command=f"oncurve train {self.tool} FILE --name {self.name}",
+            data_sha256={"FILE": self.data_sha256},
+            seed=self.seed,
+            settings=vars(self.coding) | vars(self.columns) | dict(self.options),
+        )
+
+
+@dataclass(frozen=True)
+class Trained:
+    card: Card
+    arrays: Arrays
+    intake: Intake
+
+
+def describe_local(
+    request: Request, cohort: Cohort, usual_months: Sequence[float], method: str, paper: Source
+) -> Description:
+    """`cohort` has the inputs that the model asks for."""
+    today = date.today().isoformat()
+    events = int(cohort.outcomes.until(usual_months[-1]).event.sum())
+    few = f"It rests on only {events} events, so its figures and their validation are rough."
+    outcome = request.coding.event_column
+    return Description(
+        tool=request.tool,
+        name=request.name,
+        title=f"{request.name} ({'simulated' if request.is_simulated else 'local'})",
+        version=today,
+        basis="simulated" if request.is_simulated else "local",
+        population="simulated patients" if request.is_simulated else request.population,
+        audience="Patients like those in the file that this model was trained on.",
+        era=f"trained {today}",
+        endpoint=f"The event in the column {outcome}"
+        if outcome
+        else "Deaths as the file records them",
+        last_month=usual_months[-1],
+        usual_months=list(usual_months),
+        inputs=cohort.inputs,
+        notices=[few] if events < _FEW_EVENTS else [],
+        examples=_typical_patients(cohort),
+        method=method,
+        sources=[paper],
+        limits=[
+            "It was tested only on patients from the file that it was trained on.",
+            "Its effects are associations. None shows what a treatment would change.",
+        ],
+    )
+
+
+def main_choice(inputs: Sequence[Input]) -> list[str]:
+    """The input that divides patients most naturally, as a list of one or none."""
+    choices = [f for f in inputs if isinstance(f, ChoiceInput) and not f.asked_when]
+    return [f.name for f in choices if f.is_stage][:1]
+
+
+def summarise_local(cohort: Cohort, last_month: float, spread_by: Grouping) -> CohortSummary:
+    """Similar patients share a stage and a band of the first number, usually age."""
+    by_stage = main_choice(cohort.inputs)
+    numbers = [f for f in cohort.inputs if isinstance(f, NumberInput) and not f.asked_when][:1]
+    cuts = {
+        f.name: np.unique([f.slider.start, *_tertiles(cohort, f), f.slider.stop]).tolist()
+        for f in numbers
+    }
+    similar = grouping(cohort.inputs, by_stage, cuts)
+    return cohort.summary(last_month, spread_by, grouping(cohort.inputs, by_stage), similar)
+
+
+def _tertiles(cohort: Cohort, field: NumberInput) -> list[float]:
+    points = np.nanquantile(cohort.patients[field.name], [0.02, 1 / 3, 2 / 3, 0.98])
+    return [round(point / field.slider.step) * field.slider.step for point in points]
+
+
+def _typical_patients(cohort: Cohort) -> list[Example]:
+    """For each stage, the commonest choices that go together, and rounded medians."""
+    groups = cohort.group_rows(grouping(cohort.inputs, main_choice(cohort.inputs)))
+    examples = []
+    for label, rows in groups.items():
+        if rows.sum() < 3 * FEWEST_PATIENTS:
+            continue
+        values: dict[str, str | float] = {}
+        alike = rows
+        for each in cohort.inputs:
+            column = cohort.patients[each.name]
+            if not meets(each.asked_when, cohort.inputs, cohort.patients)[alike].all():
+                continue
+            if isinstance(each, NumberInput):
+                known = (
+                    column[rows] if (~np.isnan(column[rows])).sum() >= FEWEST_PATIENTS else column
+                )
+                step = each.slider.step
+                values[each.name] = round(round(np.nanmedian(known) / step) * step, 10)
+            elif not np.isnan(column[alike]).all():
+                code = np.bincount(column[alike & ~np.isnan(column)].astype(int)).argmax()
+                values[each.name], alike = each.choices[code].value, alike & (column == code)
+        examples.append(Example(label=f"Typical patient, {label}".rstrip(", "), values=values))
+    return examples[:6]
