@@ -1,7 +1,10 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
+
+from tests.support import serving
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -26,3 +29,27 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def cli():
+    from click.testing import CliRunner
+
+    from core.cli import main
+
+    return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="patients.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with serving([sys.executable, "-m", "oncurve"], tmp_path_factory.mktemp("site")) as running:
+        yield running

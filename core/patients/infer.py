@@ -130,6 +130,10 @@ def with_impossible_pairs(inputs: Sequence[Input], patients: Patients) -> list[I
         seen = np.histogram2d(patients[first.name][both], patients[second.name][both], edges)[0]
         expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / max(seen.sum(), 1)
         impossible = (seen == 0) & (expected >= _EXPECTED_IF_POSSIBLE)
+        if first.is_stage and second.is_stage and len(first.choices) <= 4 < len(second.choices):
+            groups = [stage_spellings(choice.value)[-1] for choice in second.choices]
+            other = np.not_equal.outer([choice.value for choice in first.choices], groups)
+            impossible |= other & (seen == 0)
         for code in np.flatnonzero(impossible.any(axis=0)):
             allowed = [first.choices[at].value for at in np.flatnonzero(~impossible[:, code])]
             rules[second.name, int(code)][first.name] = allowed

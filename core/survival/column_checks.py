@@ -47,7 +47,8 @@ class Candidate:
 def check_identifier(column: Candidate) -> str | None:
     name, known = key(column.field.name), column.known
     numbered = (
-        len(np.unique(known)) == len(known) >= 100
+        isinstance(column.field, NumberInput)
+        and len(np.unique(known)) == len(known) >= 100
         and (known % 1 == 0).all()
         and np.ptp(known) < 2 * len(known)
     )

@@ -3,7 +3,7 @@
 That module defines `KNOWN_INPUTS` and `train(request) -> Trained`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -14,6 +14,7 @@ from ..models.card import Card, Description, Example, Recipe, Source
 from ..models.cohort import CohortSummary, Grouping
 from ..models.model import Arrays
 from ..models.summarise import FEWEST_PATIENTS, grouping
+from ..models.validation import Validation
 from ..patients.batch import meets
 from ..patients.inputs import ChoiceInput, Input, NumberInput
 from ..patients.table import Table
@@ -22,6 +23,7 @@ from ..survival.follow_up import Coding
 from ..survival.intake import ColumnChoices, Intake, take_in
 
 _FEW_EVENTS = 100
+_CLEARLY_BETTER = 0.03
 
 
 @dataclass(frozen=True)
@@ -60,12 +62,16 @@ class Trained:
 
 
 def describe_local(
-    request: Request, cohort: Cohort, usual_months: Sequence[float], method: str, paper: Source
+    request: Request,
+    cohort: Cohort,
+    usual_months: Sequence[float],
+    validation: Sequence[Validation],
+    method: str,
+    paper: Source,
 ) -> Description:
     """`cohort` has the inputs that the model asks for."""
     today = date.today().isoformat()
     events = int(cohort.outcomes.until(usual_months[-1]).event.sum())
-    few = f"It rests on only {events} events, so its figures and their validation are rough."
     outcome = request.coding.event_column
     return Description(
         tool=request.tool,
@@ -82,7 +88,7 @@ def describe_local(
         last_month=usual_months[-1],
         usual_months=list(usual_months),
         inputs=cohort.inputs,
-        notices=[few] if events < _FEW_EVENTS else [],
+        notices=list(_warnings(events, validation)),
         examples=_typical_patients(cohort),
         method=method,
         sources=[paper],
@@ -91,6 +97,20 @@ def describe_local(
             "Its effects are associations. None shows what a treatment would change.",
         ],
     )
+
+
+def _warnings(events: int, validation: Sequence[Validation]) -> Iterator[str]:
+    own = validation[0]
+    if events < _FEW_EVENTS:
+        yield f"It rests on only {events} events, so its figures and their validation are rough."
+    if own.c_index.low <= 0.5:
+        yield "On patients that it had not seen, this model ranked no better than chance."
+    for other in validation[1:]:
+        if other.is_comparator and other.c_index.value > own.c_index.value + _CLEARLY_BETTER:
+            yield (
+                f"{other.title} ranked unseen patients better than this model did "
+                f"(C {other.c_index.value:.2f} against {own.c_index.value:.2f})."
+            )
 
 
 def main_choice(inputs: Sequence[Input]) -> list[str]:

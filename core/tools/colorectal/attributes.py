@@ -20,6 +20,8 @@ class Attribute(Record):
     name: str
     needs: list[str]
     levels: list[float] = []
+    # The indicators then mean "this level or higher".
+    ordered: bool = False
     # CEA runs from 1 to 8,000, which would swamp every distance.
     logarithmic: bool = False
     centre: float = 0
@@ -38,7 +40,9 @@ class Attribute(Record):
 
     def columns(self, patients: Patients) -> Floats:
         values = self.raw(patients)[:, None]
-        return (values == self.levels) * 1.0 if self.levels else (values - self.centre) / self.scale
+        if not self.levels:
+            return (values - self.centre) / self.scale
+        return np.where(values >= self.levels if self.ordered else values == self.levels, 1.0, 0.0)
 
 
 def matrix(attributes: Sequence[Attribute], patients: Patients) -> Floats:
@@ -51,21 +55,22 @@ def needed(attributes: Sequence[Attribute]) -> list[str]:
 
 def candidates(inputs: Sequence[Input], patients: Patients) -> list[Attribute]:
     """Every attribute that varies among these complete patients."""
-    found = []
-    for field in inputs:
-        # Stages are ordered, but substages are not: IIIA outlives IIB.
-        is_ordered = not isinstance(field, ChoiceInput) or (
-            field.is_stage and len(field.choices) <= 4
-        )
-        levels = [] if is_ordered else np.unique(patients[field.name]).tolist()
-        found.append(
-            Attribute(name=field.name, needs=[field.name], levels=levels[len(levels) == 2 :])
-        )
+    found = [_of_input(field, patients[field.name]) for field in inputs]
     numbers = {field.name for field in inputs if not isinstance(field, ChoiceInput)}
     if numbers.issuperset(NODE_COUNTS):
         found += [Attribute(name=n, needs=list(NODE_COUNTS)) for n in _DERIVED if n not in patients]
     varying = [attribute for attribute in found if np.ptp(attribute.raw(patients)) > 0]
     return [a if a.levels else _standardised(a, patients) for a in varying]
+
+
+def _of_input(field: Input, values: Floats) -> Attribute:
+    if not isinstance(field, ChoiceInput):
+        return Attribute(name=field.name, needs=[field.name])
+    levels = np.unique(values).tolist()
+    # Stages are ordered, but substages are not: IIIA outlives IIB.
+    ordered = len(levels) == 2 or (field.is_stage and len(field.choices) <= 4)
+    levels = levels[1:] if ordered else levels
+    return Attribute(name=field.name, needs=[field.name], levels=levels, ordered=ordered)
 
 
 def _standardised(attribute: Attribute, patients: Patients) -> Attribute:

@@ -75,7 +75,8 @@ def train(request: Request) -> Trained:
     )
     inputs = asked_inputs(method, intake.cohort.inputs, fit.structure)
     cohort = intake.cohort.only(with_impossible_pairs(inputs, intake.cohort.patients))
-    description = describe_local(request, cohort, method.months.tolist(), STACK_METHOD, PAPER)
+    months = method.months.tolist()
+    description = describe_local(request, cohort, months, fit.validation, STACK_METHOD, PAPER)
     summary = summarise_local(cohort, method.months[-1], method.spread_by)
     return Trained(fit.card(description, summary, request.recipe()), fit.arrays, intake)
 
@@ -97,7 +98,8 @@ def validate_and_fit(
         partial(_one_split, method, cohort.take((fold != index) & ~is_test), test.patients, probes)
         for index, test in enumerate(held_out)
     ]
-    (structure, arrays), *splits = run_jobs("Stacks", [partial(_fit, method, cohort), *jobs], cores)
+    jobs.append(partial(_fit, method, cohort))
+    *splits, (structure, arrays) = run_jobs("Stacks", jobs, cores)
     by_fold = [{_STACK: split.stack, _COX: split.cox} for split in splits]
     for index, (split, test) in enumerate(zip(splits, held_out, strict=True) if full else ()):
         title = f"All schemes, split {index + 1} of {len(splits)}"

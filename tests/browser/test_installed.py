@@ -1,0 +1,39 @@
+"""The package, installed with no extras into an empty environment outside the checkout."""
+
+import subprocess
+import sys
+import venv
+
+from playwright.sync_api import expect
+
+from core.paths import ROOT
+from tests.support import serving
+
+from .steps import enter, sentence
+
+
+def test_a_wheel_and_a_git_url_each_give_a_working_command(visit, tmp_path, write):
+    def run(*command, **options):
+        return subprocess.run(command, cwd=tmp_path, text=True, capture_output=True, **options)
+
+    venv.create(tmp_path / "env")
+    python, oncurve = tmp_path / "env/bin/python", tmp_path / "env/bin/oncurve"
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile"]
+    run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT, check=True)
+    file = write("age,sex,stage,site\n67,male,III,colon\n")
+    for source in (
+        ["--constraint", ROOT / "requirements.txt", next(tmp_path.glob("*.whl"))],
+        ["--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}"],
+    ):
+        run(*pip, *source, check=True)
+        assert (
+            "sweden-us,patients" in run(oncurve, "predict", "colorectal", file, check=True).stdout
+        )
+        with serving([oncurve], tmp_path) as server:
+            page = enter(visit(url=server.url))
+            expect(sentence(page)).to_contain_text("of 100 patients like this")
+            page.close()
+    assert run(python, "-c", "import core").returncode == 1
+    assert (
+        'pip install ".[train]"' in run(oncurve, "train", "colorectal", file, "--name", "x").stderr
+    )

@@ -1,0 +1,116 @@
+import numpy as np
+import pandas as pd
+import pytest
+from lifelines import CoxPHFitter, KaplanMeierFitter
+from lifelines.utils import concordance_index
+
+import oncurve
+from core.paths import SHIPPED_MODELS
+from core.survival.cox_fit import SHORTEST_MONTHS, spread_within_months
+from core.survival.design import Design
+from core.survival.outcomes import Outcomes
+from core.tools.colorectal import cox_models
+from core.tools.public_data import as_cohort
+from core.workflows.catalogue import load_model
+
+YEARS = [12, 24, 36, 48, 60]
+COLUMNS = [f"survival_{month}m" for month in YEARS]
+
+
+def validation(name):
+    return {test.title: test for test in load_model("colorectal", name).card.validation}
+
+
+def worst_gap(test):
+    return max(abs(group.predicted - group.observed.value) for group in test.groups)
+
+
+@pytest.fixture(scope="module")
+def public(shared_data):
+    folder = shared_data / "colorectal"
+    surgical = [
+        cox_models.surgical_series(folder / f) for f in ("ucan_nunes2024.csv", "tcga_coadread.csv")
+    ]
+    return {
+        "sao-paulo": pd.read_csv(folder / "fosp_site_2025.csv.gz"),
+        "sweden-us": pd.concat(surgical, ignore_index=True).assign(resected="yes"),
+        "u-can": pd.read_csv(folder / "ucan_nunes2024.csv").dropna(subset="time_months"),
+    }
+
+
+def test_the_cards_meet_their_targets():
+    brazil, nordic = validation("sao-paulo"), validation("sweden-us")
+    assert brazil["10-fold cross-validation, site colon"].c_index.value >= 0.715
+    assert brazil["10-fold cross-validation, site rectum"].c_index.value >= 0.69
+    assert len(brazil["10-fold cross-validation"].groups) == 24
+    assert worst_gap(brazil["10-fold cross-validation"]) <= 0.03
+    assert nordic["10-fold cross-validation"].c_index.value >= 0.72
+    assert 0.9 <= nordic["10-fold cross-validation"].observed_over_expected.value <= 1.1
+    assert sum("held out" in title for title in nordic) == 2
+    stack = validation("sao-paulo-stack")["Stack, every patient held out once"]
+    assert stack.auc.value >= brazil["10-fold cross-validation"].auc.value - 0.02
+    assert len(stack.groups) == 4 and worst_gap(stack) <= 0.03
+
+
+@pytest.mark.parametrize("method", [cox_models.SAO_PAULO_METHOD, cox_models.SWEDEN_US_METHOD])
+def test_a_shipped_cox_model_matches_lifelines(method, public):
+    name, inputs = method.description.name, method.description.inputs
+    cohort = as_cohort(inputs, public[name])
+    outcomes = (
+        spread_within_months(cohort.outcomes, 0) if method.in_whole_months else cohort.outcomes
+    )
+    outcomes = Outcomes(np.maximum(outcomes.time, SHORTEST_MONTHS), outcomes.event).until(60)
+    frame = pd.DataFrame(Design(inputs, method.structure.terms).matrix(cohort.patients)).add_prefix(
+        "x"
+    )
+    frame["stratum"] = method.structure.strata.group_of(cohort.patients)
+    reference = CoxPHFitter().fit(
+        frame.assign(time=outcomes.time, event=outcomes.event),
+        "time",
+        "event",
+        strata=["stratum"],
+        fit_options={"precision": 1e-10, "r_precision": 1e-14},
+    )
+    expected = reference.predict_survival_function(frame, YEARS)[frame.index].T
+    np.testing.assert_allclose(
+        oncurve.predict("colorectal", public[name], name)[COLUMNS], expected, atol=1e-6
+    )
+
+
+def test_sao_paulo_ranks_the_swedish_patients(public):
+    ucan = public["u-can"]
+    survival = oncurve.predict("colorectal", ucan, "sao-paulo")["survival_60m"]
+    died = ucan["event"] * (ucan["time_months"] <= 60)
+    assert concordance_index(ucan["time_months"].clip(upper=60), survival, died) >= 0.71
+
+
+def test_younger_stage_four_patients_are_not_flattered(public):
+    young = public["sweden-us"].query("stage == 'IV' and age < 65")
+    observed = KaplanMeierFitter().fit(young["time_months"], young["event"]).predict(60)
+    assert oncurve.predict("colorectal", young)["survival_60m"].max() < observed + 0.08
+
+
+def test_rebuilding_gives_the_shipped_model(cli, shared_data, tmp_path):
+    assert cli("rebuild", shared_data, "--model", "sweden-us", "--out", tmp_path).exit_code == 0
+    new, old = (
+        np.load(root / "colorectal/sweden-us/arrays.npz") for root in (tmp_path, SHIPPED_MODELS)
+    )
+    for name in old:
+        np.testing.assert_allclose(new[name], old[name], atol=1e-8)
+
+
+@pytest.mark.parametrize("name", ["sweden-us", "sao-paulo", "sao-paulo-stack", "stack-demo"])
+def test_every_curve_falls_inside_its_interval_and_stage_four_is_worst(name):
+    levels = {"age": range(18, 106, 3), "sex": ["male", "female"], "site": ["colon", "rectum"]}
+    grid = pd.MultiIndex.from_product(
+        [*levels.values(), ["I", "II", "III", "IV"]], names=[*levels, "stage"]
+    )
+    result = oncurve.predict(
+        "colorectal", grid.to_frame(index=False).assign(resected="yes"), name, range(61)
+    )
+    value, low, high = (
+        result.filter(regex=rf"\dm{end}$").to_numpy() for end in ("", "_low", "_high")
+    )
+    assert (value[:, 0] == 1).all() and (np.diff(value) <= 0).all()
+    assert ((low >= 0) & (low <= value) & (value <= high) & (high <= 1)).all()
+    assert (value[(result["age"] <= 90).to_numpy(), -1].reshape(-1, 4).argmin(axis=1) == 3).all()
