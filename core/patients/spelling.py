@@ -41,5 +41,5 @@ def stage_spellings(cell: Cell) -> list[str]:
 
 def quoted(cell: Cell) -> str:
     """A user's value, short and printable enough for a message."""
-    text = f"{cell:g}" if isinstance(cell, float) else cell.strip()
+    text = f"{cell:g}" if isinstance(cell, float) else unicodedata.normalize("NFC", cell).strip()
     return repr(text if len(text) <= 40 else text[:39] + "…")
