@@ -1,0 +1,1 @@
+"""Discrete Bayesian networks: structure learning, tables and exact inference."""

@@ -1,0 +1,71 @@
+"""Smoothed probability tables for a given graph, by expectation-maximisation."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from .graph import Parents
+from .inference import expected_counts
+from .model import UNKNOWN, Network, check_rows, distinct_rows
+from .sampling import tally
+
+MOST_ROUNDS = 100
+TOLERANCE = 1e-4
+
+
+def fit_tables(
+    rows: Integers,
+    names: Sequence[str],
+    sizes: Sequence[int],
+    parents: Parents,
+    smoothing: float = 1.0,
+) -> Network:
+    """The network on `parents` that fits the rows, whose unknowns are taken as missing at random.
+
+    EM starts from the rows where each family is complete. Each distribution gets `smoothing`
+    imaginary rows, so that no evidence is impossible; see `_prior` for how they are spread.
+    """
+    check_rows(rows, sizes)
+    if not smoothing > 0:
+        raise ValueError("Smoothing must be above 0.")
+    distinct, position = distinct_rows(rows)
+    repeats = np.bincount(position).astype(float)
+    known = distinct != UNKNOWN
+
+    def smoothed(counts: list[Floats]) -> Network:
+        tables = tuple(_shrunk(count, _prior(count, smoothing), smoothing) for count in counts)
+        return Network(tuple(names), tuple(sizes), parents, tables)
+
+    families = [[*group, node] for node, group in enumerate(parents)]
+    usable = [known[:, family].all(axis=1) for family in families]
+    network = smoothed(
+        [tally(distinct[u], repeats[u], sizes, f) for u, f in zip(usable, families, strict=True)]
+    )
+    for _ in range(0 if known.all() else MOST_ROUNDS):
+        before, network = network, smoothed(expected_counts(network, distinct, repeats))
+        pairs = zip(before.tables, network.tables, strict=True)
+        if max(np.abs(old - new).max() for old, new in pairs) < TOLERANCE:
+            break
+    return network
+
+
+def _prior(counts: Floats, smoothing: float) -> Floats:
+    """What each parent suggests by itself, combined as in naive Bayes.
+
+    A uniform prior would give an unseen combination of parents, such as T3 with N3, an even
+    chance of every stage, and so a better outlook than the milder combinations that were seen.
+    """
+    axes = range(counts.ndim - 1)
+    overall = _shrunk(counts.sum(axis=tuple(axes)), np.array(1 / counts.shape[-1]), smoothing)
+    prior = overall
+    for axis in axes:
+        by_parent = counts.sum(axis=tuple(other for other in axes if other != axis), keepdims=True)
+        prior = prior * _shrunk(by_parent, overall, smoothing) / overall
+    normalised: Floats = prior / prior.sum(axis=-1, keepdims=True)
+    return normalised
+
+
+def _shrunk(counts: Floats, prior: Floats, smoothing: float) -> Floats:
+    table: Floats = (counts + smoothing * prior) / (counts.sum(axis=-1, keepdims=True) + smoothing)
+    return table
