@@ -7,7 +7,16 @@ import numpy as np
 
 from .model import Network
 
-KEYWORDS = {"network", "variable", "probability", "property", "type", "discrete", "table", "default"}
+KEYWORDS = {
+    "network",
+    "variable",
+    "probability",
+    "property",
+    "type",
+    "discrete",
+    "table",
+    "default",
+}
 SYMBOLS = {"<=": " up to ", "≤": " up to ", "<": " under ", ">": " over ", "+": " plus "}
 
 

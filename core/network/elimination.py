@@ -18,17 +18,24 @@ from ..arrays import Floats, Integers
 from .model import UNKNOWN, Network
 
 Factor = NDArray[Any]  # real, or complex under a complex weighting
+Shape = tuple[int, ...]
 
 IMPOSSIBLE = "The known values of a row cannot occur together in this network."
 
 
 @dataclass
 class Bucket:
-    """The tables and earlier buckets that are multiplied before `scope[0]` is summed out."""
+    """What is multiplied together before `scope[0]` is summed out.
+
+    `observed` and `senders` give the shape in which a node's evidence, or an earlier bucket's
+    message, lines up with the scope. `summed` gives the axes that a sender does not share.
+    """
 
     scope: tuple[int, ...]
     tables: list[int] = field(default_factory=list)
-    senders: list[int] = field(default_factory=list)
+    observed: dict[int, Shape] = field(default_factory=dict)
+    senders: dict[int, Shape] = field(default_factory=dict)
+    summed: dict[int, Shape] = field(default_factory=dict)
 
 
 class Plan:
@@ -46,8 +53,14 @@ class Plan:
 
         for node in rank:
             first_to_need(network.family(node)).tables.append(node)
+            home = first_to_need((node,))
+            home.observed[node] = self._shape((node,), home)
         for place, bucket in enumerate(self.buckets[:-1]):
-            first_to_need(bucket.scope[1:]).senders.append(place)
+            shared = bucket.scope[1:]
+            home = first_to_need(shared)
+            home.senders[place] = self._shape(shared, home)
+            home.summed[place] = tuple(a for a, n in enumerate(home.scope) if n not in shared)
+        self._may_underflow = prod(float(table.min()) for table in network.tables) < 1e-200
         self.cells = sum(prod(network.sizes[n] for n in bucket.scope) for bucket in self.buckets)
 
     def joint(self, rows: Integers, tilts: Mapping[int, Factor]) -> Factor:
@@ -62,13 +75,10 @@ class Plan:
         """Each bucket's posterior, by a pass back over the messages of the forward pass."""
         beliefs, messages = self._collect(rows, {})
         for place in reversed(range(len(self.buckets))):
-            scope = self.buckets[place].scope
-            for sender in self.buckets[place].senders:
-                shared = self.buckets[sender].scope[1:]
-                others = tuple(axis for axis, node in enumerate(scope) if node not in shared)
+            for sender, axes in self.buckets[place].summed.items():
                 # Where a message is zero the belief is too, so any positive divisor will do.
-                sent = np.maximum(messages[sender], np.finfo(float).tiny)
-                beliefs[sender] = beliefs[sender] * (beliefs[place].sum(axis=others) / sent)
+                sent = np.maximum(messages[sender], 1e-300)
+                beliefs[sender] = beliefs[sender] * (beliefs[place].sum(axis=axes) / sent)
         return beliefs
 
     def _collect(
@@ -81,24 +91,19 @@ class Plan:
         products: list[Factor] = []
         messages: list[Factor] = []
         scaled: list[Factor] = []
-        for bucket, potential in zip(self.buckets, self._potentials, strict=True):
-            last = bucket is self.buckets[-1]
-            factors = [(self.buckets[s].scope[1:], scaled[s]) for s in bucket.senders]
-            for node in bucket.scope if last else bucket.scope[:1]:
+        for bucket, product in zip(self.buckets, self._potentials, strict=True):
+            for node, shape in bucket.observed.items():
                 weights = allowed[node, : self.network.sizes[node]]
                 if node in tilts:
                     weights = weights * tilts[node][:, :, None]
-                factors.append(((node,), weights))
-            product = potential
-            for nodes, factor in sorted(factors, key=lambda pair: pair[1].size):
-                product = product * self._spread(factor, nodes, bucket.scope)
-            if last:
-                products.append(_normalised(product))
-            else:
-                products.append(product)
-                messages.append(product.sum(axis=0))
-                # Rescaling keeps a long run of small probabilities from underflowing.
-                scaled.append(_normalised(messages[-1]))
+                product = product * weights.reshape(*shape, -1, len(rows))
+            for sender, shape in bucket.senders.items():
+                product = product * scaled[sender].reshape(*shape, -1, len(rows))
+            products.append(product)
+            if bucket is not self.buckets[-1]:
+                messages.append(message := product.sum(axis=0))
+                scaled.append(_normalised(message) if self._may_underflow else message)
+        products[-1] = _normalised(products[-1])
         return products, messages
 
     @cached_property
@@ -111,13 +116,12 @@ class Plan:
                 family = self.network.family(node)
                 axes = np.argsort([bucket.scope.index(member) for member in family])
                 table = self.network.tables[node].transpose(axes)
-                potential *= self._spread(table[..., None, None], family, bucket.scope)
+                potential *= table.reshape(*self._shape(family, bucket), 1, 1)
             potentials.append(potential)
         return potentials
 
-    def _spread(self, factor: Factor, nodes: tuple[int, ...], scope: tuple[int, ...]) -> Factor:
-        shape = [self.network.sizes[node] if node in nodes else 1 for node in scope]
-        return factor.reshape(*shape, *factor.shape[-2:])
+    def _shape(self, nodes: tuple[int, ...], bucket: Bucket) -> Shape:
+        return tuple(self.network.sizes[node] if node in nodes else 1 for node in bucket.scope)
 
 
 @lru_cache(maxsize=32)

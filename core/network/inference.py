@@ -80,5 +80,6 @@ def expected_counts(network: Network, rows: Integers, weights: Floats) -> list[F
             for node in bucket.tables:
                 axes = [bucket.scope.index(member) for member in network.family(node)]
                 total = belief[..., 0, :] @ weights[block]
-                counts[node] += np.einsum(total, list(range(total.ndim)), axes)
+                others = tuple(axis for axis in range(total.ndim) if axis not in axes)
+                counts[node] += total.transpose(*others, *axes).sum(axis=tuple(range(len(others))))
     return counts

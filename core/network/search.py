@@ -56,15 +56,14 @@ def tabu_search(
     ends after `patience` steps without a new best, so 0 gives plain hill climbing.
     """
     bic = Bic(rows, sizes)
-    family = cache(bic.family)
 
     @cache
     def changes_for(node: int, parents: tuple[int, ...]) -> Floats:
         """The change in score from adding each other node as a parent, or removing it."""
         scores = bic.with_each_parent(node, parents)
         for parent in parents:
-            scores[parent] = family(node, tuple(other for other in parents if other != parent))
-        return scores - family(node, parents)
+            scores[parent] = bic.family(node, tuple(other for other in parents if other != parent))
+        return scores - bic.family(node, parents)
 
     best = arcs = constraints.required
     changes = np.column_stack([changes_for(*pair) for pair in enumerate(parents_of(arcs))])

@@ -3,7 +3,7 @@
 `scores[node]` holds what each of that node's states adds to the score.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, reduce
 from math import prod
 
@@ -31,7 +31,7 @@ def score_distribution(network: Network, row: Integers, scores: Scores) -> tuple
         totals = sum((scores[node][states[:, node]] for node in scores), np.zeros(len(states)))
         return totals, weights
     settled = sum(scores[node][row[node]] for node in scores if node not in unknown)
-    values = settled + _all_totals([scores[node] for node in unknown])
+    values = settled + all_totals([scores[node] for node in unknown])
     return values, joint_posterior(network, row[None], unknown).ravel()
 
 
@@ -48,7 +48,7 @@ def expectation(
     check_rows(rows, network.sizes)
     distinct, position = distinct_rows(rows)
     if prod(map(len, scores.values())) <= MOST_LISTED and is_exact(network, list(scores)):
-        outputs = function(_all_totals(list(scores.values())))
+        outputs = function(all_totals(scores.values()))
         joint = joint_posterior(network, distinct, list(scores))
         means = joint.reshape(-1, len(outputs)) @ outputs
     elif is_exact(network):
@@ -61,7 +61,8 @@ def expectation(
     return means[position]
 
 
-def _all_totals(scores: list[Floats]) -> Floats:
+def all_totals(scores: Iterable[Floats]) -> Floats:
+    """The score of every combination of states, with the last node changing fastest."""
     return reduce(np.add.outer, scores, np.zeros(1)).ravel()
 
 

@@ -1,6 +1,7 @@
 """Smoothed probability tables for a given graph, by expectation-maximisation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,6 +49,20 @@ def fit_tables(
         if max(np.abs(old - new).max() for old, new in pairs) < TOLERANCE:
             break
     return network
+
+
+def with_rising_arcs(network: Network, arcs: Iterable[tuple[int, int]]) -> Network:
+    """The network in which, along each arc, a higher parent never makes a low child likelier.
+
+    Smoothing pulls a rare combination of parents towards the average, which can put it below a
+    milder and commoner one. Its chance of exceeding each state is raised to match that one's.
+    """
+    tables = list(network.tables)
+    for parent, child in arcs:
+        axis = network.parents[child].index(parent)
+        at_most = np.minimum.accumulate(tables[child].cumsum(axis=-1), axis=axis)
+        tables[child] = np.diff(at_most, axis=-1, prepend=0)
+    return replace(network, tables=tuple(tables))
 
 
 def _prior(counts: Floats, smoothing: float) -> Floats:
