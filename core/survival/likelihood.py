@@ -1,0 +1,87 @@
+"""Cox's partial likelihood and its derivatives, for the many small fits of variable selection."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+
+MOST_STEPS = 50
+STEP_TOLERANCE = 1e-8
+
+
+@dataclass(frozen=True)
+class Slopes:
+    """The log partial likelihood's gradient, and its negative Hessian."""
+
+    gradient: Floats
+    information: Floats
+
+
+class PartialLikelihood:
+    """The likelihood of a design matrix's coefficients, with Efron's rule for tied deaths."""
+
+    def __init__(self, design: Floats, time: Floats, event: Flags) -> None:
+        if not np.isfinite(design).all() or not np.isfinite(time).all() or not event.any():
+            raise ValueError("A Cox model needs finite values and at least one event.")
+        order = np.lexsort((~event, time))
+        self._design, self._time = design[order], time[order]
+        self._deaths = np.flatnonzero(event[order])
+        self.death_times = self._time[self._deaths]
+        # Deaths sort first within a time, so the tied ones are the rows from `first` to `past`.
+        tie_start = np.searchsorted(self.death_times, self.death_times)
+        tie_stop = np.searchsorted(self.death_times, self.death_times, side="right")
+        self._first, self._past = self._deaths[tie_start], self._deaths[tie_stop - 1] + 1
+        self._gone = (np.arange(len(self._deaths)) - tie_start) / (tie_stop - tie_start)
+
+    def value(self, coefficients: Floats) -> float:
+        score = self._design @ coefficients
+        at_risk = self._sum_at_risk(np.exp(score)[:, None])
+        return float(score[self._deaths].sum() - np.log(at_risk).sum())
+
+    def hazard_steps(self, coefficients: Floats) -> tuple[Floats, Floats]:
+        """At each death: the rise in baseline hazard, and the mean design row of those at risk."""
+        ratio = np.exp(self._design @ coefficients)[:, None]
+        steps = 1 / self._sum_at_risk(ratio)
+        return steps[:, 0], self._sum_at_risk(ratio * self._design) * steps
+
+    def slopes(self, coefficients: Floats) -> Slopes:
+        steps, means = self.hazard_steps(coefficients)
+        size = len(self._time) + 1
+        joining = np.bincount(self._first, steps * (1 - self._gone), size)
+        exposure = (joining + np.bincount(self._past, steps * self._gone, size)).cumsum()[:-1]
+        expected = exposure * np.exp(self._design @ coefficients)
+        return Slopes(
+            self._design[self._deaths].sum(axis=0) - means.sum(axis=0),
+            (self._design.T * expected) @ self._design - means.T @ means,
+        )
+
+    def maximise(self, ridge: float) -> tuple[Floats, Floats]:
+        """Coefficients and their covariance, by Newton's method with step halving.
+
+        `ridge` is the precision of a normal prior on each coefficient. Any positive value keeps
+        the answer finite when a column is constant, repeated, or has no deaths.
+        """
+        coefficients = np.zeros(self._design.shape[1])
+
+        def objective(at: Floats) -> float:
+            return self.value(at) - ridge * float(at @ at) / 2
+
+        for _ in range(MOST_STEPS):
+            slopes = self.slopes(coefficients)
+            covariance = np.linalg.inv(slopes.information + ridge * np.eye(len(coefficients)))
+            step = covariance @ (slopes.gradient - ridge * coefficients)
+            if np.abs(step).max(initial=0) < STEP_TOLERANCE:
+                break
+            floor = objective(coefficients) - 1e-8
+            while not objective(coefficients + step) >= floor:
+                step /= 2
+            coefficients = coefficients + step
+        return coefficients, covariance
+
+    def _sum_at_risk(self, values: Floats) -> Floats:
+        onward = np.zeros((len(values) + 1, values.shape[1]))
+        np.cumsum(values[::-1], axis=0, out=onward[-2::-1])
+        gone = self._gone[:, None]
+        total: Floats = (1 - gone) * onward[self._first] + gone * onward[self._past]
+        return total
