@@ -1,0 +1,1 @@
+"""Lung cancer survival from whatever is known, by a Cox Bayesian network."""

@@ -1,0 +1,53 @@
+"""What a fit is told: a description of each column, and the method's settings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Arc = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A measurement, or a category whose codes 0 to k - 1 are named by `levels`.
+
+    A measurement is cut at `cuts`, each of which begins a band, or else at its tertiles.
+    `worse` says which end of an ordered column is known to carry more risk. Its effect is then
+    held to that direction, so that a few lucky patients cannot make a worse value look better.
+    """
+
+    name: str
+    levels: tuple[str, ...] = ()
+    cuts: tuple[float, ...] = ()
+    worse: Literal["higher", "lower"] | None = None
+
+    @property
+    def ordered(self) -> bool:
+        return not self.levels or self.worse is not None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The paper's method by default."""
+
+    required: tuple[Arc, ...] = ()
+    forbidden: tuple[Arc, ...] = ()
+    # Required arcs along which a higher parent never makes a lower child likelier.
+    rising: tuple[Arc, ...] = ()
+    # Nothing causes these. Names that are not among the columns are passed over.
+    roots: tuple[str, ...] = ("age", "sex")
+    # Columns that reach survival only through other nodes, as T and N do through stage.
+    indirect: tuple[str, ...] = ()
+    screen_below: float = 0.05
+    rule: Literal["one_standard_error", "minimum"] = "one_standard_error"
+    lasso_folds: int = 10
+    bootstraps: int = 200
+    strength_threshold: float = 0.85
+    most_parents: int = 4
+    smoothing: float = 1.0
+    # By default, the last month to which enough patients were followed.
+    last_month: int | None = None
+
+    def forbidden_arcs(self, names: Sequence[str]) -> list[Arc]:
+        into_roots = [(name, root) for root in self.roots if root in names for name in names]
+        return [*self.forbidden, *into_roots]

@@ -1,0 +1,195 @@
+import io
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pyagrum
+import pytest
+from lifelines import CoxPHFitter
+
+from core.network.inference import joint_posterior
+from core.network.sums import all_totals
+from core.tools.lung import one_patient
+from core.tools.lung.bands import cuts_for
+from core.tools.lung.cox_network import CoxNetwork
+from core.tools.lung.imputers import IMPUTERS
+from core.tools.lung.missing_study import missing_data_study
+from core.tools.lung.network_fit import fit_cox_network
+from core.tools.lung.plain_cox import plain_cox_survival
+from core.tools.lung.settings import Column, Settings
+from core.tools.lung.simulator import simulate
+
+MONTHS = np.array([12.0, 36.0, 60.0])
+QUICK = Settings(bootstraps=2)
+PAIR = (Column("group", ("a", "b")), Column("echo", ("a", "b")))
+
+
+def pair_cohort(count, seed):
+    """`group` multiplies the hazard by e, and `echo` repeats it nine times in ten."""
+    rng = np.random.default_rng(seed)
+    group = rng.random(count) < 0.5
+    death, censoring = rng.exponential(60 / np.exp(1.0 * group)), rng.uniform(0, 200, count)
+    values = np.column_stack([group, group ^ (rng.random(count) < 0.1)]).astype(float)
+    return values, PAIR, np.minimum(death, censoring), death < censoring
+
+
+@pytest.fixture(scope="module")
+def truth():
+    return simulate()
+
+
+@pytest.fixture(scope="module")
+def model(truth):
+    cohort, settings = truth.cohort, Settings(bootstraps=10)
+    return fit_cox_network(cohort.values, cohort.columns, cohort.time, cohort.event, settings).model
+
+
+@pytest.fixture(scope="module")
+def patients():
+    return simulate(12, missing=0.5, seed=1).cohort.values
+
+
+def test_the_true_parents_and_links_are_recovered(truth, model):
+    assert truth.cohort.values.shape == (5240, 22) and len(truth.survival_parents) == 12
+    assert model.survival_parents == truth.survival_parents
+    assert set(map(frozenset, model.network.arcs)) == set(map(frozenset, truth.network.arcs))
+    assert model.network.parents[:2] == ((), ())
+
+
+def test_bands():
+    assert cuts_for(Column("age"), np.arange(90.0)).tolist() == [45, 60, 75]
+    assert cuts_for(Column("x"), np.append(np.arange(9.0), np.nan)).tolist() == [3, 6]
+    assert cuts_for(Column("x"), np.append(np.zeros(90), [9, 26, 41, 100])).tolist() == [9]
+
+
+def test_complete_patients_get_the_curves_of_lifelines():
+    values, columns, time, event = pair_cohort(3000, 0)
+    fitted = fit_cox_network(values, columns, time, event, replace(QUICK, indirect=("echo",))).model
+    table = pd.DataFrame({"group": values[:, 0], "time": time, "event": event})
+    expected = CoxPHFitter().fit(table, "time", "event")
+    expected = expected.predict_survival_function(table[:9], MONTHS).T
+    np.testing.assert_allclose(fitted.predict(values[:9], MONTHS).survival, expected, atol=0.001)
+    plain = plain_cox_survival(values[:, :1], columns[:1], time, event, values[:9, :1], MONTHS)
+    np.testing.assert_allclose(plain, expected, atol=0.001)
+
+
+def test_a_hospital_that_records_nothing_does_not_bias_the_effect():
+    values, columns, time, event = pair_cohort(6000, 1)
+    values[:3000, 0] = np.nan
+    fitted = fit_cox_network(values, columns, time, event, replace(QUICK, indirect=("echo",))).model
+    assert np.diff(fitted.outcome.effects) == pytest.approx(1, abs=0.1)
+
+
+def test_interval_width_matches_the_scatter_over_repeated_cohorts():
+    asked = np.array([[0, np.nan], [1, np.nan], [np.nan, np.nan]])
+    settings = Settings(bootstraps=1, indirect=("echo",), lasso_folds=2, rule="minimum")
+    models = [fit_cox_network(*pair_cohort(400, seed), settings).model for seed in range(60)]
+    for since in (0, 12):
+        found = [m.predict(asked, np.array([36.0]), since, interval=True) for m in models]
+        scatter = np.std([p.survival for p in found], axis=0)
+        stated = np.mean([p.high - p.low for p in found], axis=0) / 3.92
+        np.testing.assert_allclose(stated, scatter, rtol=0.25)
+
+
+@pytest.mark.parametrize("since", [0, 10.5])
+def test_unknowns_are_averaged_over_the_whole_survival_table(model, patients, since):
+    scores = model.outcome.scores
+    joint = joint_posterior(model.network, model.encode(patients), list(scores))
+    table = model.outcome.survival(all_totals(scores.values()), np.append(since, MONTHS))
+    alive = joint.reshape(len(patients), -1) @ table
+    found = model.predict(patients, MONTHS, since).survival
+    np.testing.assert_allclose(found, alive[:, 1:] / alive[:, :1], rtol=0, atol=1e-8)
+
+
+def test_conditioning_on_a_very_unlikely_survival_stays_accurate(model, truth):
+    grim = replace(model, outcome=replace(model.outcome, hazard=model.outcome.hazard * 3000))
+    rows, months = truth.cohort.values[:5], np.array([50.0, 50.01])
+    expected = model.predict(rows, months, 50).survival ** 3000
+    np.testing.assert_allclose(grim.predict(rows, months, 50).survival, expected, rtol=1e-4)
+
+
+def test_the_range_closes_as_values_arrive(model, truth):
+    complete = truth.cohort.values[0]
+    rows = [np.where(np.arange(22) < known, complete, np.nan) for known in (0, 11, 22)]
+    widths = [np.ptp(one_patient.range_of_unknowns(model, row, MONTHS[1:2])) for row in rows]
+    assert widths[0] > widths[1] > 0.01
+    assert widths[2] < 1e-8
+
+
+def test_expected_change_equals_trying_each_answer(model):
+    row = np.full(22, np.nan)
+    ranked = one_patient.most_useful(model, row, 36)
+    rows = np.tile(row, (5, 1))
+    rows[1:, model.network.names.index("stage")] = range(4)
+    now, *later = model.predict(rows, MONTHS).survival[:, 1]
+    expected = one_patient.beliefs(model, row)["stage"] @ np.abs(np.array(later) - now)
+    assert dict(ranked)["stage"] == pytest.approx(expected)
+    assert len(ranked) == 22 and (np.diff([change for _, change in ranked]) <= 0).all()
+
+
+def test_a_saved_model_predicts_alike_and_holds_no_patients(model, patients):
+    file = io.BytesIO()
+    np.savez(file, **model.to_arrays())
+    file.seek(0)
+    arrays = np.load(file, allow_pickle=False)
+    assert max(max(array.shape) for array in arrays.values()) < 100
+    before, after = (
+        m.predict(patients, MONTHS, interval=True) for m in (model, CoxNetwork.from_arrays(arrays))
+    )
+    assert np.array_equal(before.low, after.low)
+
+
+def test_pyagrum_gets_the_same_survival_from_the_export(tmp_path):
+    fitted = fit_cox_network(*pair_cohort(500, 0), QUICK).model
+    (tmp_path / "lung.bif").write_text(fitted.to_bif(36))
+    loaded = pyagrum.loadBN(str(tmp_path / "lung.bif"))
+    alive = pyagrum.getPosterior(loaded, target="survival_36m", evs={"echo": "b"})[0]
+    assert alive == pytest.approx(fitted.predict(np.array([[np.nan, 1]]), MONTHS).survival[0, 1])
+
+
+def test_prediction_imports_no_fitting_library(pytestconfig):
+    code = "import sys, core.tools.lung.one_patient; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=pytestconfig.rootpath)
+    heavy = {"scipy", "sklearn", "pandas", "joblib", "pgmpy", "pyagrum"}
+    assert not heavy & set(loaded.decode().split())
+
+
+def test_useless_columns_give_everyone_the_cohorts_curve():
+    values, _, time, event = pair_cohort(300, 0)
+    values = np.column_stack([np.ones(300), np.full(300, np.nan)])
+    fitted = fit_cox_network(values, [Column("same"), Column("empty")], time, event, QUICK).model
+    found = fitted.predict(values[:1], MONTHS, interval=True)
+    expected = (np.exp(-MONTHS / 60) + np.exp(-MONTHS * np.e / 60)) / 2
+    assert fitted.survival_parents == ()
+    assert one_patient.without_effect(fitted, values[0]) == ["same", "empty"]
+    assert ((found.low < expected) & (expected < found.high)).all()
+
+
+def test_unusable_questions_are_refused(model, patients):
+    with pytest.raises(ValueError, match="figures from 0 to"):
+        model.predict(patients, np.array([500.0]))
+    with pytest.raises(ValueError, match="already lived"):
+        model.predict(patients, MONTHS, since=24)
+    for node, value in [*product([1], [2, -1, 0.5]), (0, np.inf)]:
+        with pytest.raises(ValueError, match="cannot take"):
+            model.predict(np.where(np.arange(22) == node, value, patients), MONTHS)
+
+
+@pytest.mark.parametrize("name", ["KNN", "MICE", "missForest"])
+def test_imputers_keep_known_values_and_learn_from_the_others(name):
+    training = pair_cohort(400, 0)[0].astype(np.intp)
+    rows = np.repeat([[-1, 0], [-1, 1]], 20, axis=0)
+    filled = np.array(IMPUTERS[name](training, rows, [2, 2], 0))
+    assert (filled[..., 1] == rows[:, 1]).all()
+    assert (filled[..., 0] == rows[:, 1]).mean() > 0.8
+
+
+def test_the_study_ties_with_nothing_hidden_and_beats_the_mode_otherwise():
+    table = missing_data_study(*pair_cohort(1500, 0), QUICK, 36, shares=(0, 0.4), masks=1, folds=2)
+    assert len({row.auc for row in table if row.hidden == 0}) == 1
+    network, mode = (row for row in table if row.hidden and row.method in ("network", "mode"))
+    assert network.low < network.auc < table[0].auc
+    assert mode.lead_low > 0
