@@ -56,7 +56,7 @@ class Simulation:
 
 
 def simulate(patients: int = PATIENTS, missing: float = 0.0, seed: int = 0) -> Simulation:
-    """Draw patients with exponential survival and uniform censoring; about a fifth die.
+    """Draw patients with exponential survival and uniform censoring; about a quarter die.
 
     A share `missing` of the values, other than age and sex, is then hidden at random.
     """
