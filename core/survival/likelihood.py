@@ -77,7 +77,7 @@ class PartialLikelihood:
             while not objective(coefficients + step) >= floor:
                 step /= 2
             coefficients = coefficients + step
-        return coefficients, covariance
+        return coefficients, covariance.astype(float)
 
     def _sum_at_risk(self, values: Floats) -> Floats:
         onward = np.zeros((len(values) + 1, values.shape[1]))
