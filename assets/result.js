@@ -38,7 +38,7 @@ class Panel {
     if (isNew) {
       this.moved = { ...data.moved };
       for (const part of this.root.querySelectorAll("[data-part]")) {
-        part.innerHTML = data.parts[part.dataset.part] ?? "";
+        part.innerHTML = data.parts[part.dataset.part]?.trim() ?? "";
       }
       this.root.classList.remove("oc-edited");
       this.curve = undefined;
@@ -131,7 +131,6 @@ class Panel {
       view.update = (chosen) =>
         buttons.forEach((button, position) => {
           button.ariaPressed = String(position === chosen);
-          button.hidden = !view.control.frames[position];
           button.classList.toggle("oc-own", position === view.control.own);
         });
     }

@@ -39,6 +39,17 @@ def show(tool: str, model: str | None, as_json: bool) -> None:
     click.echo((card_json(card) if as_json else about_text(card)).encode(), nl=False)
 
 
+@models.command()
+@click.argument("tool")
+@click.argument("model", required=False)
+@click.option("--at", type=float, metavar="MONTHS", help="The time of the survival node.")
+def bif(tool: str, model: str | None, at: float | None) -> None:
+    """Print a model's Bayesian network in BIF, for bnlearn, GeNIe, pgmpy or pyAgrum."""
+    from ..workflows.catalogue import load_model, network_file
+
+    click.echo(network_file(load_model(tool, model), at), nl=False)
+
+
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--model", "only", multiple=True, help="Rebuild only this one. May be repeated.")

@@ -26,6 +26,13 @@ class Exclusion(Record):
     better_model: str | None = None
 
 
+class Caution(Record):
+    """Patients whose figure comes with a warning."""
+
+    when: Condition
+    text: str
+
+
 class Example(Record):
     """An invented patient."""
 
@@ -55,6 +62,8 @@ class Description(Record):
     title: str
     version: str
     basis: Basis
+    # From care too long ago to guide today's.
+    historical: bool = False
     # Completes "among ...", in the sentence that a clinician may repeat.
     population: str
     audience: str
@@ -63,8 +72,11 @@ class Description(Record):
     time_origin: str = "diagnosis"
     last_month: float
     usual_months: list[float]
+    # The time in the result's sentence, if not the last.
+    headline_month: float | None = None
     inputs: list[Input]
     exclusions: list[Exclusion] = []
+    cautions: list[Caution] = []
     # Always shown beside the result.
     notices: list[str] = []
     # A model of another population, whose figure stands beside this one's.
@@ -73,6 +85,17 @@ class Description(Record):
     method: str
     sources: list[Source]
     limits: list[str]
+
+    @property
+    def headline(self) -> float:
+        return self.headline_month or self.last_month
+
+    @property
+    def restriction(self) -> str | None:
+        """Why no figure of this model may be used for a patient, if that is so."""
+        if self.basis == "simulated":
+            return "Demonstration, not for patient care"
+        return "Historical, for teaching only" if self.historical else None
 
 
 class Card(Description):

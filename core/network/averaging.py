@@ -7,6 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from ..arrays import Flags, Floats, Integers
+from ..errors import InputError
 from .graph import paths
 from .search import Constraints, tabu_search
 
@@ -27,7 +28,7 @@ def averaged_structure(
     a last search on all rows. Each resample has its own seed, so `jobs` does not alter the result.
     """
     if bootstraps < 1 or not 0 < threshold <= 1:
-        raise ValueError("Averaging needs a bootstrap or more, and a threshold above 0, up to 1.")
+        raise InputError("Averaging needs a bootstrap or more, and a threshold above 0, up to 1.")
     graphs = Parallel(n_jobs=jobs)(
         delayed(_search_resample)(rows, sizes, constraints, stream)
         for stream in np.random.SeedSequence(seed).spawn(bootstraps)

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
+from ..errors import InputError
 from .graph import parents_of, paths
 from .scoring import Bic
 
@@ -35,9 +36,9 @@ class Constraints:
         """Constraints from (parent, child) names. Required arcs may exceed `most_parents`."""
         must, must_not = _matrix(names, required), _matrix(names, forbidden)
         for parent, child in np.argwhere(must & must_not):
-            raise ValueError(f"{names[parent]} to {names[child]} is both required and forbidden.")
+            raise InputError(f"{names[parent]} to {names[child]} is both required and forbidden.")
         if paths(must).diagonal().any():
-            raise ValueError("The required arcs form a cycle.")
+            raise InputError("The required arcs form a cycle.")
         return cls(must, must_not | np.eye(len(names), dtype=bool), most_parents)
 
     def addable(self, arcs: Flags) -> Flags:
@@ -106,6 +107,6 @@ def _matrix(names: Sequence[str], arcs: Iterable[tuple[str, str]]) -> Flags:
     matrix = np.zeros((len(names), len(names)), dtype=bool)
     for parent, child in arcs:
         if parent not in names or child not in names:
-            raise ValueError(f"The arc from {parent} to {child} names a node that does not exist.")
+            raise InputError(f"The arc from {parent} to {child} names a node that does not exist.")
         matrix[names.index(parent), names.index(child)] = True
     return matrix

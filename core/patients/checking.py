@@ -142,9 +142,11 @@ def _apply_decisive_choices(inputs: Sequence[Input], patients: Patients) -> list
 def _name_contradictions(
     field: ChoiceInput, inputs: Sequence[Input], patients: Patients, cause: Column
 ) -> None:
+    choosers = {other.name: other for other in inputs if isinstance(other, ChoiceInput)}
     for row in np.flatnonzero(contradicts(field, inputs, patients)):
         choice = field.choices[int(patients[field.name][row])]
-        needs = " and ".join(
-            f"{name} {' or '.join(map(str, values))}" for name, values in choice.only_with.items()
-        )
-        cause[row] = f"{choice.value} is only possible with {needs}"
+        for name, allowed in choice.only_with.items():
+            if name in choosers and not np.isnan(code := patients[name][row]):
+                other = choosers[name].choices[int(code)].value
+                if other not in allowed:
+                    cause[row] = f"{choice.value} contradicts {name} {other}"

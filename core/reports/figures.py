@@ -8,6 +8,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..models.card import Card
+from ..models.explanation import Explanation
+from ..models.results import Band
 
 Figure = dict[str, Any]
 
@@ -39,13 +41,14 @@ def axis(title: str, low: float, high: float, **options: Any) -> Figure:
 
 def figure(card: Card, traces: list[Figure], x: Figure, y: Figure, **layout: Any) -> Figure:
     mark = {
-        "text": "Demonstration, not for patient care",
+        "text": card.restriction,
         "xref": "paper",
         "yref": "paper",
         "x": 0.5,
-        "y": 0.04,
+        "y": 0.5,
         "showarrow": False,
-        "font": {"size": 15},
+        "font": {"size": 17},
+        "opacity": 0.55,
     }
     return {
         "data": traces,
@@ -58,7 +61,7 @@ def figure(card: Card, traces: list[Figure], x: Figure, y: Figure, **layout: Any
             "font": {"family": "Source Sans, sans-serif", "size": 14},
             "showlegend": False,
             "dragmode": False,
-            "annotations": [mark] if card.basis == "simulated" else [],
+            "annotations": [mark] if card.restriction else [],
         }
         | layout,
     }
@@ -70,24 +73,37 @@ def as_percent(probabilities: Floats | Sequence[float]) -> list[float]:
 
 
 def survival_figure(
-    card: Card, months: Floats, survival: Floats, low: Floats, high: Floats, reference: Floats
+    card: Card, months: Floats, band: Band, reference: Floats, explanation: Explanation | None
 ) -> Figure:
     """The last trace is empty: the page puts the what-if curve there."""
-    in_years = card.last_month >= 24
+    in_years = card.last_month > 24
     unit = "Years" if in_years else "Months"
     scale = 12 if in_years else 1
     x = (months / scale).round(3).tolist()
-    band = line([*x, *x[::-1]], as_percent(np.append(high, low[::-1])), "", BLUE, width=0)
+
+    def area(low: Floats, high: Floats, opacity: float, outline: float) -> Figure:
+        edge = as_percent(np.append(high, low[::-1]))
+        shading = {
+            "fill": "toself",
+            "fillcolor": f"rgba(42,132,194,{opacity})",
+            "hoverinfo": "skip",
+        }
+        return line([*x, *x[::-1]], edge, "", BLUE, width=outline, dash="dot") | shading
+
+    assert band.low is not None and band.high is not None
+    areas = [area(band.low[0], band.high[0], 0.2, 0)]
+    if explanation and (explanation.high > explanation.low + 0.001).any():
+        areas.append(area(explanation.low, explanation.high, 0.07, 1))
     curves = [
         line(x[: len(reference)], as_percent(reference), "Reference group", GREY, dash="dot"),
-        line(x, as_percent(survival), "This patient", BLUE, width=3),
+        line(x, as_percent(band.values[0]), "This patient", BLUE, width=3),
         line(x, [], "What if", ORANGE, width=3, dash="dash"),
     ]
-    ticks = {"dtick": 1} if in_years else {}
+    ticks = {"dtick": 1} if in_years else {"dtick": 3}
     return figure(
         card,
         [
-            band | {"fill": "toself", "fillcolor": "rgba(42,132,194,0.2)", "hoverinfo": "skip"},
+            *areas,
             *(curve | {"hovertemplate": "%{y:.0f}%"} for curve in curves),
         ],
         axis(

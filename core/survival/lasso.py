@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
+from ..errors import InputError
 from .folds import stratified_folds
 from .likelihood import MOST_STEPS, PartialLikelihood
 from .outcomes import Outcomes
@@ -60,7 +61,7 @@ def cross_validated_lasso(
 ) -> LassoPath:
     """The path, scored by the cross-validated likelihood of Verweij and van Houwelingen (1993)."""
     if folds < 2 or event.sum() < folds:
-        raise ValueError(f"Choosing variables needs 2 folds or more, and {folds} events or more.")
+        raise InputError(f"Choosing variables needs 2 folds or more, and {folds} events or more.")
     standard, _ = _standardised(design)
     pull = PartialLikelihood(standard, time, event).slopes(np.zeros(design.shape[1])).gradient
     largest = np.abs(pull).max(initial=0) / len(design) * (1 + 1e-9)

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..models import folder
+from ..models.explanation import NetworkPredictor
 from ..models.model import Model
 from ..paths import SHIPPED_MODELS
 from ..patients.spelling import quoted
 from ..store import local_models
 from ..tools.tool import find_tool
+from .predict import months_to_report
 
 
 def is_demo() -> bool:
@@ -45,6 +47,14 @@ def usable_models(tool: str) -> tuple[list[Model], list[str]]:
         except InputError as error:
             errors.append(str(error))
     return models, errors
+
+
+def network_file(model: Model, month: float | None = None) -> str:
+    """A model's Bayesian network in BIF, with a last node for being alive at `month`."""
+    if not isinstance(model.predictor, NetworkPredictor):
+        raise InputError(f"model: {model.card.name} has no Bayesian network.")
+    months = months_to_report(model.card, [month or model.card.headline], survived=0)
+    return model.predictor.to_bif(months[0])
 
 
 @lru_cache(maxsize=64)

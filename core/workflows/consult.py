@@ -8,9 +8,10 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import InputError
 from ..models.card import Card
+from ..models.explanation import Explanation, NetworkPredictor
 from ..models.model import Model
 from ..models.results import NO_ARM, Band
-from ..patients.batch import Patients, join, reconcile, take
+from ..patients.batch import Patients, join, meets, reconcile, take
 from ..patients.checking import REQUIRED, check
 from ..patients.inputs import Input
 from ..patients.table import Table
@@ -45,6 +46,22 @@ class Consultation:
     def survival(self) -> Floats:
         survival: Floats = self.band.values[0]
         return survival
+
+    @property
+    def at(self) -> int:
+        """Where in `months` the headline figure is: the last time, if its own has passed."""
+        ahead = self.card.headline - self.survived
+        return int(ahead) if ahead > 0 else len(self.months) - 1
+
+    @property
+    def cautions(self) -> list[str]:
+        card = self.card
+        return [c.text for c in card.cautions if meets(c.when, card.inputs, self.patient)[0]]
+
+    def explain(self) -> Explanation | None:
+        if not isinstance(predictor := self.model.predictor, NetworkPredictor):
+            return None
+        return predictor.explain(self.patient, self.months, self.survived, self.months[self.at])
 
     @property
     def unknown(self) -> list[Input]:
@@ -107,7 +124,7 @@ def _ask(model: Model, values: Mapping[str, object], survived: float) -> Consult
 
 
 def effects(consultation: Consultation) -> list[tuple[Input, float]]:
-    """How much each known value adds to survival at the last time, largest first.
+    """How much each known value adds to survival at the headline time, largest first.
 
     Each is measured against the same patient with that one input averaged over the cohort.
     """
@@ -123,10 +140,13 @@ def effects(consultation: Consultation) -> list[tuple[Input, float]]:
         batches.append(varied(patient, field.name, np.array(values)))
         weights.append(np.array(shares) / sum(shares))
     others = consultation.survival_of(
-        reconcile(card.inputs, join(batches)), consultation.months[-1:]
+        reconcile(card.inputs, join(batches)), consultation.months[[consultation.at]]
     )
     parts = np.split(others[:, 0], np.cumsum([len(shares) for shares in weights])[:-1])
-    gains = [consultation.survival[-1] - part @ w for part, w in zip(parts, weights, strict=True)]
+    gains = [
+        consultation.survival[consultation.at] - part @ w
+        for part, w in zip(parts, weights, strict=True)
+    ]
     return sorted(zip(fields, map(float, gains), strict=True), key=lambda pair: -abs(pair[1]))
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Flags, Floats
 from ..errors import InputError
-from ..models.card import BASIS_WORDS, Card, Exclusion
+from ..models.card import Card, Exclusion
 from ..models.model import Model
 from ..patients.batch import Patients, distinct, meets, take
 from ..patients.checking import Checked, Remark, check, column_names
@@ -46,6 +47,7 @@ def predict(
     if len(table) * len(months) > MOST_RESULTS:
         raise InputError(f"at: patients times months may be {MOST_RESULTS:,} at most.")
     checked = check(card.inputs, table)
+    _require_some_input(card, table)
     accepted, refusals = checked.accepted.copy(), list(checked.problems)
     for exclusion, excluded in exclusions(card, checked.patients):
         refusals += Remark.on("", excluded & accepted, _withheld(exclusion))
@@ -61,6 +63,17 @@ def predict(
     results["basis"] = _repeated(card.basis, len(table))
     results["note"] = join_remarks([*refusals, *_cautions(card, checked, accepted)], len(table))
     return Prediction(_passed_through(table, results) | results, accepted)
+
+
+def _require_some_input(card: Card, table: Table) -> None:
+    """Where every input may be unknown, the wrong file would otherwise get the average curve."""
+    if all(field.optional for field in card.inputs) and table.names:
+        accepted = {key(name) for field in card.inputs for name in column_names(field)}
+        if not accepted & set(table.keys):
+            names = ", ".join(field.name for field in card.inputs)
+            raise InputError(
+                f"patients: no column is one of this model's inputs, which are {names}."
+            )
 
 
 def months_to_report(card: Card, at: Sequence[float] | None, survived: float) -> Floats:
@@ -90,7 +103,7 @@ def unknown_inputs(card: Card, patients: Patients) -> dict[str, Flags]:
     return {
         field.name: np.isnan(patients[field.name]) & meets(field.asked_when, card.inputs, patients)
         for field in card.inputs
-        if field.optional
+        if field.optional and field.name in card.cohort.spreads[-1]
     }
 
 
@@ -117,12 +130,20 @@ def _withheld(exclusion: Exclusion) -> str:
 
 def _cautions(card: Card, checked: Checked, accepted: Flags) -> Iterator[Remark]:
     yield from checked.adjustments
-    for name, unknown in unknown_inputs(card, checked.patients).items():
-        yield from Remark.on(name, unknown & accepted, "unknown, so averaged over")
+    gaps = {name: gap for name, gap in unknown_inputs(card, checked.patients).items() if gap.any()}
+    if gaps:
+        rows = np.flatnonzero(accepted & np.any(list(gaps.values()), axis=0))
+        kinds, place = distinct({name: gap[rows].astype(float) for name, gap in gaps.items()})
+        names = (", ".join(compress(kinds, flags)) for flags in zip(*kinds.values(), strict=True))
+        texts = [f"Unknown, so averaged over: {listed}." for listed in names]
+        yield Remark("", rows, [texts[at] for at in place.tolist()])
+    for caution in card.cautions:
+        applies = meets(caution.when, card.inputs, checked.patients)
+        yield from Remark.on("", applies & accepted, caution.text)
     few = card.cohort.similar_patients(checked.patients) < FEW_SIMILAR
     yield from Remark.on("", few & accepted, "Few similar patients were in the data.")
-    if card.basis == "simulated":
-        yield from Remark.on("", accepted, f"This model was {BASIS_WORDS[card.basis]}.")
+    if card.restriction:
+        yield from Remark.on("", accepted, f"{card.restriction}.")
 
 
 def join_remarks(remarks: Sequence[Remark], rows: int) -> Column:

@@ -30,8 +30,7 @@ class Control:
     values: Floats
     # The patient's own position; None if the value is unknown.
     own: int | None
-    # None where the position contradicts another value.
-    frames: list[Frame | None]
+    frames: list[Frame]
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,8 @@ def what_if(consultation: Consultation, moved: Mapping[str, int]) -> WhatIf:
         return WhatIf([], {})
     # From the patient as entered, so that moving a control back restores what it had voided.
     batches = [varied(patient | asked, field.name, positions[field.name]) for field in fields]
-    batch = reconcile(card.inputs, join(batches))
+    wished = join(batches)
+    batch = reconcile(card.inputs, wished)
     survival = consultation.survival_of(batch, consultation.months)
     few = (card.cohort.similar_patients(batch) < FEW_SIMILAR).tolist()
     withheld = {
@@ -67,21 +67,28 @@ def what_if(consultation: Consultation, moved: Mapping[str, int]) -> WhatIf:
     for field in card.inputs:
         too_many = np.flatnonzero(exceeds(field, batch)).tolist()
         withheld |= dict.fromkeys(too_many, f"{field.label} would be more than is possible.")
-    listed = {field.name: batch[field.name].tolist() for field in card.inputs if field.what_if}
+        # A value as entered gives way to a what-if, but two what-ifs must agree.
+        impossible = contradicts(field, card.inputs, wished) & (
+            wished[field.name] != own[field.name]
+        )
+        withheld |= dict.fromkeys(
+            np.flatnonzero(impossible).tolist(), f"{field.label} would contradict another value."
+        )
+    changes: list[list[tuple[Input, float]]] = [[] for _ in survival]
+    for field in card.inputs:
+        values = wished[field.name]
+        is_new = (values != own[field.name]) & ~np.isnan(values)
+        for row in np.flatnonzero(is_new & meets(field.asked_when, card.inputs, batch)).tolist():
+            changes[row].append((field, float(values[row])))
 
     def frame(row: int) -> Frame:
-        changes = [
-            (field, value)
-            for field in card.inputs
-            if field.what_if and (value := listed[field.name][row]) == value != own[field.name]
-        ]
         curve = None if row in withheld else survival[row]
-        return Frame(changes, curve, withheld.get(row), few[row])
+        return Frame(changes[row], curve, withheld.get(row), few[row])
 
     controls, start = [], 0
-    for field, rows in zip(fields, batches, strict=True):
-        values, impossible = positions[field.name], contradicts(field, card.inputs, rows)
-        frames = [None if clash else frame(start + at) for at, clash in enumerate(impossible)]
+    for field in fields:
+        values = positions[field.name]
+        frames = [frame(start + at) for at in range(len(values))]
         at_own = np.flatnonzero(values == own[field.name])
         controls.append(Control(field, values, int(at_own[0]) if len(at_own) else None, frames))
         start += len(values)

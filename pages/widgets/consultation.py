@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from core.models.explanation import NetworkPredictor
 from core.models.model import Model
 from core.reports.about import about_panel
 from core.reports.panel import result_panel
 from core.tools.tool import find_tool
-from core.workflows.catalogue import usable_models
+from core.workflows.catalogue import network_file, usable_models
 from core.workflows.consult import Consultation, consult
 
 from . import session
@@ -30,8 +31,20 @@ def consultation_page(tool: str) -> None:
         about = st.expander("About this model", key=f"about-{tool}", on_change="rerun")
         if about.open:
             with about:
-                leading = answer.card if isinstance(answer, Consultation) else model.card
-                show_document(f"card-{tool}", about_panel(leading))
+                _about(answer.model if isinstance(answer, Consultation) else model)
+
+
+def _about(model: Model) -> None:
+    card = model.card
+    show_document(f"card-{card.tool}", about_panel(card))
+    if isinstance(model.predictor, NetworkPredictor):
+        st.download_button(
+            "Download the network (BIF)",
+            lambda: network_file(model),
+            f"{card.tool}-{card.name}.bif",
+            help="For bnlearn, GeNIe, pgmpy and pyAgrum.",
+            on_click="ignore",
+        )
 
 
 def _choose_model(tool: str) -> Model:

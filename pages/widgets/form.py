@@ -15,7 +15,7 @@ from .text import plain
 UNKNOWN = "unknown"
 _SURVIVED = "survived months"
 # Options that fit on one line of this many characters are buttons; longer ones are a list.
-_LINE = 30
+_LINE = 24
 
 
 @dataclass
@@ -67,15 +67,19 @@ class _Form:
         self.entered.values[column] = self.entered.typed[bound["key"]] = text or ""
 
     def choice(self, field: ChoiceInput, place: str) -> None:
-        labels = {
-            choice.value: choice.label
-            for choice in field.choices
-            if choice.on_form and self.allows(choice.only_with, if_unknown=True)
-        } | ({UNKNOWN: "Unknown"} if field.optional else {})
-        # The options are part of the key: when they change, the stored value is looked at afresh.
-        bound = self.bound(field.name, f"{place}-{hash(tuple(labels)):x}", None, labels)
+        labels = {choice.value: choice.label for choice in field.choices if choice.on_form}
+        as_buttons = sum(len(text) + 2 for text in labels.values()) <= _LINE
+        if not as_buttons:
+            # A long list is cut to what is possible, but never loses the value already chosen.
+            for choice in field.choices:
+                if not self.allows(
+                    choice.only_with, if_unknown=True
+                ) and choice.value != self.stored.get(field.name):
+                    labels.pop(choice.value, None)
+        labels |= {UNKNOWN: "Unknown"} if field.optional else {}
+        bound = self.bound(field.name, place, None, labels)
         label, bound["help"] = plain(field.label), plain(field.help) or None
-        if sum(len(text) + 3 for text in labels.values()) <= _LINE:
+        if as_buttons:
             value = st.segmented_control(
                 label,
                 list(labels),

@@ -130,10 +130,10 @@ def test_notes_name_contradictions_unknowns_and_thin_data():
     ]
     result = oncurve.predict("colorectal", patients, "sao-paulo")
     assert result["note"].tolist() == [
-        "subsite: rectum is only possible with site rectum.",
+        "subsite: rectum contradicts site colon.",
         "site: rectosigmoid junction counts as rectum.",
         "",
-        "histology: unknown, so averaged over. Few similar patients were in the data.",
+        "Unknown, so averaged over: histology. Few similar patients were in the data.",
     ]
     assert result["survival_60m"][1] == result["survival_60m"][2]
     assert "not for patient care" in oncurve.predict("colorectal", PATIENT, "stack-demo")["note"][0]

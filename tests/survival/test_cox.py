@@ -50,7 +50,12 @@ def test_it_matches_lifelines_with_its_own_spline():
     frame = frame[frame["age"].between(40, 85)]
     formula = "cr(age, knots=[55, 70], lower_bound=40, upper_bound=85, constraints='center') + sex"
     reference = CoxPHFitter().fit(
-        frame, "time", "event", strata=["late"], formula=formula, fit_options={"r_precision": 1e-14}
+        frame,
+        "time",
+        "event",
+        strata=["late"],
+        formula=formula,
+        fit_options={"precision": 1e-10, "r_precision": 1e-14},
     )
     expected = reference.predict_survival_function(frame, MONTHS)[frame.index].T
     inside = cohort.take(frame.index.to_numpy())

@@ -16,7 +16,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from ...arrays import Flags, Floats
+from ...arrays import Flags, Floats, Integers
 from ...models.summarise import FEWEST_PATIENTS
 from .stack import NEIGHBOURS, neighbour_weights
 
@@ -72,7 +72,7 @@ class BayesianBoosting(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.rounds_ = []
         for _ in range(self.rounds):
             member = clone(self.estimator).fit(x, y, sample_weight=weight)
-            verdict, truth = member.predict(x).astype(int), y.astype(int)
+            verdict, truth = self._verdict(member, x), y.astype(int)
             # Half a patient in each cell keeps every ratio finite.
             joint = np.bincount(2 * verdict + truth, weight, 4).reshape(2, 2) + 0.5
             lift = joint * joint.sum() / np.outer(joint.sum(axis=1), joint.sum(axis=0))
@@ -80,8 +80,12 @@ class BayesianBoosting(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.rounds_.append((member, np.log(lift[:, 1] / lift[:, 0])))
         return self
 
+    def _verdict(self, member: Any, x: Floats) -> Integers:
+        """Better or worse than average. A cut at 50% would call everyone a survivor in year 1."""
+        return np.where(member.predict_proba(x)[:, 1] > 1 / (1 + np.exp(-self.prior_)), 1, 0)
+
     def predict_proba(self, x: Floats) -> Floats:
-        evidence = sum(ratios[member.predict(x).astype(int)] for member, ratios in self.rounds_)
+        evidence = sum(ratios[self._verdict(member, x)] for member, ratios in self.rounds_)
         survival = 1 / (1 + np.exp(-self.prior_ - evidence))
         return np.column_stack([1 - survival, survival])
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...arrays import Floats, Integers
+from ...errors import InputError
 from ...network.bif import to_bif
 from ...network.inference import posteriors
 from ...network.model import Network
@@ -99,7 +100,7 @@ class CoxNetwork:
         network, scores = self.network, self.outcome.scores
         shape = [network.sizes[node] for node in scores]
         if prod(shape) > MOST_EXPORTED_ROWS:
-            raise ValueError("The survival node has too many parents to write out as a table.")
+            raise InputError("The survival node has too many parents to write out as a table.")
         alive = self.outcome.survival(all_totals(scores.values()), np.array([month]))
         whole = Network(
             (*network.names, f"survival_{month:g}m"),

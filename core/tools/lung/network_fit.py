@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Flags, Floats
+from ...errors import InputError
 from ...network.averaging import averaged_structure
 from ...network.graph import parents_of
 from ...network.inference import posteriors
@@ -46,7 +47,7 @@ def fit_cox_network(
     # Later deaths would pull the hazard ratios towards years for which no figure is given.
     outcomes = Outcomes(time, event.astype(bool)).until(last_month)
     if outcomes.event.sum() < settings.lasso_folds:
-        raise ValueError(f"Training needs {settings.lasso_folds} deaths by month {last_month}.")
+        raise InputError(f"Training needs {settings.lasso_folds} deaths by month {last_month}.")
 
     cuts = tuple(cuts_for(column, values[:, node]) for node, column in enumerate(columns))
     states = tuple(c.levels or band_names(edges) for c, edges in zip(columns, cuts, strict=True))
@@ -78,23 +79,23 @@ def _check(
     values: Floats, names: list[str], time: Floats, event: Flags, settings: Settings
 ) -> None:
     if not names or values.shape != (len(time), len(names)) or event.shape != time.shape:
-        raise ValueError("Each patient needs a time, an event and one value for each column.")
+        raise InputError("Each patient needs a time, an event and one value for each column.")
     if not (np.isfinite(time) & (time >= 0)).all():
-        raise ValueError("Follow-up must be 0 months or more for every patient.")
+        raise InputError("Follow-up must be 0 months or more for every patient.")
     if not np.isin(event, (0, 1)).all():
-        raise ValueError("The event must be 1 for a death and 0 otherwise.")
+        raise InputError("The event must be 1 for a death and 0 otherwise.")
     if not set(settings.rising) <= set(settings.required):
-        raise ValueError("A rising arc must be a required arc too.")
+        raise InputError("A rising arc must be a required arc too.")
     for name in settings.indirect:
         if name not in names:
-            raise ValueError(f"There is no column {name} to keep from the survival node.")
+            raise InputError(f"There is no column {name} to keep from the survival node.")
 
 
 def _last_month(time: Floats, asked: int | None) -> int:
     supported = int(np.sort(time)[-FEWEST_FOLLOWED]) if len(time) >= FEWEST_FOLLOWED else 0
     last_month = max(supported, 1) if asked is None else asked
     if not 1 <= last_month <= supported:
-        raise ValueError(
+        raise InputError(
             f"Fewer than {FEWEST_FOLLOWED} patients were followed to month {last_month}."
         )
     return last_month

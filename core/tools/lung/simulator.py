@@ -9,11 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...arrays import Floats
+from ...arrays import Flags, Floats
 from ...network.model import Network
 from ...network.sampling import sample
 from .bands import AGE_CUTS
-from .cohorts import SEX, LungCohort
 from .settings import Column, Settings
 
 PATIENTS = 5_240
@@ -49,8 +48,35 @@ LONGEST_FOLLOW_UP = 72.0
 
 
 @dataclass(frozen=True)
+class SimulatedCohort:
+    """`table` is as a site's file would be, with `time_months` and `event`."""
+
+    table: pd.DataFrame
+    columns: tuple[Column, ...]
+    settings: Settings
+
+    @property
+    def values(self) -> Floats:
+        coded = [
+            self.table[c.name].map({level: code for code, level in enumerate(c.levels)})
+            if c.levels
+            else self.table[c.name]
+            for c in self.columns
+        ]
+        return np.column_stack(coded).astype(float)
+
+    @property
+    def time(self) -> Floats:
+        return np.asarray(self.table["time_months"], dtype=float)
+
+    @property
+    def event(self) -> Flags:
+        return np.asarray(self.table["event"], dtype=bool)
+
+
+@dataclass(frozen=True)
 class Simulation:
-    cohort: LungCohort
+    cohort: SimulatedCohort
     network: Network
     survival_parents: tuple[str, ...]
 
@@ -82,7 +108,7 @@ def simulate(patients: int = PATIENTS, missing: float = 0.0, seed: int = 0) -> S
         hidden = rng.random(patients) < (0 if column.name in ("age", "sex") else missing)
         table[column.name] = pd.Series(values).mask(hidden)
     true_parents = tuple(name for name, (_, effect) in TRUTH.items() if effect)
-    return Simulation(LungCohort(table, columns, Settings()), network, true_parents)
+    return Simulation(SimulatedCohort(table, columns, Settings()), network, true_parents)
 
 
 def _column(name: str) -> Column:
@@ -90,7 +116,7 @@ def _column(name: str) -> Column:
         return Column(name, cuts=AGE_CUTS if name == "age" else (1.0, 2.0))
     if name == "stage":
         return Column(name, ("I", "II", "III", "IV"), worse="higher")
-    return SEX if name == "sex" else Column(name, ("no", "yes"))
+    return Column(name, ("female", "male") if name == "sex" else ("no", "yes"))
 
 
 def _table(parent_sizes: list[int], size: int) -> Floats:

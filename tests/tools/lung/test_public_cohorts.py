@@ -1,72 +1,145 @@
+import json
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
+from pgmpy.inference import VariableElimination
+from pgmpy.readwrite import BIFReader
 
-from core.survival.calibration import observed_over_expected
-from core.survival.discrimination import time_dependent_auc
-from core.survival.folds import stratified_folds
-from core.survival.outcomes import Outcomes
-from core.tools.lung import one_patient
-from core.tools.lung.cohorts import advanced, resected
-from core.tools.lung.network_fit import fit_cox_network
+import oncurve
+from core.tools.lung import shipped
+from core.tools.lung.simulator import simulate
+from core.workflows.catalogue import load_model
+from core.workflows.consult import consult
 
-THREE_YEARS = np.array([36.0])
-
-
-def fit(cohort, rows):
-    data = cohort.values[rows], cohort.columns, cohort.time[rows], cohort.event[rows]
-    return fit_cox_network(*data, replace(cohort.settings, bootstraps=10)).model
-
-
-def patient(model, **known):
-    return np.array([known.get(name, np.nan) for name in model.network.names], dtype=float)
+WORSENING = {
+    "stage": ["I", "II", "III"],
+    "t_stage": ["T1", "T2", "T3", "T4"],
+    "n_stage": ["N0", "N1", "N2", "N3"],
+    "age": [40, 50, 70, 80],
+}
 
 
-@pytest.fixture(scope="module")
-def model(shared_data):
-    return fit(resected(shared_data), slice(None))
+def explain(**values):
+    return consult(load_model("lung"), values).explain()
 
 
 @pytest.mark.parametrize(
-    ("load", "patients", "month", "target"), [(resected, 2094, 36, 0.685), (advanced, 908, 6, 0.68)]
+    ("name", "patients", "month", "target"),
+    [("resected", 2094, 36, 0.685), ("advanced", 908, 6, 0.68)],
 )
-def test_cross_validated_accuracy(shared_data, load, patients, month, target):
-    cohort = load(shared_data)
-    outcomes, survival = Outcomes(cohort.time, cohort.event), np.empty(patients)
-    for held_out in stratified_folds(outcomes, 5, 0) == np.arange(5)[:, None]:
-        found = fit(cohort, ~held_out).predict(cohort.values[held_out], np.array([float(month)]))
-        survival[held_out] = found.survival[:, 0]
-    assert time_dependent_auc(outcomes, 1 - survival, month).value >= target
-    assert 0.9 <= observed_over_expected(outcomes, survival, month).value <= 1.1
+def test_cross_validated_accuracy(shared_data, name, patients, month, target):
+    if name == "resected":
+        method, cohort = shipped.RESECTED_METHOD, shipped.resected_cohort(shared_data / "lung")[0]
+    else:
+        method, cohort = shipped.ADVANCED_METHOD, shipped.advanced_cohort(shared_data / "lung")
+    quick = replace(method, settings=replace(method.settings, bootstraps=10), cores=1)
+    fresh = quick.validate_and_fit(cohort, missing_study=False).validation[0]
+    for test in (fresh, load_model("lung", name).card.validation[0]):
+        assert (test.patients, test.horizon_months) == (patients, month)
+        assert test.auc.value >= target and 0.9 <= test.observed_over_expected.value <= 1.1
 
 
-@pytest.mark.parametrize(
-    ("name", "worsening"),
-    [("stage", range(3)), ("t_stage", range(4)), ("n_stage", range(4)), ("age", [40, 50, 70, 80])],
-)
-def test_a_worse_value_never_looks_better(model, name, worsening):
-    codes = {"stage": 3, "t_stage": 4, "n_stage": 4, "sex": 2, "histology": 4}
-    contexts = product(*([np.nan, *range(size)] for size in codes.values()))
+@pytest.mark.parametrize("name", ["resected", "advanced"])
+def test_the_network_keeps_up_with_the_imputers(name):
+    study = load_model("lung", name).card.studies[-1]
+    auc = {row["Method"]: row["AUC"] for row in study.rows if row["Hidden (%)"] == 40}
+    assert auc["network"] > max(auc["mode"], auc["KNN"])
+    assert auc["network"] >= max(auc.values()) - 0.005
+
+
+@pytest.mark.parametrize("name", WORSENING)
+def test_a_worse_value_never_looks_better(name):
+    others = {n: values for n, values in WORSENING.items() if n != name} | {
+        "sex": ["female", "male"]
+    }
+    contexts = product(*([None, *values] for values in others.values()))
     rows = [
-        patient(model, **dict(zip(codes, context, strict=True)) | {name: value})
-        for context in contexts
-        for value in worsening
+        dict(zip(others, c, strict=True)) | {name: v} for c in contexts for v in WORSENING[name]
     ]
-    survival = model.predict(np.array(rows), THREE_YEARS).survival.reshape(-1, len(worsening))
-    assert np.diff(survival).max() < 1e-9
+    survival = (
+        oncurve.predict("lung", rows)["survival_36m"].to_numpy().reshape(-1, len(WORSENING[name]))
+    )
+    assert np.nanmax(np.diff(survival)) < 1e-9
     # The first context has nothing else known.
     assert survival[0, 0] - survival[0, -1] > 0.1
 
 
-def test_t_and_n_matter_only_until_stage_is_known(model):
-    parts = {"t_stage", "n_stage"}
-    assert not parts & set(one_patient.without_effect(model, patient(model)))
-    assert parts <= set(one_patient.without_effect(model, patient(model, stage=1)))
+def test_t_and_n_matter_only_until_stage_is_known():
+    before, after = explain(), explain(stage="II", age=60, sex="male", histology="squamous")
+    assert before.most_useful[0][0] == "stage" and before.high[36] - before.low[36] > 0.3
+    assert {"t_stage", "n_stage"} <= {node.name for node in before.nodes if node.matters}
+    assert not any(node.matters for node in after.nodes if not node.known)
+    np.testing.assert_allclose(after.low, after.high)
 
 
-def test_n2_with_stage_one_is_named(model):
-    clash, usual = (patient(model, stage=stage, n_stage=2, sex=0) for stage in (0, 2))
-    assert one_patient.unlikely_pairs(model, clash) == [("stage", "n_stage")]
-    assert one_patient.unlikely_pairs(model, usual) == []
+@pytest.mark.parametrize(
+    ("patient", "note"),
+    [
+        ({"stage": "IA", "n_stage": "pN2"}, "n_stage: N2 contradicts stage I."),
+        ({"stage": "I", "m_stage": "M1a"}, "m_stage: M1 contradicts stage I."),
+        ({"stage": "IVB"}, "no honest figure for metastatic disease"),
+        ({"m_stage": "M1"}, "no honest figure for metastatic disease"),
+        ({"histology": "Small-cell"}, "had small-cell cancer"),
+    ],
+)
+def test_patients_outside_the_model_get_the_reason(patient, note):
+    result = oncurve.predict("lung", patient).iloc[0]
+    assert np.isnan(result["survival_36m"]) and note in result["note"]
+
+
+def test_notes_warn_of_poor_performance_and_of_the_historical_model():
+    assert "ECOG 2 or worse" in oncurve.predict("lung", {"ecog": 3, "t_stage": "TX"})["note"][0]
+    assert "Historical" in oncurve.predict("lung", {"age": 60}, "advanced")["note"][0]
+    with pytest.raises(oncurve.InputError, match="no column is one of this model's inputs"):
+        oncurve.predict("lung", pd.DataFrame({"alder": [60]}))
+
+
+def test_other_units_give_the_same_answer():
+    american = [{"albumin": 2.5, "creatinine": 2.0}, {"albumin": 4.0, "creatinine": 0.6}]
+    european = [
+        {"albumin_g_l": 25, "creatinine": "177 µmol/L"},
+        {"albumin": "40 g/L", "creatinine_umol_l": 53},
+    ]
+    one, other = (
+        oncurve.predict("lung", p, "advanced")["survival_6m"] for p in (american, european)
+    )
+    assert one.tolist() == other.tolist() and one[0] != one[1]
+
+
+def test_the_exported_network_gives_pgmpy_the_same_answer(cli):
+    network = BIFReader(string=cli("models", "bif", "lung", "resected").stdout).get_model()
+    answer = VariableElimination(network).query(["survival_36m"], {"n_stage": "N1", "sex": "male"})
+    ours = oncurve.predict("lung", {"n_stage": "N1", "sex": "male"})["survival_36m"][0]
+    assert answer.get_value(survival_36m="alive") == pytest.approx(ours, abs=1e-9)
+    assert "has no Bayesian network" in cli("models", "bif", "colorectal").stderr
+
+
+def test_training_on_a_file_obeys_its_options(cli, write):
+    table = simulate(1500, missing=0.1, seed=1).cohort.table
+    file = write(table[["age", "sex", "stage", *table.columns[-6:]]].to_csv(index=False))
+    first, second = table.columns[-6:-4]
+    options = ["--bootstraps", 5, "--cores", 1, "--require", f"{first}:{second}"]
+    report = json.loads(cli("train", "lung", file, "--name", "ours", "--json", *options).stdout)
+    assert report["patients"] == 1500 and report["auc"] > 0.6
+    assert f"( {second} | " in (bif := cli("models", "bif", "lung", "ours").stdout)
+    assert "probability ( age ) {" in bif and "probability ( sex ) {" in bif
+    survival = oncurve.predict("lung", [{"stage": "I"}, {}, {"stage": "IV"}], "ours")[
+        "survival_12m"
+    ]
+    assert survival.is_monotonic_decreasing and survival.is_unique
+    for arc, message in (("stage:age", "both required and forbidden"), ("x:y", "must be FROM:TO")):
+        assert message in cli("train", "lung", file, "--name", "no", "--require", arc).stderr
+
+
+def test_a_small_cohort_is_told_to_try_the_other_rule(cli, shared_data):
+    file = shared_data / "lung" / "ncctg_lung.csv"
+    options = ["--event-value", 2, "--category", "institution", "--bootstraps", 5, "--cores", 1]
+    strict = cli("train", "lung", file, "--name", "a", *options)
+    assert "165 with the event" in strict.stderr and "Try --rule minimum" in strict.stderr
+    assert (
+        "No input"
+        not in cli("train", "lung", file, "--name", "b", "--rule", "minimum", *options).stderr
+    )

@@ -1,0 +1,199 @@
+"""The inputs of the lung models. Every one may be unknown."""
+
+from typing import Any
+
+from ...patients import common
+from ...patients.inputs import Choice, ChoiceInput, Evidence, Input, NumberInput, Slider, Unit
+
+_OPTIONAL = {"optional": True}
+AGE = common.AGE.model_copy(update=_OPTIONAL)
+SEX = common.SEX.model_copy(update=_OPTIONAL)
+STAGE = common.STAGE.model_copy(
+    update=_OPTIONAL
+    | {
+        "label": "Pathological stage",
+        "help": "The TNM stage group of the resected specimen. For IIIA and the like, choose III.",
+    }
+)
+
+# The stage groups that a T, N or M category can have, in any TNM edition from the 5th to the 9th.
+_POSSIBLE_STAGES = {
+    "T3": ("II", "III", "IV"),
+    "T4": ("III", "IV"),
+    "N1": ("II", "III", "IV"),
+    "N2": ("II", "III", "IV"),
+    "N3": ("III", "IV"),
+    "M0": ("I", "II", "III"),
+    "M1": ("IV",),
+}
+
+
+def _tnm(letter: str, grades: range, help: str) -> ChoiceInput:
+    def spellings(stem: str) -> list[str]:
+        return [f"{p}{stem}{part}" for p in ("", "p", "c", "yp") for part in ("", *"abc", "mi")]
+
+    return ChoiceInput(
+        name=f"{letter.lower()}_stage",
+        label=f"{letter} category",
+        help=help,
+        optional=True,
+        choices=[
+            Choice(
+                value=f"{letter}{n}",
+                label=f"{letter}{n}",
+                aliases=[str(n), *spellings(f"{letter}{n}")],
+            )
+            for n in grades
+        ],
+        unknown_spellings=[f"{prefix}{letter}X" for prefix in ("", "p", "c")],
+        what_if=None if letter == "M" else "a different patient",
+    )
+
+
+T_STAGE = _tnm("T", range(1, 5), "The size and spread of the primary tumour.")
+N_STAGE = _tnm(
+    "N",
+    range(4),
+    "N1: hilar or lung nodes on the same side. N2: mediastinal nodes on the same side, or "
+    "subcarinal. N3: nodes on the other side, or above the collarbone.",
+)
+M_STAGE = _tnm("M", range(2), "M1 is distant metastasis, which makes the disease stage IV.")
+
+
+def with_staging_rules(inputs: list[Input]) -> list[Input]:
+    """Make N2 with stage I, and the like, a contradiction."""
+
+    def ruled(field: ChoiceInput) -> ChoiceInput:
+        choices = [
+            choice.model_copy(update={"only_with": {"stage": list(stages)}})
+            if (stages := _POSSIBLE_STAGES.get(choice.value))
+            else choice
+            for choice in field.choices
+        ]
+        return field.model_copy(update={"choices": choices})
+
+    if not any(
+        isinstance(f, ChoiceInput) and f.name == "stage" and f.label == STAGE.label for f in inputs
+    ):
+        return inputs
+    parts = (T_STAGE.name, N_STAGE.name, M_STAGE.name)
+    return [ruled(f) if isinstance(f, ChoiceInput) and f.name in parts else f for f in inputs]
+
+
+HISTOLOGY = ChoiceInput(
+    name="histology",
+    label="Histology",
+    help="The tumour's type in the pathology report.",
+    optional=True,
+    choices=[
+        Choice(value="adenocarcinoma", label="Adenocarcinoma"),
+        Choice(
+            value="squamous", label="Squamous", aliases=["squamous cell", "squamous cell carcinoma"]
+        ),
+        Choice(value="large cell", label="Large cell", aliases=["large cell carcinoma"]),
+        Choice(value="other", label="Other non-small-cell"),
+        Choice(value="small cell", label="Small cell", aliases=["SCLC", "small cell carcinoma"]),
+    ],
+    what_if="a different patient",
+)
+SMOKING = ChoiceInput(
+    name="smoking",
+    label="Smoking",
+    optional=True,
+    choices=[
+        Choice(value="never", label="Never", aliases=["never smoker", "never smoked"]),
+        Choice(value="former", label="Former", aliases=["former smoker", "ex", "ex-smoker"]),
+        Choice(value="current", label="Current", aliases=["current smoker"]),
+    ],
+    what_if="association",
+)
+ECOG = ChoiceInput(
+    name="ecog",
+    label="ECOG performance status",
+    help="0: fully active. 1: light work only. 2: self-care, and up for over half the day. "
+    "3: in bed or a chair for over half the day. 4: completely disabled.",
+    optional=True,
+    choices=[Choice(value=str(score), label=str(score)) for score in range(5)],
+    what_if="association",
+)
+
+
+def _number(
+    name: str,
+    label: str,
+    unit: str,
+    limits: tuple[float, float],
+    slider: tuple[float, float, float],
+    what_if: Evidence = "association",
+    **more: Any,
+) -> NumberInput:
+    return NumberInput(
+        name=name,
+        label=label,
+        unit=unit,
+        minimum=limits[0],
+        maximum=limits[1],
+        slider=Slider(start=slider[0], stop=slider[1], step=slider[2]),
+        optional=True,
+        what_if=what_if,
+        **more,
+    )
+
+
+def _lung_function(test: str, help: str) -> NumberInput:
+    return _number(
+        f"{test.lower()}_percent", test, "% of predicted", (10, 200), (30, 130, 5), help=help
+    )
+
+
+def _daily_activities(teller: str, label: str) -> NumberInput:
+    help = "How many of seven basic daily activities, such as bathing or dressing, need help."
+    return _number(f"adl_{teller}", label, "", (0, 7), (0, 7, 1), help=help, whole=True)
+
+
+def _in_micromoles(name: str, per_mg_dl: float) -> list[Unit]:
+    return [Unit(name="µmol/L", column=f"{name}_umol_l", scale=1 / per_mg_dl)]
+
+
+RESECTED_INPUTS: list[Input] = [
+    *(AGE, SEX, STAGE, T_STAGE, N_STAGE, M_STAGE, HISTOLOGY, SMOKING, ECOG),
+    _lung_function("FEV1", "Forced expiratory volume in one second, before a bronchodilator."),
+    _lung_function("DLCO", "The lung's diffusing capacity for carbon monoxide."),
+]
+ADVANCED_INPUTS: list[Input] = [
+    AGE.model_copy(update={"label": "Age"}),
+    SEX,
+    _number(
+        *("comorbidity_count", "Other diseases", "", (0, 15), (0, 6, 1)),
+        help="The number of comorbidities.",
+        whole=True,
+    ),
+    _number(
+        *("coma_score", "SUPPORT coma score", "", (0, 100), (0, 100, 5)),
+        help="0 is alert and 100 is deep coma. This is not the Glasgow coma scale.",
+    ),
+    _daily_activities("patient", "Activities needing help, by patient"),
+    _daily_activities("surrogate", "Activities needing help, by carer"),
+    _number("mean_arterial_pressure", "Mean arterial pressure", "mmHg", (20, 220), (45, 140, 5)),
+    _number("heart_rate", "Heart rate", "per minute", (5, 300), (50, 160, 5)),
+    _number("respiratory_rate", "Respiratory rate", "per minute", (2, 90), (8, 44, 2)),
+    _number(
+        *("temperature", "Temperature", "°C", (28, 44), (35, 40, 0.2)),
+        other_units=[Unit(name="°F", column="temperature_f", scale=5 / 9, offset=-160 / 9)],
+    ),
+    _number("white_cells", "White cells", "10⁹/L", (0, 300), (1, 35, 1), assay=True),
+    _number(
+        *("albumin", "Albumin", "g/dL", (0.5, 7), (1.5, 5, 0.1)),
+        other_units=[Unit(name="g/L", column="albumin_g_l", scale=0.1)],
+    ),
+    _number(
+        *("bilirubin", "Bilirubin", "mg/dL", (0, 60), (0.2, 4, 0.1)),
+        other_units=_in_micromoles("bilirubin", 17.1),
+        assay=True,
+    ),
+    _number(
+        *("creatinine", "Creatinine", "mg/dL", (0.1, 25), (0.4, 4, 0.1)),
+        other_units=_in_micromoles("creatinine", 88.4),
+    ),
+    _number("sodium", "Sodium", "mmol/L", (100, 190), (120, 155, 1)),
+]

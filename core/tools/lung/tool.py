@@ -1,0 +1,22 @@
+from ..tool import Option, Tool
+from .predictor import LungModel
+
+TOOL = Tool(
+    name="lung",
+    title="Lung cancer",
+    question="What is the outlook from whatever is known so far, and which test matters next?",
+    shipped=("resected", "advanced"),
+    kinds={"cox-network": LungModel.load},
+    training_options=(
+        Option(
+            "rule",
+            "How the LASSO's penalty is chosen. Small cohorts need `minimum`.",
+            "one-standard-error",
+            ("one-standard-error", "minimum"),
+        ),
+        Option("require", "An arc that the network must have, as FROM:TO. May be repeated.", ()),
+        Option("forbid", "An arc that it must not have, as FROM:TO. May be repeated.", ()),
+        Option("bootstraps", "How many resamples the structure is averaged over.", 200),
+        Option("missing-study", "Also compare with four imputers, with 10 to 40% hidden.", False),
+    ),
+)

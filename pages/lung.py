@@ -1,0 +1,3 @@
+from pages.widgets.consultation import consultation_page
+
+consultation_page("lung")
