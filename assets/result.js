@@ -114,6 +114,7 @@ class Panel {
       thumb.oninput = () => move(thumb.valueAsNumber);
       thumb.onchange = () => this.commit();
       view.update = (position) => {
+        node.classList.toggle("oc-unset", position === null);
         thumb.value = position ?? Math.floor(labels.length / 2);
         thumb.ariaValueText = readout.textContent = labels[position] ?? "unknown";
       };

@@ -39,7 +39,7 @@ def check_groups(
     """Predicted against observed survival, in each group whose fate at the horizon is known."""
     checks = []
     for label, rows in groups.items():
-        if rows.any():
+        if label and rows.any():
             observed = observed_survival(outcomes.take(rows), horizon)
             if observed.value == 0 or outcomes.time[rows].max() >= horizon:
                 predicted, patients = survival[rows].mean(), int(rows.sum())

@@ -147,7 +147,7 @@ def _lung_function(test: str, help: str) -> NumberInput:
 
 
 def _daily_activities(teller: str, label: str) -> NumberInput:
-    help = "How many of seven basic daily activities, such as bathing or dressing, need help."
+    help = "How many of seven daily activities, such as bathing, this person says need help."
     return _number(f"adl_{teller}", label, "", (0, 7), (0, 7, 1), help=help, whole=True)
 
 
@@ -172,8 +172,8 @@ ADVANCED_INPUTS: list[Input] = [
         *("coma_score", "SUPPORT coma score", "", (0, 100), (0, 100, 5)),
         help="0 is alert and 100 is deep coma. This is not the Glasgow coma scale.",
     ),
-    _daily_activities("patient", "Activities needing help, by patient"),
-    _daily_activities("surrogate", "Activities needing help, by carer"),
+    _daily_activities("patient", "Help needed (patient)"),
+    _daily_activities("surrogate", "Help needed (carer)"),
     _number("mean_arterial_pressure", "Mean arterial pressure", "mmHg", (20, 220), (45, 140, 5)),
     _number("heart_rate", "Heart rate", "per minute", (5, 300), (50, 160, 5)),
     _number("respiratory_rate", "Respiratory rate", "per minute", (2, 90), (8, 44, 2)),
@@ -181,7 +181,7 @@ ADVANCED_INPUTS: list[Input] = [
         *("temperature", "Temperature", "°C", (28, 44), (35, 40, 0.2)),
         other_units=[Unit(name="°F", column="temperature_f", scale=5 / 9, offset=-160 / 9)],
     ),
-    _number("white_cells", "White cells", "10⁹/L", (0, 300), (1, 35, 1), assay=True),
+    _number("white_cells", "White cells", "×10⁹/L", (0, 300), (1, 35, 1), assay=True),
     _number(
         *("albumin", "Albumin", "g/dL", (0.5, 7), (1.5, 5, 0.1)),
         other_units=[Unit(name="g/L", column="albumin_g_l", scale=0.1)],

@@ -73,7 +73,7 @@ def _state_labels(field: Input, states: tuple[str, ...], cuts: Floats) -> tuple[
 
     def band(low: float, high: float) -> str:
         if not whole:
-            return f"{low:g}–<{high:g}"
+            return f"{low:g} to <{high:g}"
         return f"{low:g}" if high == low + 1 else f"{low:g}–{high - 1:g}"
 
     first = "0" if whole and cuts[0] == 1 else f"<{cuts[0]:g}"
