@@ -1,0 +1,53 @@
+"""Judge whole curves by L1-hinge and D-calibration (Haider et al., JMLR 2020).
+
+A curve is 1 at month 0 and straight between its points. These two metrics also need it past its
+end, where it follows the line from (0, 1) through its last point. That tail is for scoring only.
+"""
+
+import numpy as np
+from scipy.stats import chisquare
+
+from ..arrays import Floats
+from .outcomes import Outcomes
+
+_BINS = 10
+
+
+def median_times(months: Floats, survival: Floats) -> Floats:
+    """When each curve, with its tail, falls to one half. Infinite for one that never falls."""
+    with np.errstate(divide="ignore"):
+        medians: Floats = 0.5 * months[-1] / (1 - survival[:, -1])
+    rows = np.flatnonzero(survival[:, -1] <= 0.5)
+    after = np.argmax(survival[rows] <= 0.5, axis=1)
+    high, low = survival[rows, after - 1], survival[rows, after]
+    medians[rows] = months[after - 1] + np.diff(months)[after - 1] * (high - 0.5) / (high - low)
+    return medians
+
+
+def l1_hinge(outcomes: Outcomes, predicted: Floats) -> float:
+    """Mean absolute error of predicted times. A time after censoring counts as no error."""
+    early = outcomes.time - predicted
+    return float(np.where(outcomes.event, np.abs(early), np.maximum(early, 0)).mean())
+
+
+def calibration_histogram(outcomes: Outcomes, months: Floats, survival: Floats) -> Floats:
+    """Patients by the tenth, highest first, in which their curve stands at their event.
+
+    A censored patient is spread evenly over the probabilities below that at censoring.
+    """
+    time, rows = outcomes.time, np.arange(len(outcomes))
+    after = np.clip(np.searchsorted(months, time), 1, len(months) - 1)
+    along = (time - months[after - 1]) / np.diff(months)[after - 1]
+    inside = survival[rows, after - 1] + (survival[rows, after] - survival[rows, after - 1]) * along
+    tail = 1 - (1 - survival[:, -1]) * time / months[-1]
+    own = np.clip(np.where(time > months[-1], tail, inside), 1e-300, 1)
+    edges = np.linspace(1, 0, _BINS + 1)
+    events = np.bincount(np.digitize(own[outcomes.event], edges[1:-1]), minlength=_BINS)
+    censored = own[~outcomes.event, None]
+    below: Floats = (np.minimum(edges, censored) / censored).sum(axis=0)
+    return events - np.diff(below)
+
+
+def d_calibration(histogram: Floats) -> float:
+    """The p-value of Pearson's test that the histogram is flat. Above 0.05 is D-calibrated."""
+    return float(chisquare(histogram).pvalue)

@@ -1,0 +1,1 @@
+"""Learners of whole survival curves from a matrix of standardised features."""
