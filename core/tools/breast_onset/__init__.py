@@ -1,0 +1,1 @@
+"""A healthy woman's risk of breast cancer, and what she can change."""

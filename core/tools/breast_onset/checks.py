@@ -1,0 +1,80 @@
+"""What follows from several of a woman's answers together."""
+
+import numpy as np
+
+from ...arrays import Flags, Floats
+from ...patients.batch import Patients, count
+from ...patients.checking import Remark
+from .inputs import SAFETY_INPUTS
+
+# Rounded heights and weights move the index by less than this.
+_BMI_TOLERANCE = 1.0
+
+
+def _answer(women: Patients, name: str) -> Floats:
+    """Unknown where the model does not ask, so that one set of rules serves every model."""
+    return women[name] if name in women else np.full(count(women), np.nan)
+
+
+def _bmi_from_weight(women: Patients) -> Floats:
+    return _answer(women, "weight_kg") / (_answer(women, "height_cm") / 100) ** 2
+
+
+def with_bmi(women: Patients) -> Patients:
+    """Work out a missing body mass index from weight and height."""
+    if "bmi" not in women:
+        return women
+    return women | {"bmi": np.where(np.isnan(women["bmi"]), _bmi_from_weight(women), women["bmi"])}
+
+
+def contradictions(women: Patients) -> list[Remark]:
+    """Answers that cannot both be true. These rows get no figure."""
+    age, menarche, first_birth, menopause = (
+        _answer(women, name) for name in ("age", "menarche_age", "first_birth_age", "menopause_age")
+    )
+    no_births, no_biopsy = _answer(women, "births") == 0, _answer(women, "biopsies") == 0
+    bmi_gap = np.abs(_answer(women, "bmi") - _bmi_from_weight(women))
+    rules = [
+        ("menarche_age", menarche > age, "later than her age now"),
+        ("first_birth_age", first_birth > age, "later than her age now"),
+        ("first_birth_age", first_birth < menarche, "earlier than her first period"),
+        ("first_birth_age", no_births & (first_birth > 0), "given, but births is 0"),
+        ("menopause_age", menopause < menarche, "earlier than her first period"),
+        ("hyperplasia", no_biopsy & (_answer(women, "hyperplasia") == 1), "yes, but biopsies is 0"),
+        ("bmi", bmi_gap > _BMI_TOLERANCE, "does not agree with her weight and height"),
+    ]
+    return [remark for rule in rules for remark in Remark.on(*rule)]
+
+
+def assumptions(women: Patients) -> list[Remark]:
+    """What a figure takes for granted, to be said beside it."""
+    unanswered = np.zeros(count(women), dtype=bool)
+    for question in SAFETY_INPUTS:
+        unanswered |= np.isnan(_answer(women, question.name))
+    weight_unused = (_answer(women, "weight_kg") > 0) & np.isnan(_answer(with_bmi(women), "bmi"))
+    rules = [
+        (
+            "menopause_age",
+            _answer(women, "menopause_age") > _answer(women, "age"),
+            "later than her age now, so taken as the age she expects",
+        ),
+        ("weight_kg", weight_unused & ("bmi" in women), "not counted without her height"),
+        (
+            "",
+            unanswered,
+            "The figure assumes no breast symptoms, previous breast cancer, high-risk gene, strong "
+            "family history or chest radiotherapy.",
+        ),
+    ]
+    return [remark for rule in rules for remark in Remark.on(*rule)]
+
+
+def not_needed(women: Patients) -> dict[str, Flags]:
+    """Where an empty answer is not an unknown that the model has to allow for."""
+    everyone = np.ones(count(women), dtype=bool)
+    return {question.name: everyone for question in SAFETY_INPUTS} | {
+        "first_birth_age": _answer(women, "births") == 0,
+        "hyperplasia": _answer(women, "biopsies") == 0,
+        "bmi": ~np.isnan(_bmi_from_weight(women)),
+        "weight_kg": everyone & ("bmi" in women),
+    }

@@ -1,0 +1,57 @@
+"""Predict from a saved pipeline: features from the inputs, then any of the learners."""
+
+from typing import Self
+
+import numpy as np
+
+from ...arrays import Floats
+from ...models.card import Card
+from ...models.model import Arrays
+from ...models.unknowns import Unknowns
+from ...patients.batch import Patients, count
+from ...patients.inputs import Input
+from ...record import Record
+from ...survival.learners.saved import Body, Head, SavedLearner, read_at
+from .features import Feature, Features
+from .onset import OnsetModel
+
+KIND = "pipeline"
+
+
+class PipelineStructure(Record):
+    features: list[Feature]
+    body: Body
+    head: Head
+
+
+class SavedPipeline(OnsetModel):
+    """The imputer serves training only. Here, as in every model, an unknown is averaged over.
+
+    So no patient's row is kept, as KNN would need, and a what-if of one input moves no other.
+    """
+
+    def __init__(
+        self, inputs: list[Input], structure: PipelineStructure, arrays: Arrays, unknowns: Unknowns
+    ) -> None:
+        self._features = Features(inputs, structure.features)
+        self._learner = SavedLearner(structure.body, structure.head, arrays)
+        self._columns, self._centre, self._scale = (
+            arrays[name] for name in ("columns", "centre", "scale")
+        )
+        self._unknowns = unknowns
+
+    @classmethod
+    def load(cls, card: Card, arrays: Arrays) -> Self:
+        unknowns = Unknowns(card.cohort.spread_by, card.cohort.spreads)
+        return cls(card.inputs, PipelineStructure.model_validate(card.structure), arrays, unknowns)
+
+    def _risk(self, women: Patients, months: Floats, survived: float) -> Floats:
+        survival = np.empty((count(women), len(self._learner.months)))
+        for block in self._unknowns.complete(women, self._features.inputs):
+            x = (
+                self._features.matrix(block.completed)[:, self._columns] - self._centre
+            ) / self._scale
+            each = self._learner.survival(x).reshape(len(block.rows), len(block.weights), -1)
+            survival[block.rows] = block.weights @ each
+        free = read_at(np.append(survived, months), self._learner.months, survival)
+        return np.clip(1 - free[:, 1:] / np.maximum(free[:, :1], 1e-300), 0, 1)

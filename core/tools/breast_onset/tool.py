@@ -1,0 +1,24 @@
+from ..tool import Option, Tool
+from . import pipeline
+from .gail import Gail
+from .icare import Icare
+
+TOOL = Tool(
+    name="breast-onset",
+    title="Breast cancer onset",
+    question="What is a healthy woman's risk of breast cancer, and what can she change?",
+    shipped=("icare-lit", "gail", "mtlr-demo"),
+    kinds={"icare": Icare.load, "gail": Gail.load, pipeline.KIND: pipeline.SavedPipeline.load},
+    training_options=(
+        Option("full", "Compare all 135 pipelines, not only the nine learners.", False),
+        Option(
+            "save",
+            "The pipeline to keep: recommended, paper (the winner by L1-hinge), a learner such "
+            "as mtlr, or imputer/selection/learner.",
+            "recommended",
+        ),
+        Option("actionable", "A column that a woman can change; it gets a slider. Repeatable.", ()),
+        Option("intrinsic", "A column that she cannot change. Repeatable.", ()),
+        Option("progress", "Where scores are kept for resuming. By default, the user's cache.", ""),
+    ),
+)
