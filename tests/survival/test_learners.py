@@ -46,7 +46,9 @@ def assert_same_curves(learner, library, atol):
 
 
 def test_cox_matches_scikit_survival():
-    library = CoxPHSurvivalAnalysis(alpha=linear.RIDGE, tol=1e-12).fit(TRAIN.x, TRAIN.labels())
+    library = CoxPHSurvivalAnalysis(alpha=linear.RIDGE, ties="efron", tol=1e-12).fit(
+        TRAIN.x, TRAIN.labels()
+    )
     assert_same_curves(linear.fit_cox(TRAIN), library, 1e-7)
 
 

@@ -10,8 +10,8 @@ from sklearn.tree import DecisionTreeRegressor
 from ...arrays import Floats
 from ...models.summarise import FEWEST_PATIENTS
 from ..trees import Trees
+from .breslow import Breslow
 from .linear import proportional
-from .partial_likelihood import PartialLikelihood
 from .sample import Sample
 from .saved import SavedLearner
 
@@ -21,7 +21,7 @@ COMPONENT_RATE, _MOST_COMPONENTS = 0.1, 500
 
 def boosted_trees(sample: Sample, rate: float) -> Iterator[DecisionTreeRegressor]:
     """Trees without end, each fitted to the residuals of those before it."""
-    likelihood, score = PartialLikelihood(sample.outcomes), np.zeros(len(sample))
+    likelihood, score = Breslow(sample.outcomes), np.zeros(len(sample))
     x, rng = sample.x.astype(np.float32), np.random.RandomState(sample.seed)
     while True:
         tree = DecisionTreeRegressor(
@@ -35,7 +35,7 @@ def boosted_trees(sample: Sample, rate: float) -> Iterator[DecisionTreeRegressor
 
 def boosted_components(sample: Sample, rate: float) -> Iterator[Floats]:
     """Steps without end, each in the coefficient of the feature that best fits the residuals."""
-    likelihood, score = PartialLikelihood(sample.outcomes), np.zeros(len(sample))
+    likelihood, score = Breslow(sample.outcomes), np.zeros(len(sample))
     squares = np.maximum((sample.x**2).sum(axis=0), 1e-12)
     while True:
         products = likelihood.gradient(score) @ sample.x
@@ -47,7 +47,7 @@ def boosted_components(sample: Sample, rate: float) -> Iterator[Floats]:
 
 def _best_rounds(tuning: Sample, steps: Iterator[Floats], most: int) -> int:
     """Where the held-out likelihood peaks, given each round's step in the held-out scores."""
-    likelihood, score = PartialLikelihood(tuning.outcomes), np.zeros(len(tuning))
+    likelihood, score = Breslow(tuning.outcomes), np.zeros(len(tuning))
     best, best_value = 1, -np.inf
     for rounds, step in enumerate(islice(steps, most), start=1):
         score += step
@@ -74,7 +74,7 @@ def fit_gradient_boosting(sample: Sample) -> SavedLearner:
     arrays = {"months": sample.months, "node_values": values}
     arrays |= Trees.of_sklearn([tree.tree_ for tree in trees]).arrays()
     score = SavedLearner("trees", "hazards", arrays).outputs(sample.x)[:, 0]
-    arrays["hazard"] = PartialLikelihood(sample.outcomes).baseline(score, sample.months)
+    arrays["hazard"] = Breslow(sample.outcomes).baseline(score, sample.months)
     return SavedLearner("trees", "hazards", arrays, {"rounds": rounds, "rate": rate})
 
 

@@ -11,7 +11,9 @@ from sksurv.linear_model import CoxnetSurvivalAnalysis
 from ...arrays import Floats
 from ..cox_fit import SHORTEST_MONTHS
 from ..discrimination import harrell_c
-from .partial_likelihood import PartialLikelihood
+from ..likelihood import PartialLikelihood
+from ..outcomes import Outcomes
+from .breslow import Breslow
 from .sample import INNER_FOLDS, Sample
 from .saved import SavedLearner
 
@@ -22,13 +24,18 @@ _LASSO_SHARES, _PENALTIES = (0.5, 1.0), 10
 
 def proportional(sample: Sample, coefficients: Floats, **settings: float) -> SavedLearner:
     """A linear score with Breslow's baseline."""
-    hazard = PartialLikelihood(sample.outcomes).baseline(sample.x @ coefficients, sample.months)
+    hazard = Breslow(sample.outcomes).baseline(sample.x @ coefficients, sample.months)
     arrays = {"months": sample.months, "coefficients": coefficients, "hazard": hazard}
     return SavedLearner("linear", "hazards", arrays, settings)
 
 
+def cox_coefficients(x: Floats, outcomes: Outcomes) -> tuple[Floats, Floats]:
+    """The coefficients and their covariance."""
+    return PartialLikelihood(x, outcomes.time, outcomes.event).maximise(RIDGE)
+
+
 def fit_cox(sample: Sample) -> SavedLearner:
-    return proportional(sample, PartialLikelihood(sample.outcomes).maximise(sample.x, RIDGE)[0])
+    return proportional(sample, cox_coefficients(sample.x, sample.outcomes)[0])
 
 
 def _path(sample: Sample, lasso_share: float, penalties: Floats | None) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Flags, Floats
 from ...patients.batch import Patients, distinct, take
-from ...patients.inputs import ChoiceInput, Input, NumberInput
+from ...patients.inputs import ChoiceInput, Input, NumberInput, Slider
 from ...patients.spelling import key
 from .checks import with_bmi
 from .inputs import ACTIONABLE, CONTRACEPTION, HORMONE_THERAPY
@@ -64,9 +64,10 @@ def _weight_measure(field: Input) -> str | None:
     return "weight" if {"weight", "waist"} & set(name.split("_")) else None
 
 
-def _steps(field: NumberInput) -> Floats:
-    slider = field.slider
-    return np.arange(slider.start, slider.stop + slider.step / 2, slider.step).round(10)
+def _steps(slider: Slider, low: float, high: float) -> Floats:
+    """The slider's positions from `low` to `high`, carried on past its ends if need be."""
+    first, last = ((np.array([low, high]) - slider.start) / slider.step).round(6)
+    return (slider.start + slider.step * np.arange(np.ceil(first), np.floor(last) + 1)).round(10)
 
 
 def _copies(woman: Patients, name: str, values: Floats) -> Patients:
@@ -91,8 +92,8 @@ def shown_risk(
             different, place = distinct(versions)
             return model.risk(different, months)[place]
         field, own = fields[0], woman[fields[0].name][0]
-        targets, steps = versions[field.name], _steps(field)
-        ways = [_way(own, target, steps) for target in targets]
+        targets = versions[field.name]
+        ways = [_way(own, target, field.slider) for target in targets]
         lengths = np.array([len(way) for way in ways])
         stops = take(versions, np.repeat(np.arange(len(ways)), lengths))
         risk = held(stops | {field.name: np.concatenate(ways)}, fields[1:])
@@ -105,10 +106,10 @@ def shown_risk(
     return Shown(risk, (np.abs(risk - plain) > _ROUNDING).sum(axis=1) > 0)
 
 
-def _way(own: float, target: float, steps: Floats) -> Floats:
+def _way(own: float, target: float, slider: Slider) -> Floats:
     if np.isnan(own + target) or own == target:
         return np.array([own])
-    return np.append(steps[(steps - own) * (steps - target) < 0], [own, target])
+    return np.append(_steps(slider, min(own, target), max(own, target)), [own, target])
 
 
 def _worth_suggesting(field: Input, own: float) -> Floats:
@@ -123,7 +124,7 @@ def _worth_suggesting(field: Input, own: float) -> Floats:
     if measure := _weight_measure(field):
         # Only the body mass index tells whether she has weight to lose.
         return np.array([_TOP_OF_HEALTHY] if measure == "bmi" and own >= _OVERWEIGHT else [])
-    steps = _steps(field)
+    steps = _steps(field.slider, field.slider.start, field.slider.stop)
     if "alcohol" in key(field.name):
         steps = steps[steps < own]
     return steps[np.argsort(np.abs(steps - own), kind="stable")]
@@ -146,16 +147,23 @@ def lifestyle_options(
         later = months_later(months, present, risk, horizon)
         return Change(values, risk, float(present[at] - risk[at]), later)
 
-    singly = []
+    tried = []
     for field in inputs:
         if field.what_if != ACTIONABLE or np.isnan(own := woman[field.name][0]):
             continue
         if len(values := _worth_suggesting(field, own)):
             risk = model.risk(_copies(woman, field.name, values), months[at : at + 1])[:, 0]
-            singly.append(change({field.name: float(values[np.argmin(risk)])}))
-    singly = sorted((c for c in singly if c.reduction > _ROUNDING), key=lambda c: -c.reduction)
-    everything = {name: value for single in singly for name, value in single.values.items()}
-    return Options(present, singly, change(everything) if len(singly) > 1 else None)
+            tried.append(change({field.name: float(values[np.argmin(risk)])}))
+    tried.sort(key=lambda single: -single.reduction)
+    # One change can make another worthwhile: weight counts once hormone therapy has stopped.
+    together = change({})
+    for single in tried:
+        if (
+            more := change(together.values | single.values)
+        ).reduction > together.reduction + _ROUNDING:
+            together = more
+    singly = [single for single in tried if single.reduction > _ROUNDING]
+    return Options(present, singly, together if len(together.values) > 1 else None)
 
 
 def months_later(months: Floats, present: Floats, changed: Floats, horizon: float) -> float | None:

@@ -7,8 +7,7 @@ from scipy.stats import norm
 
 from ...arrays import Floats, Integers
 from ...survival.discrimination import harrell_c
-from ...survival.learners.linear import RIDGE, fit_coxnet
-from ...survival.learners.partial_likelihood import PartialLikelihood
+from ...survival.learners.linear import cox_coefficients, fit_coxnet
 from ...survival.learners.sample import Sample
 
 # Both as in the paper.
@@ -23,9 +22,9 @@ def _everything(sample: Sample) -> Integers:
 
 def wald_p_values(sample: Sample) -> Floats:
     """Each feature's p-value in a Cox model of its own."""
-    likelihood = PartialLikelihood(sample.outcomes)
-    fits = np.array([likelihood.maximise(column[:, None], RIDGE) for column in sample.x.T])
-    p_values: Floats = 2 * norm.sf(np.abs(fits[:, 0, 0] / fits[:, 1, 0]))
+    fits = [cox_coefficients(column[:, None], sample.outcomes) for column in sample.x.T]
+    z = [coefficient.item() / np.sqrt(variance.item()) for coefficient, variance in fits]
+    p_values: Floats = 2 * norm.sf(np.abs(z))
     return p_values
 
 
@@ -37,12 +36,10 @@ def _univariate(sample: Sample) -> Integers:
 
 def _recursive_elimination(sample: Sample) -> Integers:
     """Refit a Cox model, each time without the feature whose coefficient was smallest."""
-    likelihood, kept = PartialLikelihood(sample.outcomes), _everything(sample)
-    coefficients = np.zeros(len(kept))
+    kept = _everything(sample)
     while len(kept) > FEATURES_KEPT:
-        coefficients, _ = likelihood.maximise(sample.x[:, kept], RIDGE, start=coefficients)
-        weakest = np.abs(coefficients).argmin()
-        kept, coefficients = np.delete(kept, weakest), np.delete(coefficients, weakest)
+        coefficients, _ = cox_coefficients(sample.x[:, kept], sample.outcomes)
+        kept = np.delete(kept, np.abs(coefficients).argmin())
     return kept
 
 

@@ -70,7 +70,8 @@ def train(request: Request) -> Trained:
     used = cohort.only([f for f in cohort.inputs if f.name in (*fitted.used, "age")])
     months = [*(month for month in (60, 120) if month < plan.last_month), plan.last_month]
     method = descriptions.LOCAL_METHOD.format(pipeline=saved, pipelines=len(pipelines))
-    described = describe_local(request, used, months, method, descriptions.PAPER)
+    validation = [fitted.validate(f"{saved}, on the final test", test, plan.horizon)]
+    described = describe_local(request, used, months, validation, method, descriptions.PAPER)
     ours = {
         "inputs": [*used.inputs, *asked.SAFETY_INPUTS],
         "exclusions": descriptions.SAFETY_EXCLUSIONS,
@@ -84,7 +85,7 @@ def train(request: Request) -> Trained:
         kind=KIND,
         structure=fitted.structure.model_dump(exclude_defaults=True),
         cohort=summarise_local(used, plan.last_month, Grouping()),
-        validation=[fitted.validate(f"{saved}, on the final test", test, plan.horizon)],
+        validation=validation,
         studies=[
             report.cross_validation_study(table, plan.horizon),
             _final_test(plan, fits, roles, cohort, test),

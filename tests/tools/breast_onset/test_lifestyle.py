@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.tools.breast_onset.lifestyle import lifestyle_options, months_later, shown_risk
+from core.workflows.catalogue import load_model
 from core.workflows.consult import varied
 
 MONTHS = np.arange(0.0, 721, 12)
@@ -24,6 +25,12 @@ def test_changes_are_ranked_and_do_more_together(icare, woman):
     ]
     np.testing.assert_allclose(found.singly[0].risk, icare.predictor.risk(stopped, MONTHS)[0])
     assert found.together.reduction > found.singly[0].reduction > found.singly[1].reduction > 0
+
+
+def test_weight_counts_once_hormone_therapy_has_stopped(icare, woman):
+    found = options(icare, woman(icare, age=55, bmi=32, hormone_therapy="combined"))
+    assert [change.values for change in found.singly] == [{"hormone_therapy": 1}]
+    assert found.together.values == {"hormone_therapy": 1, "bmi": 24.9}
 
 
 def test_nothing_is_suggested_without_a_known_habit_to_change(icare, gail, woman):
@@ -51,17 +58,15 @@ def test_losing_weight_after_50_keeps_its_benefit(icare, woman):
     assert change.reduction / change.risk[10] == pytest.approx(0.25, abs=0.01)
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     age=st.integers(35, 70),
     bmi=st.floats(15, 44),
     therapy=st.sampled_from([None, "never", "oestrogen_only", "combined"]),
-    simulated=st.booleans(),
+    name=st.sampled_from(["icare-lit", "mtlr-demo"]),
 )
-def test_gaining_weight_never_helps_nor_losing_it_harms(
-    icare, demo, woman, age, bmi, therapy, simulated
-):
-    model = demo if simulated else icare
+def test_gaining_weight_never_helps_nor_losing_it_harms(woman, age, bmi, therapy, name):
+    model = load_model("breast-onset", name)
     her = woman(model, age=age, bmi=bmi, hormone_therapy=therapy, alcohol_g_day=20, height_cm=165)
     weights = varied(her | {"alcohol_g_day": np.zeros(1)}, "bmi", np.union1d(BMI, [bmi]))
     risk = shown_risk(model.predictor, model.card.inputs, her, weights, MONTHS).risk
