@@ -1,0 +1,122 @@
+"""Dates as people write them: 2023-03-05, 5/3/23, 05.03.2023, 5 Mar 2023 or March 5th, 2023."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Literal
+
+from ..arrays import Floats
+from ..errors import InputError
+from .checking import read_cells
+from .spelling import Cell, quoted
+from .table import Column, distinct_cells
+
+DateOrder = Literal["day-first", "month-first"]
+DAYS_IN_MONTH = 30.4375
+
+_EPOCH = date(1970, 1, 1)
+# A spreadsheet counts days from here, and shows the count when a cell loses its format.
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+_SPREADSHEET_DAYS = range(25_000, 70_000)
+_MONTHS = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+_NAME, _DAY, _YEAR = rf"(?P<m>{_MONTHS})", r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<y>\d{4}|\d\d)"
+_TIME = r"(?:(?:t|,? +(?:at +)?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?:z|[+-]\d\d:?\d\d)?)?"
+_FORMS = [
+    re.compile(rf"(?<![\w./]){form}{_TIME}(?!\w|\.\d)", re.IGNORECASE | re.ASCII)
+    for form in (
+        r"(?P<y>\d{4})(?P<mark>[-/.])(?P<m>\d\d?)(?P=mark)(?P<d>\d\d?)",
+        rf"(?P<y>\d{{4}})[-/ ]{_NAME}[-/ ]{_DAY}",
+        rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}",
+        rf"{_DAY}[-/. ]*{_NAME}[-/., ]*{_YEAR}",
+        rf"{_NAME}[-/. ]*{_DAY}[-/., ]+{_YEAR}",
+        r"(?P<y>(?:19|20)\d\d)(?P<m>[01]\d)(?P<d>[0-3]\d)",
+    )
+]
+
+
+class AmbiguousDatesError(InputError):
+    """Day and month cannot be told apart. Ask the user, and read again with the order."""
+
+
+def read_dates(name: str, column: Column, order: DateOrder | None = None) -> tuple[Floats, Column]:
+    """Each row's day, counted from 1970 (NaN if empty or bad), and the cause of its rejection.
+
+    Without `order`, a date such as 25/03/2023 settles it for the whole column.
+    """
+    cells, places = distinct_cells(column)
+    order = order or _evident_order(name, cells)
+    return read_cells(cells, places, lambda cell: float((_read(cell, order) - _EPOCH).days))
+
+
+def as_date(day: float) -> date:
+    return _EPOCH + timedelta(days=day)
+
+
+def find_dates(text: str) -> list[re.Match[str]]:
+    """The dates in a line of text, from the left, each with its time of day if it has one."""
+    found: list[re.Match[str]] = []
+    for match in sorted((m for form in _FORMS for m in form.finditer(text)), key=re.Match.start):
+        if not found or match.start() >= found[-1].end():
+            found.append(match)
+    return found
+
+
+def _text(cell: Cell) -> str:
+    return f"{cell:.15g}" if isinstance(cell, float) else " ".join(cell.split())
+
+
+def _parts(cell: Cell) -> dict[str, str]:
+    text = _text(cell)
+    return next((match.groupdict() for form in _FORMS if (match := form.fullmatch(text))), {})
+
+
+def _evident_order(name: str, cells: Sequence[Cell]) -> DateOrder | None:
+    day_first = month_first = unclear = None
+    for cell in cells:
+        if "first" in (parts := _parts(cell)):
+            first, second = int(parts["first"]), int(parts["second"])
+            if second <= 12 < first <= 31:
+                day_first = cell
+            elif first <= 12 < second <= 31:
+                month_first = cell
+            elif first != second and max(first, second) <= 12:
+                unclear = unclear or cell
+    if day_first and month_first:
+        raise AmbiguousDatesError(
+            f"{name}: {quoted(day_first)} has the day first and {quoted(month_first)} the month. "
+            "Say which comes first, or write dates as year-month-day."
+        )
+    if unclear and not (day_first or month_first):
+        raise AmbiguousDatesError(
+            f"{name}: {quoted(unclear)} could have the day or the month first. "
+            "Say which comes first, or write dates as year-month-day."
+        )
+    return "day-first" if day_first else "month-first" if month_first else None
+
+
+def _read(cell: Cell, order: DateOrder | None) -> date:
+    serial = re.fullmatch(r"(\d{5})(\.\d+)?", _text(cell), re.ASCII)
+    if serial and int(serial[1]) in _SPREADSHEET_DAYS:
+        return _SPREADSHEET_EPOCH + timedelta(days=int(serial[1]))
+    if not (parts := _parts(cell)):
+        raise ValueError(f"{quoted(cell)} is not a date with a day, month and year")
+    reading = ""
+    if "first" in parts:
+        parts["m"], parts["d"] = parts["first"], parts["second"]
+        if order != "month-first":
+            parts["m"], parts["d"] = parts["d"], parts["m"]
+        reading = f", read {order}" if order else ""
+    year, month = int(parts["y"]), parts["m"].lower()
+    if len(parts["y"]) == 2:
+        year += 1900 if year >= 69 else 2000
+    if not month.isdigit():
+        month = str([name[:3] for name in _MONTHS.split("|")].index(month[:3]) + 1)
+    if not 1900 <= year <= 2100:
+        raise ValueError(f"{quoted(cell)} is not between 1900 and 2100")
+    try:
+        return date(year, int(month), int(parts["d"]))
+    except ValueError:
+        raise ValueError(f"{quoted(cell)} is not in the calendar{reading}") from None

@@ -1,0 +1,1 @@
+"""Whether to intensify hormone therapy in non-metastatic castration-resistant prostate cancer."""

@@ -1,0 +1,182 @@
+"""What to tell one man's urologist: the advice as data, and in sentences."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from math import ceil
+from typing import Literal
+
+import numpy as np
+
+from ...errors import InputError
+from ...models.card import BASIS_WORDS
+from ...models.model import Model
+from ...models.results import Curves
+from ...patients.batch import Patients
+from ...patients.checking import REQUIRED, Remark, check
+from ...patients.dates import DateOrder
+from ...patients.table import Table
+from . import wording
+from .derive import Derived, derive
+from .doubling import DoublingTime
+from .eligibility import FALLING, eligibility, no_recommendation
+from .inputs import PSADT
+from .network import Networks
+from .settings import SMALLEST_GAIN
+from .treatments import ADT, INTENSIFIED
+from .trials import Trials
+
+Decision = Literal["intensify", "continue ADT alone", "no recommendation", "no figure"]
+_TRIAL_MILESTONE = 24.0
+
+
+@dataclass(frozen=True)
+class Benefit:
+    """Metastasis-free survival at the milestone, as shares of 1."""
+
+    months: float
+    adt: float
+    intensified: float
+    # The 95% interval of the gain, from the treatment effect alone, if the model has one.
+    interval: tuple[float, float] | None
+
+    @property
+    def gain(self) -> float:
+        return self.intensified - self.adt
+
+    @property
+    def number_needed_to_treat(self) -> int | None:
+        """Rounded up, as is usual. None where the gain rounds to nothing or is a loss."""
+        return ceil(round(1 / self.gain, 9)) if self.gain >= 0.005 else None
+
+
+@dataclass(frozen=True)
+class Advice:
+    decision: Decision
+    headline: str
+    reason: str
+    # What "a doubling time of 10 months or less" says. None if the doubling time is unknown.
+    meets_rule: bool | None
+    rule: str
+    # As the model read him, with any earlier visits: what `predict` and `visit_by_visit` take.
+    patient: Patients
+    doubling: DoublingTime | None
+    cautions: list[str]
+    near_cut_points: list[str]
+    # What is missing or unreadable, each under its field's name.
+    problems: list[Remark] = field(default_factory=list)
+    benefit: Benefit | None = None
+    # Month by month from 0.
+    curves: Curves | None = None
+
+
+def advise(
+    model: Model,
+    values: Mapping[str, object],
+    history: Table | None = None,
+    smallest_gain: float = SMALLEST_GAIN,
+    order: DateOrder | None = None,
+) -> Advice:
+    """Advise on one man, from his form `values` and, if there is one, his table of visits.
+
+    A value outranks the history, which is how a what-if moves PSA or the doubling time.
+    """
+    if not 0 <= smallest_gain <= 1:
+        raise InputError(f"smallest gain: {smallest_gain:g} must be a share from 0 to 1.")
+    derived, patient, problems, notes = _read(model, values, history, order)
+    doubling = derived.histories.doubling_times[0] if derived.histories else None
+    months = float(patient[PSADT.name][0])
+    meets_rule = wording.rule_verdict(months, doubling)
+    refusals = [remark.texts[0] for remark in eligibility(model, patient)]
+    is_trials = isinstance(model.predictor, Trials)
+    if is_trials and np.isnan(months) and meets_rule is False:
+        refusals.append(FALLING)
+    advice = Advice(
+        decision="no figure",
+        headline="No estimate can be given.",
+        reason=refusals[0] if refusals else " ".join(map(wording.sentence, problems)),
+        meets_rule=meets_rule,
+        rule=wording.rule(months, meets_rule),
+        patient=patient,
+        doubling=doubling,
+        cautions=[*map(wording.sentence, notes), *wording.cautions(model, patient, refusals)],
+        near_cut_points=wording.near_cut_points(model, patient),
+        problems=problems,
+    )
+    return advice if refusals or problems else _with_figures(advice, model, smallest_gain)
+
+
+def _read(
+    model: Model, values: Mapping[str, object], history: Table | None, order: DateOrder | None
+) -> tuple[Derived, Patients, list[Remark], list[Remark]]:
+    derived = derive(model, Table.of_records([{}]) if history is None else history, order)
+    if len(derived.table) != 1:
+        raise InputError(f"history: it holds {len(derived.table)} men. Give one man's visits.")
+    inputs = list(model.card.inputs)
+    if all(each.name != PSADT.name for each in inputs):
+        # The rule is quoted beside every model, whether or not the model reads it.
+        inputs.append(PSADT.model_copy(update={"optional": True}))
+    typed = check(inputs, Table.of_records([values]))
+    listed = check(inputs, replace(derived.table, from_records=True))
+    patient = {
+        name: np.where(np.isnan(own), listed.patients[name], own)
+        for name, own in typed.patients.items()
+    }
+    if derived.histories and np.isnan(patient[PSADT.name][0]):
+        patient[PSADT.name] = np.array([derived.histories.doubling_times[0].months or np.nan])
+    # One problem for each field: the form's own fault, or else the history's.
+    faults = [p for p in typed.problems if p.texts[0] != REQUIRED]
+    faults += derived.histories.problems if derived.histories else []
+    faults += [
+        problem
+        for problem in (*derived.problems, *listed.problems)
+        if problem.name in typed.patients and np.isnan(typed.patients[problem.name][0])
+    ]
+    problems = list({problem.name: problem for problem in reversed(faults)}.values())[::-1]
+    return derived, patient | derived.visits, problems, [n for n in derived.notes if not n.name]
+
+
+def _with_figures(advice: Advice, model: Model, smallest_gain: float) -> Advice:
+    predictor, patient = model.predictor, advice.patient
+    network = predictor.structure if isinstance(predictor, Networks) else None
+    milestone = network.milestone_months if network else _TRIAL_MILESTONE
+    months = np.union1d(np.arange(int(model.card.last_month) + 1.0), [milestone])
+    curves, at = predictor.predict(patient, months), np.searchsorted(months, milestone)
+    alone, band = float(curves.arms[ADT].values[0, at]), curves.arms[INTENSIFIED]
+    interval = None
+    if band.low is not None and band.high is not None:
+        interval = (float(band.low[0, at]) - alone, float(band.high[0, at]) - alone)
+    benefit = Benefit(milestone, alone, float(band.values[0, at]), interval)
+    advice = replace(advice, benefit=benefit, curves=curves)
+    if unlike := no_recommendation(model, patient):
+        headline, reason = "No recommendation can be given.", unlike[0].texts[0]
+        return replace(advice, decision="no recommendation", headline=headline, reason=reason)
+    worth = benefit.gain >= smallest_gain and benefit.gain > 0
+    return replace(
+        advice,
+        decision="intensify" if worth else "continue ADT alone",
+        headline=_headline(model, worth),
+        reason=_reason(benefit, smallest_gain, worth),
+    )
+
+
+def _headline(model: Model, worth: bool) -> str:
+    if isinstance(model.predictor, Trials):
+        offer = "The trials support offering an androgen-receptor inhibitor on top of ADT"
+        return f"{offer}." if worth else f"{offer}, but his gain is less than you asked for."
+    choice = "intensifying treatment" if worth else "continuing ADT alone"
+    return f"This model favours {choice}. It was {BASIS_WORDS[model.card.basis]}."
+
+
+def _reason(benefit: Benefit, smallest_gain: float, worth: bool) -> str:
+    gain, needed = round(100 * benefit.gain), benefit.number_needed_to_treat
+    change = f"{gain} more" if gain > 0 else f"{-gain} fewer" if gain else "no more"
+    if benefit.interval:
+        change += " (likely range {:.0f} to {:.0f})".format(*(100 * x for x in benefit.interval))
+    return (
+        f"Of 100 men like this, about {100 * benefit.adt:.0f} would be alive without metastasis "
+        f"after {benefit.months:g} months on ADT alone, and {100 * benefit.intensified:.0f} if "
+        f"intensified: {change}. "
+        + (f"About {needed} men are treated for one to gain. " if needed else "")
+        + f"That {'reaches' if worth else 'falls short of'} the smallest gain worth treating, "
+        f"set at {100 * smallest_gain:g} in 100."
+    )

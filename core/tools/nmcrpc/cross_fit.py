@@ -1,0 +1,151 @@
+"""Fit each treatment's network, and its Cox baseline, without each fold in turn."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from ...arrays import Flags, Floats, Integers
+from ...models.cohort import Grouping
+from ...models.model import Arrays
+from ...models.results import NO_ARM
+from ...models.unknowns import Unknowns
+from ...patients.batch import Patients
+from ...survival.cohort import Cohort
+from ...survival.cox import Cox, CoxStructure
+from ...survival.cox_fit import fit_cox
+from ...survival.design import Spline, Term
+from ...survival.discrimination import time_dependent_auc
+from ...survival.folds import by_patient, run_jobs, stratified_folds
+from . import gru
+from .features import Feature, Sequences, centre_and_scale, latest_visit, standardise
+from .gru_fit import Fitting
+from .landmark import LandmarkCohort
+from .settings import Settings
+
+Result = TypeVar("Result")
+# With ten folds, eight train, one stops the fitting and one is held out, as in the paper.
+_INNER_FOLDS = 9
+# Keeps a Cox fit finite where a choice's columns sum to one, or one of them has no events.
+_RIDGE = 0.01
+
+
+def treatment_folds(men: LandmarkCohort, settings: Settings) -> Integers:
+    """Each fold gets its share of each treatment, and within it of the events."""
+    fold = np.empty(len(men.cohort), dtype=np.intp)
+    for rows in men.arms.values():
+        fold[rows] = stratified_folds(men.cohort.outcomes.take(rows), settings.folds, settings.seed)
+    return fold
+
+
+@dataclass(frozen=True)
+class CrossFit:
+    """A man's two curves both come from his own fold's models, whichever treatment he had.
+
+    So neither has seen him, and his advice does not depend on what he was given.
+    """
+
+    men: LandmarkCohort
+    fold: Integers
+    months: Floats
+    settings: Settings
+    cores: int = -1
+
+    def networks(self) -> tuple[Arrays, dict[str, Floats]]:
+        """The networks, by arm and then fold, and each man's held-out survival in each arm."""
+        method = partial(_network, self.men.features, self.months, self.settings)
+        fits = self._each_arm_and_fold("networks", [method], self.settings.folds)[0]
+        arrays = gru.stack([network for folds in fits.values() for network, _ in folds])
+        return arrays, {arm: by_patient(self.fold, [s for _, s in fits[arm]]) for arm in fits}
+
+    def landmark_cox(self) -> dict[str, Floats]:
+        """Held-out survival from a Cox model for each arm, on the latest visit."""
+        method = partial(_cox, self.men.features, self.months)
+        fits = self._each_arm_and_fold("landmark Cox", [method], self.settings.folds)[0]
+        return {arm: by_patient(self.fold, folds) for arm, folds in fits.items()}
+
+    def importances(self, survival: dict[str, Floats]) -> dict[str, dict[str, float]]:
+        """By input and arm: the AUROC that is lost when the networks are fitted without it."""
+        features, milestone = self.men.features, self.settings.milestone_months
+        folds = min(self.settings.importance_folds, self.settings.folds)
+        if not folds:
+            return {}
+        methods = [
+            partial(_network, [f for f in features if f != left_out], self.months, self.settings)
+            for left_out in features
+        ]
+        tested, at = self.fold < folds, np.searchsorted(self.months, milestone)
+
+        def auc(arm: str, curves: Floats) -> float:
+            own = self.men.arms[arm]
+            outcomes = self.men.cohort.outcomes.take(tested & own)
+            return time_dependent_auc(outcomes, -curves[own[tested], at], milestone).value
+
+        return {
+            feature.name: {
+                arm: auc(arm, survival[arm][tested])
+                - auc(arm, by_patient(self.fold[tested], [curves for _, curves in fits]))
+                for arm, fits in by_arm.items()
+            }
+            for feature, by_arm in zip(
+                features, self._each_arm_and_fold("importances", methods, folds), strict=True
+            )
+        }
+
+    def _each_arm_and_fold(
+        self, title: str, methods: Sequence[Callable[[Cohort, Patients, int], Result]], folds: int
+    ) -> list[dict[str, list[Result]]]:
+        cohort, arms = self.men.cohort, self.men.arms
+        jobs = [
+            partial(_held_out, method, cohort, own & (self.fold != at), self.fold == at, at)
+            for method in methods
+            for own in arms.values()
+            for at in range(folds)
+        ]
+        results = iter(run_jobs(title, jobs, self.cores))
+        return [{arm: [next(results) for _ in range(folds)] for arm in arms} for _ in methods]
+
+
+def _held_out(
+    method: Callable[[Cohort, Patients, int], Result],
+    cohort: Cohort,
+    train: Flags,
+    test: Flags,
+    fold: int,
+) -> Result:
+    # Sliced inside the job, so that only the running jobs hold a copy.
+    return method(cohort.take(train), cohort.take(test).patients, fold)
+
+
+def _network(
+    features: list[Feature],
+    months: Floats,
+    settings: Settings,
+    train: Cohort,
+    test: Patients,
+    fold: int,
+) -> tuple[Arrays, Floats]:
+    seed = settings.seed * 1_000 + fold
+    fitting = Fitting(Sequences.of(features, train.patients), train.outcomes.until(months[-1]))
+    set_aside = stratified_folds(train.outcomes, _INNER_FOLDS, seed) == 0
+    network = fitting.fit(set_aside, settings, seed).arrays() | {"scaling": fitting.scaling}
+    outputs = gru.at_latest_visit(gru.stack([network]), Sequences.of(features, test))
+    return network, gru.weibull_survival(outputs[0], months)
+
+
+def _cox(
+    features: list[Feature], months: Floats, train: Cohort, test: Patients, _fold: int
+) -> Floats:
+    scaling = centre_and_scale(latest_visit(features, train.patients))
+
+    def columns(patients: Patients) -> Patients:
+        design = standardise(latest_visit(features, patients), scaling)
+        return {str(place): column for place, column in enumerate(design.T)}
+
+    known = columns(train.patients)
+    structure = CoxStructure(terms=[Term(spline=Spline(of=name, knots=(0, 1))) for name in known])
+    arrays = fit_cox([], structure, known, train.outcomes, int(np.ceil(months[-1])), _RIDGE)
+    model = Cox([], structure, arrays, Unknowns(Grouping(), [{}]))
+    return model.predict(columns(test), months, interval=False).arms[NO_ARM].values

@@ -1,0 +1,116 @@
+"""From a table of visits to one row for each man, with the flat inputs that a model takes."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...arrays import Floats
+from ...models.model import Model
+from ...patients.batch import Patients
+from ...patients.checking import Remark, check, column_names
+from ...patients.dates import DateOrder
+from ...patients.inputs import Input
+from ...patients.table import Column, Table
+from .doubling import NOT_RISING, TOO_FEW, DoublingTime
+from .history import DATE_NAMES, PATIENT_ID, Histories, read_histories
+from .inputs import ON_ADT, PSA, PSADT
+from .network import Networks
+from .treatments import OFF_ADT
+from .visits import earlier_visits
+
+OUTCOME_NAMES = ("time_months", "event")
+
+
+@dataclass(frozen=True)
+class Derived:
+    """Remarks are on rows of `table`. A man with a problem gets no figure."""
+
+    table: Table
+    # To be merged into the checked patients: a network reads a man's earlier visits from them.
+    visits: Patients = field(default_factory=dict)
+    problems: list[Remark] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
+    # None if the table was flat already.
+    histories: Histories | None = None
+
+
+def derive(model: Model, table: Table, order: DateOrder | None = None) -> Derived:
+    """Each column's latest known value, and the doubling time. A flat table is left alone.
+
+    A table is a history if it has dates, unless it also has the doubling time that the model asks
+    for. Raises `AmbiguousDatesError` if the dates need an `order`.
+    """
+    network = model.predictor.structure if isinstance(model.predictor, Networks) else None
+    repeated = [f.name for f in network.features if f.repeated] if network else []
+    has_doubling = not network and any(table.find(n) is not None for n in column_names(PSADT))
+    if has_doubling or table.find(*DATE_NAMES) is None:
+        lone = np.full(len(table), bool(repeated))
+        return Derived(table, notes=Remark.on("", lone, "Without a history, one visit is read."))
+    histories = read_histories(table, order, network.landmark_months if network else None)
+    problems, notes = list(histories.problems), list(histories.notes)
+    if table.find(PATIENT_ID) is None:
+        text = "not given, so every row is read as one man's"
+        notes += Remark.on(PATIENT_ID, np.ones(1, dtype=bool), text)
+    flat = one_row_each(histories)
+    if network:
+        visits, unread = read_repeated(histories, [f for f in model.card.inputs if f.name in repeated])
+        return Derived(flat, visits, problems + unread, notes, histories)
+    doubling = histories.doubling_times
+    status = np.array([each.status for each in doubling])
+    problems += Remark.on(PSADT.name, status == "insufficient", TOO_FEW)
+    problems += Remark.on(PSADT.name, status == "not_rising", f"{NOT_RISING}, so there is none")
+    months = np.array([min(each.months or np.nan, PSADT.maximum) for each in doubling])
+    flat = _with_column(flat, PSADT, months)
+    return Derived(flat, {}, problems, notes + _warnings(doubling), histories)
+
+
+def one_row_each(histories: Histories) -> Table:
+    """The latest known cell of each column. Only the name and outcome may come from later visits."""
+    given, visits = histories.given, histories.visits
+    table = given.table
+    columns = [
+        given.latest_cells(whole) if name in (PATIENT_ID, *OUTCOME_NAMES) else visits.latest_cells(own)
+        for name, whole, own in zip(table.keys, table.columns, visits.table.columns, strict=True)
+    ]
+    first_rows = np.unique(given.of_row, return_index=True)[1]
+    flat = replace(table, columns=columns, row_numbers=table.row_numbers[first_rows])
+    # Already read, in whatever unit and with the decimal mark of the whole column.
+    if not np.isnan(histories.psa).all():
+        flat = _with_column(flat, PSA, _latest_psa(histories))
+    if (off := visits.latest(histories.treatment) == OFF_ADT).any():
+        stated = flat.find(ON_ADT.name)
+        flat = _with_column(flat, ON_ADT, np.where(off, "no", "" if stated is None else stated))
+    return flat
+
+
+def _latest_psa(histories: Histories) -> Floats:
+    """Where the doubling time has merged the latest day's results, their mean."""
+    latest = histories.visits.latest(histories.psa)
+    for man, doubling in enumerate(histories.doubling_times):
+        if len(doubling.psa):
+            latest[man] = doubling.psa[-1]
+    return latest
+
+
+def read_repeated(histories: Histories, inputs: list[Input]) -> tuple[Patients, list[Remark]]:
+    """Each man's earlier visits, and the bad cells among them. A gap at one visit is no problem."""
+    visits = histories.visits
+    checked = check([each.model_copy(update={"optional": True}) for each in inputs], visits.table)
+    problems = [
+        blamed
+        for problem in checked.problems
+        if problem.name != PSA.name
+        for blamed in visits.blame(problem.name, problem.rows, list(problem.texts))
+    ]
+    return earlier_visits(histories, checked.patients), problems
+
+
+def _with_column(table: Table, field: Input, column: Column) -> Table:
+    table = table.with_constant(field.name, "", instead_of=column_names(field))
+    return replace(table, columns=[*table.columns[:-1], column])
+
+
+def _warnings(doubling: list[DoublingTime]) -> list[Remark]:
+    texts = np.array([" ".join(each.warnings) for each in doubling], dtype=object)
+    rows = np.flatnonzero(texts != "")
+    return [Remark("", rows, texts[rows].tolist())] if len(rows) else []

@@ -1,0 +1,71 @@
+"""Who gets no figure, and who gets figures but no recommendation. Remarks are on rows."""
+
+import numpy as np
+
+from ...arrays import Flags, Floats
+from ...models.model import Model
+from ...patients.batch import Patients, count
+from ...patients.checking import Remark
+from ...patients.inputs import Input
+from .doubling import NOT_RISING, RULE_MONTHS
+from .evidence import CASTRATE_NG_DL, LOWEST_TRIAL_PSA
+from .inputs import METASTASIS, ON_ADT, PSA, PSADT, TESTOSTERONE
+from .network import Networks
+from .treatments import ADT, INTENSIFIED
+from .trials import Trials
+
+FALLING = f"{NOT_RISING}, which is outside the trials."
+SLOW = f"The doubling time is over {RULE_MONTHS} months, which is outside the trials."
+_ARM_WORDS = {ADT: "stayed on ADT alone", INTENSIFIED: "were intensified"}
+
+
+def eligibility(model: Model, patients: Patients) -> list[Remark]:
+    """The reason why a man gets no figure: the first that applies, and at most one for each."""
+    rules = _not_nmcrpc(model, patients)
+    if isinstance(model.predictor, Trials):
+        doubling = patients[PSADT.name]
+        rules |= {
+            FALLING: doubling <= 0,
+            SLOW: doubling > RULE_MONTHS,
+            f"PSA is below {LOWEST_TRIAL_PSA} ng/mL, which is outside the trials.": (
+                patients[PSA.name] < LOWEST_TRIAL_PSA
+            ),
+        }
+    remarks, left = [], np.ones(count(patients), dtype=bool)
+    for reason, applies in rules.items():
+        remarks += Remark.on("", applies & left, reason)
+        left &= ~applies
+    return remarks
+
+
+def _not_nmcrpc(model: Model, patients: Patients) -> dict[str, Flags]:
+    # A site's model may have its own input of the same name, in another unit or coding.
+    def asked(field: Input) -> Floats:
+        known = field in model.card.inputs
+        return patients[field.name] if known else np.full(count(patients), np.nan)
+
+    return {
+        "With a distant metastasis, this is not nmCRPC.": (
+            asked(METASTASIS) == METASTASIS.code("yes")
+        ),
+        f"With testosterone above {CASTRATE_NG_DL} ng/dL (1.7 nmol/L), this is not nmCRPC.": (
+            asked(TESTOSTERONE) > CASTRATE_NG_DL
+        ),
+        "Without continuous ADT, this is not nmCRPC.": asked(ON_ADT) == ON_ADT.code("no"),
+    }
+
+
+def no_recommendation(model: Model, patients: Patients) -> list[Remark]:
+    """The men who are unlike anyone in one of a network's two treatment groups."""
+    if not isinstance(model.predictor, Networks):
+        return []
+    return [
+        remark
+        for arm, unlike in model.predictor.unlike(patients).items()
+        for remark in Remark.on(
+            "",
+            unlike,
+            f"He is unlike the men who {_ARM_WORDS[arm]} in this model's data, so that curve is a "
+            "guess and no treatment is recommended.",
+        )
+    ]

@@ -1,0 +1,213 @@
+"""A table with one row for each visit, checked and sorted into each man's history."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Flags, Floats, Integers
+from ...errors import InputError
+from ...patients.checking import REQUIRED, Remark, check, column_names, read_cells
+from ...patients.dates import DAYS_IN_MONTH, DateOrder, read_dates
+from ...patients.spelling import Cell, means_unknown
+from ...patients.table import Column, Table, distinct_cells
+from .doubling import DoublingTime, doubling_time
+from .inputs import PSA
+from .treatments import OFF_ADT, ON_INTENSIFIED, read_treatment
+
+PATIENT_ID, DATE, TREATMENT, ONSET = "patient_id", "date", "treatment", "nmcrpc_date"
+DATE_NAMES = (DATE, "visit_date", "psa_date")
+
+
+@dataclass(frozen=True)
+class Men:
+    """Who each row of a table belongs to. Men are numbered in order of first appearance."""
+
+    table: Table
+    of_row: Integers
+    count: int
+
+    def take(self, rows: Integers) -> "Men":
+        columns = [column[rows] for column in self.table.columns]
+        table = replace(self.table, columns=columns, row_numbers=self.table.row_numbers[rows])
+        return Men(table, self.of_row[rows], self.count)
+
+    def last_row(self, where: Flags) -> Integers:
+        """Each man's last row among those marked, or -1."""
+        last = np.full(self.count, -1)
+        np.maximum.at(last, self.of_row[where], np.flatnonzero(where))
+        return last
+
+    def latest(self, values: Floats) -> Floats:
+        return np.append(values, np.nan)[self.last_row(~np.isnan(values))]
+
+    def latest_cells(self, column: Column) -> Column:
+        known = ~cells_that(means_unknown, column)
+        return np.append(column.astype(object), "")[self.last_row(known)]
+
+    def differing(self, values: Floats) -> Flags:
+        """Rows whose value is not their man's latest."""
+        differs: Flags = np.abs(values - self.latest(values)[self.of_row]) > 0
+        return differs
+
+    def blame(self, name: str, rows: Integers, causes: Column | list[str]) -> list[Remark]:
+        """Turn problems in rows into problems of men, each naming his first such row."""
+        men, first = np.unique(self.of_row[rows], return_index=True)
+        texts = [f"in row {self.table.row_numbers[rows[at]]}, {causes[at]}" for at in first]
+        return [Remark(name, men, texts)] if len(men) else []
+
+    def blame_each(self, name: str, causes: Column) -> list[Remark]:
+        rows = np.flatnonzero(causes != "")
+        return self.blame(name, rows, causes[rows])
+
+
+@dataclass(frozen=True)
+class Histories:
+    """The visits that may be inputs, by man and then by date. Remarks are on men, not rows."""
+
+    given: Men
+    visits: Men
+    # One entry for each visit.
+    day: Floats
+    psa: Floats
+    undetectable: Flags
+    treatment: Floats
+    # One entry for each man.
+    onset: Floats
+    intensified: Flags
+    problems: list[Remark]
+    notes: list[Remark]
+
+    @cached_property
+    def usable(self) -> Flags:
+        usable = np.ones(self.visits.count, dtype=bool)
+        for problem in self.problems:
+            usable[problem.rows] = False
+        return usable
+
+    @cached_property
+    def doubling_times(self) -> list[DoublingTime]:
+        """Each man's, from the results since he was last off ADT."""
+        man = self.visits.of_row
+        on_adt = np.arange(len(man)) > self.visits.last_row(self.treatment == OFF_ADT)[man]
+        rows = np.flatnonzero(on_adt & ~np.isnan(self.psa))
+        each = np.split(rows, np.searchsorted(man[rows], np.arange(1, self.visits.count)))
+        return [
+            doubling_time(self.day[own], self.psa[own], self.undetectable[own])
+            if usable
+            else DoublingTime("invalid")
+            for own, usable in zip(each, self.usable, strict=True)
+        ]
+
+
+def cells_that(test: Callable[[Cell], bool], column: Column) -> Flags:
+    cells, places = distinct_cells(column)
+    return np.array([test(cell) for cell in cells], dtype=bool)[places]
+
+
+def read_histories(
+    table: Table, order: DateOrder | None = None, landmark_months: float | None = None
+) -> Histories:
+    """Read `date`, and `patient_id`, `psa`, `treatment` and `nmcrpc_date` where they are given.
+
+    Visits after the landmark, which is counted from `nmcrpc_date`, are dropped unread. So are
+    those after a change to intensified treatment, whose PSA shows the drug's effect. A bad cell
+    rejects its man only.
+    """
+    given, problems = _men(table)
+    day, onset, date_problems = _dates(given, order, landmark_months is not None)
+    late = day > onset[given.of_row] + (landmark_months or 0) * DAYS_IN_MONTH + 1e-6
+    notes = _on_men(given, late, "Visits after the landmark are not used.")
+    rows = np.flatnonzero(~late & ~np.isnan(day))
+    treatment, treatment_problems = _treatments(given.take(rows))
+    start = _start_of_intensified(given.take(rows), day[rows], treatment)
+    intensified = given.take(rows).last_row(treatment == ON_INTENSIFIED) >= 0
+    treated = day[rows] > start[given.of_row[rows]]
+    notes += _on_men(given.take(rows), treated, "Visits after intensifying are not used.")
+    rows, treatment = rows[~treated], treatment[~treated]
+    psa, undetectable, psa_problems = _psa(given.take(rows))
+    # PSA breaks ties, so that the order of the rows never matters.
+    by_date = np.lexsort((psa, treatment, day[rows], given.of_row[rows]))
+    problems += [*date_problems, *treatment_problems, *psa_problems]
+    unseen = given.last_row(late) >= 0
+    unseen[given.of_row[rows]] = False
+    problems += Remark.on(DATE, unseen, "no visit is on or before the landmark")
+    return Histories(
+        given=given,
+        visits=given.take(rows[by_date]),
+        day=day[rows[by_date]],
+        psa=psa[by_date],
+        undetectable=undetectable[by_date],
+        treatment=treatment[by_date],
+        onset=onset,
+        intensified=intensified,
+        problems=problems,
+        notes=notes,
+    )
+
+
+def _on_men(men: Men, where: Flags, text: str) -> list[Remark]:
+    return Remark.on("", men.last_row(where) >= 0, text)
+
+
+def _men(table: Table) -> tuple[Men, list[Remark]]:
+    if not len(table):
+        raise InputError("history: no visits were given.")
+    if (column := table.find(PATIENT_ID)) is None:
+        return Men(table, np.zeros(len(table), dtype=np.intp), 1), []
+    cells, places = distinct_cells(column)
+    names = np.array([f"{c:.17g}" if isinstance(c, float) else c.strip() for c in cells])[places]
+    _, first, place = np.unique(names, return_index=True, return_inverse=True)
+    men = Men(table, first.argsort().argsort()[place], len(first))
+    return men, men.blame_each(PATIENT_ID, np.where(names == "", REQUIRED, ""))
+
+
+def _dates(
+    men: Men, order: DateOrder | None, with_onset: bool
+) -> tuple[Floats, Floats, list[Remark]]:
+    """Each row's day and each man's day of onset."""
+    if (dates := men.table.find(*DATE_NAMES)) is None:
+        raise InputError(f"{DATE}: this required column is missing.")
+    onsets = men.table.find(ONSET) if with_onset else None
+    # Read as one column, so that either settles the order of day and month for both.
+    both = [_as_objects(dates), np.full(len(dates), "") if onsets is None else _as_objects(onsets)]
+    days, causes = (part.reshape(2, -1) for part in read_dates(DATE, np.concatenate(both), order))
+    causes[0, np.isnan(days[0]) & (causes[0] == "")] = REQUIRED
+    causes[1, men.differing(days[1])] = "the date differs from that in his other rows"
+    problems = [*men.blame_each(DATE, causes[0]), *men.blame_each(ONSET, causes[1])]
+    return days[0], men.latest(days[1]), problems
+
+
+def _as_objects(column: Column) -> Column:
+    # Straight to objects, NumPy would turn its dates into nanoseconds.
+    return (column.astype(str) if column.dtype.kind == "M" else column).astype(object)
+
+
+def _treatments(men: Men) -> tuple[Floats, list[Remark]]:
+    if (column := men.table.find(TREATMENT)) is None:
+        return np.full(len(men.table), np.nan), []
+    treatment, causes = read_cells(*distinct_cells(column), read_treatment)
+    return treatment, men.blame_each(TREATMENT, causes)
+
+
+def _start_of_intensified(men: Men, day: Floats, treatment: Floats) -> Floats:
+    """The day of each man's change, or infinity.
+
+    Intensified from his very first visit, the column names his group and not a change.
+    """
+    first_visit, start = np.full((2, men.count), np.inf)
+    np.minimum.at(first_visit, men.of_row, day)
+    on_drug = treatment == ON_INTENSIFIED
+    np.minimum.at(start, men.of_row[on_drug], day[on_drug])
+    return np.where(start > first_visit, start, np.inf)
+
+
+def _psa(men: Men) -> tuple[Floats, Flags, list[Remark]]:
+    checked = check([PSA.model_copy(update={"optional": True})], men.table)
+    undetectable = np.zeros(len(men.table), dtype=bool)
+    for name in column_names(PSA):
+        if (column := men.table.find(name)) is not None:
+            undetectable |= cells_that(lambda c: str(c).lstrip().startswith(("<", "≤")), column)
+    problems = [p for r in checked.problems for p in men.blame(r.name, r.rows, list(r.texts))]
+    return checked.patients[PSA.name], undetectable, problems

@@ -1,0 +1,42 @@
+"""What can be set when the paper's method is trained."""
+
+from dataclasses import dataclass
+
+from ...errors import InputError
+
+SMALLEST_GAIN = 0.15
+
+
+@dataclass(frozen=True)
+class Settings:
+    # From `nmcrpc_date` to the decision. Inputs end here, and follow-up begins.
+    landmark_months: float = 12
+    # From the landmark to the time at which the treatments are compared.
+    milestone_months: float = 24
+    # Intensifying is advised where it adds at least this to survival at the milestone.
+    smallest_gain: float = SMALLEST_GAIN
+    folds: int = 10
+    # How many of the folds are fitted again without each input. 0 skips the importances.
+    importance_folds: int = 3
+    resamples: int = 200
+    hidden_units: int = 16
+    learning_rate: float = 0.01
+    weight_decay: float = 0.003
+    batch_size: int = 500
+    most_epochs: int = 60
+    # Fitting ends after this many epochs without a better loss on the men set aside.
+    patience: int = 6
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        ranges = {
+            "landmark_months": (0, 120),
+            "milestone_months": (1, 120),
+            "smallest_gain": (0, 1),
+            "folds": (2, 20),
+            "resamples": (20, 10_000),
+            "hidden_units": (1, 200),
+        }
+        for name, (low, high) in ranges.items():
+            if not low <= getattr(self, name) <= high:
+                raise InputError(f"{name}: {getattr(self, name):g} must be from {low} to {high}.")

@@ -1,0 +1,67 @@
+"""The calculator that is built from the summaries of PROSPER, SPARTAN and ARAMIS."""
+
+from typing import Self
+
+import numpy as np
+
+from ...arrays import Floats
+from ...models.card import Card
+from ...models.model import Arrays
+from ...models.results import Band, Curves
+from ...models.validation import Estimate
+from ...patients.batch import Patients
+from ...record import Record
+from .treatments import ADT, INTENSIFIED
+
+
+class Factor(Record):
+    """A step in risk at a cut point. It is true of a value above the cut, or of one at or below."""
+
+    of: str
+    cut: float
+    above: bool
+    hazard_ratio: float
+    # Of the men in the trials. Subtracting it makes the average man's relative hazard 1.
+    share: float
+
+
+class TrialStructure(Record):
+    shape: float
+    placebo_median_months: float
+    hazard_ratio: Estimate
+    factors: list[Factor]
+
+
+class Trials:
+    """S(t) = 2 ^ (-h r (t / median) ^ shape), for the treatment's h and the man's own r.
+
+    The intensified arm's interval is that of h alone. ADT alone has none.
+    """
+
+    def __init__(self, structure: TrialStructure) -> None:
+        self.structure = structure
+
+    @classmethod
+    def load(cls, card: Card, _arrays: Arrays) -> Self:
+        return cls(TrialStructure.model_validate(card.structure))
+
+    def relative_hazard(self, patients: Patients) -> Floats:
+        """An unknown factor takes its share, and so leaves the hazard at the average."""
+        terms = [
+            np.where(np.isnan(values), 0, ((values > f.cut) == f.above) - f.share)
+            * np.log(f.hazard_ratio)
+            for f in self.structure.factors
+            for values in [patients[f.of]]
+        ]
+        hazard: Floats = np.exp(np.sum(terms, axis=0))
+        return hazard
+
+    def predict(
+        self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
+    ) -> Curves:
+        shape, median = self.structure.shape, self.structure.placebo_median_months
+        halvings = (months / median) ** shape - (survived / median) ** shape
+        alone = 0.5 ** np.outer(self.relative_hazard(patients), halvings)
+        ratio = self.structure.hazard_ratio
+        bounds = (alone**ratio.high, alone**ratio.low) if interval else ()
+        return Curves(months, {ADT: Band(alone), INTENSIFIED: Band(alone**ratio.value, *bounds)})

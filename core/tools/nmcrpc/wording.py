@@ -1,0 +1,117 @@
+"""What is said beside the advice: the 10-month rule, cut points and cautions."""
+
+import numpy as np
+
+from ...models.model import Model
+from ...patients.batch import Patients
+from ...patients.checking import Remark
+from ...patients.inputs import ChoiceInput, Input
+from . import inputs
+from .doubling import RULE_MONTHS, DoublingTime
+from .eligibility import SLOW
+from .evidence import LOWEST_TRIAL_PSA, SEARCH_MEDIANS, SEARCH_SOURCE
+from .trials import Trials
+
+# Within this share of a cut point, one more test could put a man on its other side.
+_NEAR = 0.1
+_UNKNOWN = {
+    inputs.TESTOSTERONE.name: "Testosterone was not given. Confirm that it is 50 ng/dL "
+    "(1.7 nmol/L) or less: above that, the rise in PSA is not castration resistance.",
+    inputs.METASTASIS.name: "The advice assumes that recent imaging shows no distant metastasis.",
+}
+_ANSWERED: list[tuple[ChoiceInput, str, str]] = [
+    (
+        inputs.IMAGING,
+        "psma-pet",
+        "The trials staged men by CT or MRI and bone scan. PSMA-PET finds disease that those miss, "
+        "so a man who is clear on PET may do better than these figures.",
+    ),
+    (
+        inputs.SEIZURES,
+        "yes",
+        "PROSPER and SPARTAN excluded men with a history of seizures, so they do not show that "
+        "enzalutamide or apalutamide is safe for him.",
+    ),
+    (
+        inputs.FALLS,
+        "yes",
+        "He is at risk of falls, which some of these drugs make more common. Weigh each trial's "
+        "falls and fractures against its own placebo arm.",
+    ),
+    (
+        inputs.FRAILTY,
+        "yes",
+        "Frailty is not counted in the figures. A frail man may gain less and tolerate the drugs "
+        "less well.",
+    ),
+    (inputs.NODES, "N1", "PROSPER took only men with clear lymph nodes (N0)."),
+]
+
+
+def sentence(remark: Remark) -> str:
+    return f"{remark.name}: {remark.texts[0]}." if remark.name else remark.texts[0]
+
+
+def rule_verdict(months: float, doubling: DoublingTime | None) -> bool | None:
+    if np.isnan(months):
+        return doubling.meets_rule if doubling else None
+    return 0 < months <= RULE_MONTHS
+
+
+def rule(months: float, met: bool | None) -> str:
+    name = f'The rule "doubling time of {RULE_MONTHS} months or less"'
+    if met is None:
+        return f"{name} cannot be applied without a doubling time."
+    if not months > 0:
+        return f"{name} is not met: PSA is not rising."
+    # 10.02 must not read as "10.0, which is over 10".
+    shown = f"{months:.1f}" if met or months >= RULE_MONTHS + 0.05 else f"just over {RULE_MONTHS}"
+    verdict = "is met, and says intensify" if met else "is not met, and says continue ADT alone"
+    return f"{name} {verdict}: his is {shown} months."
+
+
+def near_cut_points(model: Model, patient: Patients) -> list[str]:
+    if not isinstance(model.predictor, Trials):
+        return []
+    steps = {factor.of: factor.cut for factor in model.predictor.structure.factors}
+    jumps, ends = "the estimate jumps", "the trials' evidence ends"
+    cuts = [
+        (inputs.PSADT, steps[inputs.PSADT.name], jumps),
+        (inputs.PSADT, RULE_MONTHS, ends),
+        (inputs.PSA, steps[inputs.PSA.name], jumps),
+        (inputs.PSA, LOWEST_TRIAL_PSA, ends),
+    ]
+    return [
+        f"{field.label} is close to {field.describe(cut)}, where {what}. His real risk changes "
+        "smoothly, so look at both sides."
+        for field, cut, what in cuts
+        if abs(patient[field.name][0] - cut) <= _NEAR * cut
+    ]
+
+
+def cautions(model: Model, patient: Patients, refusals: list[str]) -> list[str]:
+    """Beside a figure, what his answers mean. For a slow rise, what was seen in men like him."""
+    if SLOW in refusals:
+        start = max(band for band in SEARCH_MEDIANS if band <= patient[inputs.PSADT.name][0])
+        return [
+            f"In an observational study, half of the men in his band of doubling times had a "
+            f"metastasis within {SEARCH_MEDIANS[start]} months ({SEARCH_SOURCE}). That counts "
+            "metastasis only, and says nothing of what a drug would add."
+        ]
+    if refusals:
+        return []
+    asked: list[Input] = model.card.inputs
+    unknown = [field for field in asked if field.optional and np.isnan(patient[field.name][0])]
+    return [
+        *(_UNKNOWN[field.name] for field in unknown if field.name in _UNKNOWN),
+        *(
+            f"{field.label}: unknown, so the average is used."
+            for field in unknown
+            if field not in inputs.SCREENING
+        ),
+        *(
+            text
+            for field, answer, text in _ANSWERED
+            if field in asked and patient[field.name][0] == field.code(answer)
+        ),
+    ]
