@@ -21,7 +21,7 @@ from .doubling import DoublingTime
 from .eligibility import FALLING, eligibility, no_recommendation
 from .inputs import PSADT
 from .network import Networks
-from .settings import SMALLEST_GAIN
+from .settings import SMALLEST_GAIN, check_smallest_gain, worth_treating
 from .treatments import ADT, INTENSIFIED
 from .trials import Trials
 
@@ -73,22 +73,26 @@ def advise(
     model: Model,
     values: Mapping[str, object],
     history: Table | None = None,
-    smallest_gain: float = SMALLEST_GAIN,
+    smallest_gain: float | None = None,
     order: DateOrder | None = None,
 ) -> Advice:
     """Advise on one man, from his form `values` and, if there is one, his table of visits.
 
     A value outranks the history, which is how a what-if moves PSA or the doubling time.
+    `smallest_gain` is a share of 1, and by default the one that the model was evaluated at.
     """
-    if not 0 <= smallest_gain <= 1:
-        raise InputError(f"smallest gain: {smallest_gain:g} must be a share from 0 to 1.")
+    network = model.predictor.structure if isinstance(model.predictor, Networks) else None
+    if smallest_gain is None:
+        smallest_gain = network.smallest_gain if network else SMALLEST_GAIN
+    check_smallest_gain(smallest_gain)
     derived, patient, problems, notes = _read(model, values, history, order)
     doubling = derived.histories.doubling_times[0] if derived.histories else None
     months = float(patient[PSADT.name][0])
+    if np.isnan(months) and doubling and doubling.months:
+        months = doubling.months
     meets_rule = wording.rule_verdict(months, doubling)
     refusals = [remark.texts[0] for remark in eligibility(model, patient)]
-    is_trials = isinstance(model.predictor, Trials)
-    if is_trials and np.isnan(months) and meets_rule is False:
+    if not network and np.isnan(months) and meets_rule is False:
         refusals.append(FALLING)
     advice = Advice(
         decision="no figure",
@@ -102,7 +106,10 @@ def advise(
         near_cut_points=wording.near_cut_points(model, patient),
         problems=problems,
     )
-    return advice if refusals or problems else _with_figures(advice, model, smallest_gain)
+    if refusals or problems:
+        return advice
+    milestone = network.milestone_months if network else _TRIAL_MILESTONE
+    return _with_figures(advice, model, milestone, smallest_gain)
 
 
 def _read(
@@ -121,8 +128,6 @@ def _read(
         name: np.where(np.isnan(own), listed.patients[name], own)
         for name, own in typed.patients.items()
     }
-    if derived.histories and np.isnan(patient[PSADT.name][0]):
-        patient[PSADT.name] = np.array([derived.histories.doubling_times[0].months or np.nan])
     # One problem for each field: the form's own fault, or else the history's.
     faults = [p for p in typed.problems if p.texts[0] != REQUIRED]
     faults += derived.histories.problems if derived.histories else []
@@ -135,10 +140,8 @@ def _read(
     return derived, patient | derived.visits, problems, [n for n in derived.notes if not n.name]
 
 
-def _with_figures(advice: Advice, model: Model, smallest_gain: float) -> Advice:
+def _with_figures(advice: Advice, model: Model, milestone: float, smallest_gain: float) -> Advice:
     predictor, patient = model.predictor, advice.patient
-    network = predictor.structure if isinstance(predictor, Networks) else None
-    milestone = network.milestone_months if network else _TRIAL_MILESTONE
     months = np.union1d(np.arange(int(model.card.last_month) + 1.0), [milestone])
     curves, at = predictor.predict(patient, months), np.searchsorted(months, milestone)
     alone, band = float(curves.arms[ADT].values[0, at]), curves.arms[INTENSIFIED]
@@ -150,7 +153,7 @@ def _with_figures(advice: Advice, model: Model, smallest_gain: float) -> Advice:
     if unlike := no_recommendation(model, patient):
         headline, reason = "No recommendation can be given.", unlike[0].texts[0]
         return replace(advice, decision="no recommendation", headline=headline, reason=reason)
-    worth = benefit.gain >= smallest_gain and benefit.gain > 0
+    worth = bool(worth_treating(np.array(benefit.gain), smallest_gain))
     return replace(
         advice,
         decision="intensify" if worth else "continue ADT alone",

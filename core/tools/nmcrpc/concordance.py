@@ -25,7 +25,7 @@ from ...survival.outcomes import Outcomes, kaplan_meier
 @dataclass(frozen=True)
 class Group:
     men: int
-    at_milestone: Estimate
+    at_milestone: float
     # Kaplan-Meier, month by month from 0 while ten men are still followed.
     curve: Floats
 
@@ -41,7 +41,9 @@ class Concordance:
 def compare(outcomes: Outcomes, switch: Flags, milestone: float) -> Concordance | None:
     """For untreated men. None if either group is too small, or has too few events."""
     stay, move = groups = outcomes.take(~switch), outcomes.take(switch)
-    if any(len(g) < FEWEST_PATIENTS or not g.event.any() or g.time.max() < milestone for g in groups):
+    if any(
+        len(g) < FEWEST_PATIENTS or not g.event.any() or g.time.max() < milestone for g in groups
+    ):
         return None
     frame = pd.DataFrame({"time": outcomes.time, "event": outcomes.event, "stay": ~switch})
     fitted = CoxPHFitter().fit(frame, "time", "event")
@@ -57,7 +59,7 @@ def compare(outcomes: Outcomes, switch: Flags, milestone: float) -> Concordance 
 def _group(outcomes: Outcomes, milestone: float) -> Group:
     months = np.arange(int(np.sort(outcomes.time)[-FEWEST_PATIENTS]) + 1.0)
     curve = kaplan_meier(outcomes, months).survival
-    return Group(len(outcomes), observed_survival(outcomes, milestone), curve)
+    return Group(len(outcomes), observed_survival(outcomes, milestone).value, curve)
 
 
 def miss_forest(values: Floats, seed: int) -> Floats:

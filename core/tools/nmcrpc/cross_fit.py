@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -17,7 +17,6 @@ from ...survival.cohort import Cohort
 from ...survival.cox import Cox, CoxStructure
 from ...survival.cox_fit import fit_cox
 from ...survival.design import Spline, Term
-from ...survival.discrimination import time_dependent_auc
 from ...survival.folds import by_patient, run_jobs, stratified_folds
 from . import gru
 from .features import Feature, Sequences, centre_and_scale, latest_visit, standardise
@@ -32,14 +31,6 @@ _INNER_FOLDS = 9
 _RIDGE = 0.01
 
 
-def treatment_folds(men: LandmarkCohort, settings: Settings) -> Integers:
-    """Each fold gets its share of each treatment, and within it of the events."""
-    fold = np.empty(len(men.cohort), dtype=np.intp)
-    for rows in men.arms.values():
-        fold[rows] = stratified_folds(men.cohort.outcomes.take(rows), settings.folds, settings.seed)
-    return fold
-
-
 @dataclass(frozen=True)
 class CrossFit:
     """A man's two curves both come from his own fold's models, whichever treatment he had.
@@ -48,10 +39,26 @@ class CrossFit:
     """
 
     men: LandmarkCohort
-    fold: Integers
-    months: Floats
     settings: Settings
     cores: int = -1
+
+    @cached_property
+    def fold(self) -> Integers:
+        """Each fold gets its share of each treatment, and within it of the events."""
+        outcomes, settings = self.men.cohort.outcomes, self.settings
+        fold = np.empty(len(outcomes), dtype=np.intp)
+        for rows in self.men.arms.values():
+            fold[rows] = stratified_folds(outcomes.take(rows), settings.folds, settings.seed)
+        return fold
+
+    @cached_property
+    def months(self) -> Floats:
+        return self.men.months(self.settings.milestone_months)
+
+    @property
+    def milestone(self) -> int:
+        """Its place in `months`."""
+        return int(np.searchsorted(self.months, self.settings.milestone_months))
 
     def networks(self) -> tuple[Arrays, dict[str, Floats]]:
         """The networks, by arm and then fold, and each man's held-out survival in each arm."""
@@ -76,12 +83,11 @@ class CrossFit:
             partial(_network, [f for f in features if f != left_out], self.months, self.settings)
             for left_out in features
         ]
-        tested, at = self.fold < folds, np.searchsorted(self.months, milestone)
+        tested, at = self.fold < folds, self.milestone
 
         def auc(arm: str, curves: Floats) -> float:
             own = self.men.arms[arm]
-            outcomes = self.men.cohort.outcomes.take(tested & own)
-            return time_dependent_auc(outcomes, -curves[own[tested], at], milestone).value
+            return self.men.auroc(tested & own, curves[own[tested], at], milestone)
 
         return {
             feature.name: {

@@ -18,7 +18,7 @@ from .network import Networks
 from .treatments import OFF_ADT
 from .visits import earlier_visits
 
-OUTCOME_NAMES = ("time_months", "event")
+_OUTCOME = ("time_months", "event")
 
 
 @dataclass(frozen=True)
@@ -53,30 +53,33 @@ def derive(model: Model, table: Table, order: DateOrder | None = None) -> Derive
         notes += Remark.on(PATIENT_ID, np.ones(1, dtype=bool), text)
     flat = one_row_each(histories)
     if network:
-        visits, unread = read_repeated(histories, [f for f in model.card.inputs if f.name in repeated])
-        return Derived(flat, visits, problems + unread, notes, histories)
+        visits, unread = read_repeated(
+            histories, [f for f in model.card.inputs if f.name in repeated]
+        )
+        earlier = {name: values for name, values in visits.items() if name not in repeated}
+        return Derived(flat, earlier, problems + unread, notes, histories)
     doubling = histories.doubling_times
     status = np.array([each.status for each in doubling])
     problems += Remark.on(PSADT.name, status == "insufficient", TOO_FEW)
     problems += Remark.on(PSADT.name, status == "not_rising", f"{NOT_RISING}, so there is none")
     months = np.array([min(each.months or np.nan, PSADT.maximum) for each in doubling])
-    flat = _with_column(flat, PSADT, months)
+    flat = _with_column(_with_column(flat, PSA, _latest_psa(histories)), PSADT, months)
     return Derived(flat, {}, problems, notes + _warnings(doubling), histories)
 
 
-def one_row_each(histories: Histories) -> Table:
-    """The latest known cell of each column. Only the name and outcome may come from later visits."""
+def one_row_each(histories: Histories, outcome: tuple[str, ...] = _OUTCOME) -> Table:
+    """Each column's latest known cell. Only the name and outcome may come from later visits."""
     given, visits = histories.given, histories.visits
     table = given.table
     columns = [
-        given.latest_cells(whole) if name in (PATIENT_ID, *OUTCOME_NAMES) else visits.latest_cells(own)
+        given.latest_cells(whole) if name in (PATIENT_ID, *outcome) else visits.latest_cells(own)
         for name, whole, own in zip(table.keys, table.columns, visits.table.columns, strict=True)
     ]
     first_rows = np.unique(given.of_row, return_index=True)[1]
     flat = replace(table, columns=columns, row_numbers=table.row_numbers[first_rows])
     # Already read, in whatever unit and with the decimal mark of the whole column.
     if not np.isnan(histories.psa).all():
-        flat = _with_column(flat, PSA, _latest_psa(histories))
+        flat = _with_column(flat, PSA, visits.latest(histories.psa))
     if (off := visits.latest(histories.treatment) == OFF_ADT).any():
         stated = flat.find(ON_ADT.name)
         flat = _with_column(flat, ON_ADT, np.where(off, "no", "" if stated is None else stated))
@@ -93,7 +96,7 @@ def _latest_psa(histories: Histories) -> Floats:
 
 
 def read_repeated(histories: Histories, inputs: list[Input]) -> tuple[Patients, list[Remark]]:
-    """Each man's earlier visits, and the bad cells among them. A gap at one visit is no problem."""
+    """Each man's latest and earlier values, and the bad cells. A gap at one visit is no problem."""
     visits = histories.visits
     checked = check([each.model_copy(update={"optional": True}) for each in inputs], visits.table)
     problems = [
@@ -102,7 +105,8 @@ def read_repeated(histories: Histories, inputs: list[Input]) -> tuple[Patients, 
         if problem.name != PSA.name
         for blamed in visits.blame(problem.name, problem.rows, list(problem.texts))
     ]
-    return earlier_visits(histories, checked.patients), problems
+    latest = {name: visits.latest(values) for name, values in checked.patients.items()}
+    return earlier_visits(histories, checked.patients) | latest, problems
 
 
 def _with_column(table: Table, field: Input, column: Column) -> Table:

@@ -1,5 +1,7 @@
 """Who gets no figure, and who gets figures but no recommendation. Remarks are on rows."""
 
+from functools import partial
+
 import numpy as np
 
 from ...arrays import Flags, Floats
@@ -38,12 +40,16 @@ def eligibility(model: Model, patients: Patients) -> list[Remark]:
     return remarks
 
 
-def _not_nmcrpc(model: Model, patients: Patients) -> dict[str, Flags]:
-    # A site's model may have its own input of the same name, in another unit or coding.
-    def asked(field: Input) -> Floats:
-        known = field in model.card.inputs
-        return patients[field.name] if known else np.full(count(patients), np.nan)
+def answer(model: Model, patients: Patients, question: Input) -> Floats:
+    """Unknown if the model does not ask, or has learned its own input of that name and coding."""
+    learned = model.predictor.structure.features if isinstance(model.predictor, Networks) else []
+    if question.name in patients and all(question.name != feature.name for feature in learned):
+        return patients[question.name]
+    return np.full(count(patients), np.nan)
 
+
+def _not_nmcrpc(model: Model, patients: Patients) -> dict[str, Flags]:
+    asked = partial(answer, model, patients)
     return {
         "With a distant metastasis, this is not nmCRPC.": (
             asked(METASTASIS) == METASTASIS.code("yes")

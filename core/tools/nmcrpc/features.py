@@ -89,7 +89,7 @@ class Sequences:
     @cached_property
     def latest(self) -> Integers:
         """The row of each man's latest visit."""
-        return self.lengths.cumsum() - 1
+        return np.cumsum(self.lengths, dtype=np.intp) - 1
 
     def by_step(self, men: Integers) -> tuple[Integers, list[int]]:
         """These men's rows: all first visits, then all second ones, and so on; and how many each.
@@ -115,7 +115,8 @@ def _trend(months_before: Floats, values: Floats) -> Floats:
     total = np.maximum(weight.cumsum(axis=1), 1e-300)
 
     def mean(terms: Floats) -> Floats:
-        return (weight * terms).cumsum(axis=1) / total
+        means: Floats = (weight * terms).cumsum(axis=1) / total
+        return means
 
     spread = mean(time**2) - mean(time) ** 2
     # The constant damps a slope that rests on tests a few days apart.

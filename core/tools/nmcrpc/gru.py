@@ -27,9 +27,9 @@ def forward(networks: Arrays, sequences: Sequences, men: Integers) -> tuple[Inte
     rows, sizes = sequences.by_step(men)
     inputs = signal = standardise(sequences.values[rows], networks["scaling"]).astype(np.float32)
     for layer in range(LAYERS):
-        weights, bias = networks[f"state_weights_{layer}"], networks[f"state_bias_{layer}"]
+        weights, bias = networks[f"state_{layer}_weights"], networks[f"state_{layer}_bias"]
         units = weights.shape[1]
-        pushed = signal @ networks[f"input_weights_{layer}"] + networks[f"input_bias_{layer}"]
+        pushed = signal @ networks[f"input_{layer}_weights"] + networks[f"input_{layer}_bias"]
         signal = np.empty((len(weights), len(rows), units), np.float32)
         state, start = np.zeros_like(signal[:, : sizes[0]]), 0
         for size in sizes:
@@ -38,8 +38,9 @@ def forward(networks: Arrays, sequences: Sequences, men: Integers) -> tuple[Inte
             # The logistic function through tanh, which cannot overflow.
             gates = 0.5 + 0.5 * np.tanh(0.5 * (new[..., :-units] + recalled[..., :-units]))
             candidate = np.tanh(new[..., -units:] + gates[..., :units] * recalled[..., -units:])
-            state = candidate + gates[..., units:] * (state - candidate)
-            signal[:, start : start + size] = state
+            step = signal[:, start : start + size]
+            step[:] = candidate + gates[..., units:] * (state - candidate)
+            state = step
             start += size
     read = np.concatenate([signal, inputs], axis=2) @ networks["head_weights"]
     outputs = (read + networks["head_bias"]).astype(float)

@@ -14,7 +14,7 @@ from .gru import LAYERS, LOG_SHAPE_LIMIT, REFERENCE_MONTHS
 from .settings import Settings
 
 _FEWEST_BATCHES = 4
-_ON_LATEST_VISIT = 0.5
+_ON_LATEST_VISIT = 0.8
 
 
 class WeibullNetwork(nn.Module):
@@ -41,15 +41,14 @@ class WeibullNetwork(nn.Module):
         return outputs
 
     def arrays(self) -> Arrays:
-        parts = {"head": (self.head.weight, self.head.bias, "")}
+        parts: dict[str, tuple[Tensor, Tensor]] = {"head": (self.head.weight, self.head.bias)}
         for layer, cell in enumerate(self.cells):
-            parts[f"input {layer}"] = (cell.weight_ih, cell.bias_ih, f"_{layer}")
-            parts[f"state {layer}"] = (cell.weight_hh, cell.bias_hh, f"_{layer}")
+            parts[f"input_{layer}"] = (cell.weight_ih, cell.bias_ih)
+            parts[f"state_{layer}"] = (cell.weight_hh, cell.bias_hh)
         arrays = {}
-        for name, (weights, bias, suffix) in parts.items():
-            stem = name.split()[0]
-            arrays[f"{stem}_weights{suffix}"] = weights.detach().numpy().T.copy()
-            arrays[f"{stem}_bias{suffix}"] = bias.detach().numpy()[None].copy()
+        for name, (weights, bias) in parts.items():
+            arrays[f"{name}_weights"] = weights.detach().numpy().T.copy()
+            arrays[f"{name}_bias"] = bias.detach().numpy()[None].copy()
         return arrays
 
 
@@ -105,13 +104,9 @@ class Fitting:
             network = self.new_network(settings.hidden_units)
         decayed = [p for p in network.parameters() if p is not network.head.bias]
         optimiser = torch.optim.Adam(
-            [
-                {"params": decayed, "weight_decay": settings.weight_decay},
-                {"params": [network.head.bias]},
-            ],
-            settings.learning_rate,
-            fused=True,
+            decayed, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
         )
+        optimiser.add_param_group({"params": [network.head.bias], "weight_decay": 0})
         rng, learners = np.random.default_rng(seed), np.flatnonzero(~set_aside)
         batches = max(_FEWEST_BATCHES, round(len(learners) / settings.batch_size))
         best, lowest, best_epoch = network, np.inf, 0

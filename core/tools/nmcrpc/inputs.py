@@ -88,7 +88,7 @@ def _question(name: str, label: str, explanation: str) -> ChoiceInput:
 ON_ADT = _question(
     "on_adt",
     "On continuous hormone therapy",
-    "Androgen deprivation therapy (ADT): injections, tablets or surgery that suppress testosterone.",
+    "Androgen deprivation therapy (ADT): drugs or surgery that suppress testosterone.",
 )
 METASTASIS = _question(
     "distant_metastasis",

@@ -8,6 +8,7 @@ import numpy as np
 from ...arrays import Flags, Floats
 from ...errors import InputError
 from ...survival.cohort import Cohort
+from ...survival.discrimination import time_dependent_auc
 from .features import Feature, choose_features
 from .treatments import ADT, ARM_LABELS, INTENSIFIED
 
@@ -32,6 +33,13 @@ class LandmarkCohort:
         """The men of each arm that has any."""
         arms = {ADT: ~self.intensified, INTENSIFIED: self.intensified}
         return {arm: rows for arm, rows in arms.items() if rows.any()}
+
+    def auroc(self, rows: Flags, survival: Floats, milestone: float) -> float:
+        """NaN if these men have no event by the milestone, or none is followed beyond it."""
+        try:
+            return time_dependent_auc(self.cohort.outcomes.take(rows), -survival, milestone).value
+        except InputError:
+            return np.nan
 
     def months(self, milestone: float) -> Floats:
         """Every month for which each arm is still followed, and the milestone."""

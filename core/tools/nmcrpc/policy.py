@@ -74,7 +74,9 @@ def policy_values(
     values = [weighted_survival(outcomes, followed * weights, horizon)]
     for _ in range(resamples):
         drawn = np.bincount(rng.integers(0, len(outcomes), len(outcomes)), minlength=len(outcomes))
-        values.append(weighted_survival(outcomes, followed * weigh(drawn * 1.0)[1], horizon))
+        values.append(
+            weighted_survival(outcomes, followed * weigh(drawn.astype(float))[1], horizon)
+        )
     return PolicyValues(
         values=dict(zip(policies, np.array(values).T, strict=True)),
         share_treated={name: float(advice.mean()) for name, advice in policies.items()},
@@ -101,7 +103,10 @@ def fit_overlap(features: Sequence[Feature], patients: Patients, intensified: Fl
     scaling = centre_and_scale(covariates)
     design = standardise(covariates, scaling)
     ranges = [
-        [own[:FEWEST_PATIENTS].mean(axis=0) - _MARGIN, own[-FEWEST_PATIENTS:].mean(axis=0) + _MARGIN]
+        [
+            own[:FEWEST_PATIENTS].mean(axis=0) - _MARGIN,
+            own[-FEWEST_PATIENTS:].mean(axis=0) + _MARGIN,
+        ]
         for own in (np.sort(design[rows], axis=0) for rows in (~intensified, intensified))
     ]
     return {

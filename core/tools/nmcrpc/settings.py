@@ -2,17 +2,28 @@
 
 from dataclasses import dataclass
 
+from ...arrays import Flags, Floats
 from ...errors import InputError
 
 SMALLEST_GAIN = 0.15
 
 
+def check_smallest_gain(share: float) -> None:
+    if not 0 <= share <= 1:
+        raise InputError(f"smallest gain: {100 * share:g} points must be from 0 to 100.")
+
+
+def worth_treating(gain: Floats, smallest_gain: float) -> Flags:
+    worth: Flags = (gain >= smallest_gain) & (gain > 0)
+    return worth
+
+
 @dataclass(frozen=True)
 class Settings:
     # From `nmcrpc_date` to the decision. Inputs end here, and follow-up begins.
-    landmark_months: float = 12
+    landmark_months: float = 12.0
     # From the landmark to the time at which the treatments are compared.
-    milestone_months: float = 24
+    milestone_months: float = 24.0
     # Intensifying is advised where it adds at least this to survival at the milestone.
     smallest_gain: float = SMALLEST_GAIN
     folds: int = 10
@@ -20,23 +31,24 @@ class Settings:
     importance_folds: int = 3
     resamples: int = 200
     hidden_units: int = 16
-    learning_rate: float = 0.01
+    learning_rate: float = 0.02
     weight_decay: float = 0.003
     batch_size: int = 500
     most_epochs: int = 60
     # Fitting ends after this many epochs without a better loss on the men set aside.
-    patience: int = 6
+    patience: int = 4
     seed: int = 0
 
     def __post_init__(self) -> None:
         ranges = {
             "landmark_months": (0, 120),
             "milestone_months": (1, 120),
-            "smallest_gain": (0, 1),
+            "importance_folds": (0, 20),
             "folds": (2, 20),
             "resamples": (20, 10_000),
             "hidden_units": (1, 200),
         }
+        check_smallest_gain(self.smallest_gain)
         for name, (low, high) in ranges.items():
             if not low <= getattr(self, name) <= high:
                 raise InputError(f"{name}: {getattr(self, name):g} must be from {low} to {high}.")

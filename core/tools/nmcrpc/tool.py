@@ -1,11 +1,28 @@
-from ..tool import Tool
+from typing import get_args
+
+from ...patients.dates import DateOrder
+from ..tool import Option, Tool
 from .network import Networks
+from .settings import Settings
 from .trials import Trials
+
+_USUAL = Settings()
 
 TOOL = Tool(
     name="nmcrpc",
     title="Castration-resistant prostate cancer",
-    question="PSA is rising on hormone therapy, with no metastases. Should treatment be intensified?",
+    question="PSA is rising on hormone therapy, without metastases. Is it time to intensify?",
     shipped=("trials", "wtte-rnn-demo"),
     kinds={"trial-calculator": Trials.load, "wtte-rnn": Networks.load},
+    training_options=(
+        Option("landmark", "Months from nmcrpc_date to the decision.", _USUAL.landmark_months),
+        Option("milestone", "Months from the landmark to the comparison.", _USUAL.milestone_months),
+        Option("smallest-gain", "The gain worth treating, in points.", 100 * _USUAL.smallest_gain),
+        Option("folds", "Cross-validation folds.", _USUAL.folds),
+        Option("importance-folds", "Folds refitted without each input.", _USUAL.importance_folds),
+        Option("hidden-units", "Units in each GRU layer.", _USUAL.hidden_units),
+        Option(
+            "date-order", "For dates like 3/4/2020.", "detect", ("detect", *get_args(DateOrder))
+        ),
+    ),
 )

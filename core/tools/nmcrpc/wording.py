@@ -5,10 +5,10 @@ import numpy as np
 from ...models.model import Model
 from ...patients.batch import Patients
 from ...patients.checking import Remark
-from ...patients.inputs import ChoiceInput, Input
+from ...patients.inputs import ChoiceInput
 from . import inputs
 from .doubling import RULE_MONTHS, DoublingTime
-from .eligibility import SLOW
+from .eligibility import SLOW, answer
 from .evidence import LOWEST_TRIAL_PSA, SEARCH_MEDIANS, SEARCH_SOURCE
 from .trials import Trials
 
@@ -100,18 +100,18 @@ def cautions(model: Model, patient: Patients, refusals: list[str]) -> list[str]:
         ]
     if refusals:
         return []
-    asked: list[Input] = model.card.inputs
-    unknown = [field for field in asked if field.optional and np.isnan(patient[field.name][0])]
+    unknown = [f for f in model.card.inputs if f.optional and np.isnan(patient[f.name][0])]
+    screening = [field.name for field in inputs.SCREENING]
     return [
         *(_UNKNOWN[field.name] for field in unknown if field.name in _UNKNOWN),
         *(
             f"{field.label}: unknown, so the average is used."
             for field in unknown
-            if field not in inputs.SCREENING
+            if field.name not in screening
         ),
         *(
             text
-            for field, answer, text in _ANSWERED
-            if field in asked and patient[field.name][0] == field.code(answer)
+            for field, given, text in _ANSWERED
+            if answer(model, patient, field)[0] == field.code(given)
         ),
     ]

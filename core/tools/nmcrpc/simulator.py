@@ -1,8 +1,9 @@
 """Invented men like those in Table 1 of Li et al., whose true gain from treatment is known.
 
 Age, body mass, Gleason score, the share with a short doubling time and the share treated follow
-that table. The hazards, and how the drug's effect varies, are made up: they test the method and
-say nothing about prostate cancer.
+that table, and about 70% of untreated men are event-free at two years, as in the paper. Who is at
+risk, and how the drug's effect varies, are made up: they test the method and say nothing about
+prostate cancer.
 """
 
 from dataclasses import dataclass
@@ -52,7 +53,7 @@ def simulate(men: int, seed: int, effect: float = 1.0, confounding: float = 1.0)
     growth = np.log(2) / doubling
     log_psa = rng.normal(np.log(4) + 3 * growth, 0.9)
 
-    cancer = 0.17 * np.exp(
+    cancer = 0.25 * np.exp(
         0.5 * (log_psa - np.log(5)) + 0.5 * np.log(14 / doubling) + 0.3 * (gleason - 7.5)
     )
     other_causes = 0.08 * np.exp(0.06 * (age - 71) + 0.2 * (charlson - 2))
@@ -67,8 +68,8 @@ def simulate(men: int, seed: int, effect: float = 1.0, confounding: float = 1.0)
     log_measured += rng.normal(0, _ASSAY_NOISE, len(man))
     # Only what is on record sways the choice, so weighting can undo it.
     looks_sick = (
-        0.6 * log_measured[latest] + 0.3 * np.where(graded, gleason, 7.5) + 0.015 * age
-    ) + 4 * _measured_growth(man, before, log_measured)
+        0.4 * log_measured[latest] + 0.3 * np.where(graded, gleason, 7.5) + 0.015 * age
+    ) + 10 * _measured_growth(man, before, log_measured)
     inclination = confounding * looks_sick + rng.logistic(size=men)
     treated = inclination > np.quantile(inclination, 1 - _TREATED_SHARE)
 
@@ -118,4 +119,6 @@ def _measured_growth(man: Column, before: Floats, log_psa: Floats) -> Floats:
     recent = np.flatnonzero(before <= 12)
     oldest = recent[np.unique(man[recent], return_index=True)[1]]
     rise = log_psa[before == 0] - log_psa[oldest]
-    return np.divide(rise, before[oldest], out=np.full(len(rise), 0.07), where=before[oldest] > 0)
+    span = before[oldest]
+    growth: Floats = np.divide(rise, span, out=np.full(len(rise), 0.07), where=span > 0)
+    return growth

@@ -1,0 +1,186 @@
+"""The nmCRPC networks at full size. Usage: python benchmarks/nmcrpc.py DATA [PART]...
+
+DATA is the folder of public data sets. Exits with 1 if a target is missed.
+"""
+
+import resource
+import sys
+import time
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks import nmcrpc_references as references
+from core.paths import SHIPPED_MODELS
+from core.patients.batch import take
+from core.survival.calibration import observed_survival
+from core.survival.folds import run_jobs
+from core.tools.nmcrpc.cross_fit import CrossFit
+from core.tools.nmcrpc.doubling import meets_rule
+from core.tools.nmcrpc.features import Sequences
+from core.tools.nmcrpc.gru_fit import Fitting
+from core.tools.nmcrpc.intake import take_in_visits
+from core.tools.nmcrpc.method import value_of_advice
+from core.tools.nmcrpc.overlap import unlike
+from core.tools.nmcrpc.policy import EVERYBODY, NOBODY, fit_overlap
+from core.tools.nmcrpc.policy_report import NETWORK, claims_benefit
+from core.tools.nmcrpc.settings import Settings
+from core.tools.nmcrpc.simulator import LANDMARK_MONTHS, PAPER_MEN, simulate
+from core.tools.nmcrpc.visits import psa_growth
+from core.tools.training import Request
+from core.workflows.catalogue import load_model
+
+# Each puts a naive comparison about 10 points off.
+CONFOUNDING = {"sicker men treated": 0.62, "fitter men treated": -1.1}
+NULL_MEN = 1_500
+# A hundred fits must take minutes, so these networks are small and brief.
+NULL_SETTINGS = Settings(folds=2, hidden_units=4, most_epochs=4, resamples=100, smallest_gain=0)
+
+
+def landmark_men(simulated):
+    return take_in_visits(Request("nmcrpc", "simulated", simulated.table), LANDMARK_MONTHS)[0]
+
+
+def timed(work):
+    wall, cpu = time.perf_counter(), time.process_time()
+    work()
+    return np.array([time.perf_counter() - wall, time.process_time() - cpu])
+
+
+def pbcseq(data):
+    for day in (365, 730, 1095):
+        patients, network, cox = references.pbcseq(data, day)
+        text = f"day {day}, {patients} patients: C {network:.3f}, landmark Cox {cox:.3f}"
+        yield text, abs(network - cox) <= 0.03
+
+
+def actg175(data):
+    comparison, values = references.actg175(data)
+    ratio = comparison.hazard_ratio
+    text = f"hazard ratio {ratio.value:.2f} ({ratio.low:.2f} to {ratio.high:.2f})"
+    yield text, round(ratio.value, 2) == 0.41
+    for policy, published in ((NOBODY, 0.732), ("Rule", 0.757), (EVERYBODY, 0.859)):
+        value = values.value(policy).value
+        yield f"{policy}: {value:.3f}", round(value, 3) == published
+
+
+def advice(_):
+    """The shipped demonstration, on men that it has not seen."""
+    simulated, networks = simulate(10_000, seed=1), load_model("nmcrpc", "wtte-rnn-demo").predictor
+    patients, worth = landmark_men(simulated).cohort.patients, simulated.gain(24) >= 0.15
+    arms = networks.predict(patients, np.array([24.0])).arms
+    advised = (arms["intensified"].values - arms["adt"].values)[:, 0] >= 0.15
+    unadvised = np.any(list(networks.unlike(patients).values()), axis=0)
+    right = ((advised == worth) & ~unadvised).mean()
+    yield (
+        f"right for {right:.1%}, counting the {unadvised.mean():.1%} with no advice as wrong",
+        None,
+    )
+    for name, policy in (("rule", meets_rule(psa_growth(patients))), (NOBODY, 0), (EVERYBODY, 1)):
+        other = (worth == policy).mean()
+        yield f"{name}: {other:.1%}, {100 * (right - other):.1f} points less", right - other >= 0.1
+
+
+def null_cohort(seed, confounding):
+    """Errors of the naive comparison, of two policy values and of two gains; and two claims."""
+    simulated = simulate(NULL_MEN, seed, effect=0, confounding=confounding)
+    men = landmark_men(simulated)
+    fitter = CrossFit(men, replace(NULL_SETTINGS, seed=seed), cores=1)
+    overlap = fit_overlap(men.features, men.cohort.patients, men.intensified)
+    strangers = unlike(men.features, overlap, men.cohort.patients)
+    values = value_of_advice(fitter, {NETWORK: fitter.networks()[1]}, strangers)
+    alone, treated = (
+        observed_survival(men.cohort.outcomes.take(rows), 24).value for rows in men.arms.values()
+    )
+    truth = simulated.survival("adt", 24).mean()
+    return (
+        treated - alone,
+        *(values.value(policy).value - truth for policy in (NETWORK, EVERYBODY)),
+        *(values.difference(policy, NOBODY).value for policy in (NETWORK, EVERYBODY)),
+        claims_benefit(values),
+        values.difference(EVERYBODY, NOBODY).low > 0,
+    )
+
+
+def no_effect(_):
+    """Each direction is judged alone, because their biases would cancel."""
+    claims = np.zeros(2)
+    for place, (name, confounding) in enumerate(CONFOUNDING.items()):
+        jobs = [partial(null_cohort, 100 + 50 * place + at, confounding) for at in range(50)]
+        results = np.array(run_jobs(name, jobs), dtype=float)
+        naive, *errors = 100 * results[:, :5].mean(axis=0)
+        claims += results[:, 5:].sum(axis=0)
+        text = (
+            "{}: naive comparison {:+.1f} points off; bias of the value of the advice {:+.1f} and "
+            "of treating everybody {:+.1f}; of their gains over treating nobody {:+.1f} and {:+.1f}"
+        )
+        yield text.format(name, naive, *errors), np.abs(errors).max() <= 2
+    text = "benefit claimed in {:.0f} of 100 for the advice, and {:.0f} for treating everybody"
+    yield text.format(*claims), claims.max() <= 10
+
+
+def prediction(_):
+    predictor, months = load_model("nmcrpc", "wtte-rnn-demo").predictor, np.arange(61.0)
+    arrays = dict(np.load(SHIPPED_MODELS / "nmcrpc" / "wtte-rnn-demo" / "arrays.npz"))
+    networks = [references.PlainNetwork.of(arrays, at) for at in range(len(arrays["scaling"]))]
+    patients = landmark_men(simulate(300, seed=2)).cohort.patients
+    features = predictor.structure.features
+
+    def ours(man):
+        return np.vstack([band.values for band in predictor.predict(man, months).arms.values()])
+
+    def in_torch(man):
+        visits = Sequences.of(features, man)
+        return references.torch_survival(networks, arrays["scaling"], visits, months)
+
+    men = [take(patients, slice(at, at + 1)) for at in range(50)]
+    largest = max(np.abs(ours(man) - in_torch(man)).max() for man in men)
+    yield f"largest difference from torch over 50 men: {largest:.1e}", largest <= 1e-5
+    with threadpool_limits(1):
+        (wall, cpu), (torch_wall, torch_cpu) = (
+            1_000 / len(men) * timed(lambda way=way: list(map(way, men)))
+            for way in (ours, in_torch)
+        )
+    text = (
+        f"one man: {wall:.2f} ms ({cpu:.2f} CPU), torch {torch_wall:.2f} ms ({torch_cpu:.2f} CPU)"
+    )
+    yield text, cpu <= torch_cpu
+
+
+def training(_):
+    """On one core, so that this process's time and memory are the whole cost."""
+    men, settings = landmark_men(simulate(PAPER_MEN, seed=0)), Settings()
+    fitter = CrossFit(men, settings, cores=1)
+    wall, cpu = timed(fitter.networks)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    yield f"20 networks: {wall:.0f} s ({cpu:.0f} CPU), peak memory {peak:.2f} GB", peak < 4
+    # Early stopping would give the two loops different work.
+    fixed, times = replace(settings, most_epochs=10, patience=10), {}
+    for kind in (Fitting, references.PaddedFitting):
+        times[kind] = np.zeros(2)
+        for rows in men.arms.values():
+            train = men.cohort.take(rows & (fitter.fold != 0))
+            fitting = kind(Sequences.of(men.features, train.patients), train.outcomes)
+            with threadpool_limits(1):
+                times[kind] += timed(partial(fitting.fit, np.arange(len(train)) % 9 == 0, fixed, 0))
+    ours, padded = times.values()
+    text = "one fold, 10 epochs: {:.1f} s ({:.1f} CPU), padded {:.1f} s ({:.1f} CPU): {:.1f}x ({:.1f}x)"
+    yield text.format(*ours, *padded, *(padded / ours)), padded[1] >= 2 * ours[1]
+
+
+PARTS = {part.__name__: part for part in (pbcseq, actg175, advice, no_effect, prediction, training)}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
+        sys.exit(f"{__doc__}The parts are {', '.join(PARTS)}.")
+    missed = False
+    for name in sys.argv[2:] or PARTS:
+        for text, met in PARTS[name](Path(sys.argv[1]) / "nmcrpc"):
+            missed |= met is not None and not met
+            print(
+                f"{'' if met is None else 'met' if met else 'MISSED':6} {name}: {text}", flush=True
+            )
+    sys.exit(missed)

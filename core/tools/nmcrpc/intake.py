@@ -1,0 +1,152 @@
+"""From a hospital's table of visits to the men who reach the landmark."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import Flags, Integers
+from ...errors import InputError
+from ...patients.batch import take
+from ...patients.checking import REQUIRED, Remark, check
+from ...patients.dates import DateOrder
+from ...patients.infer import infer_input
+from ...patients.inputs import Input
+from ...patients.spelling import key
+from ...survival.cohort import Cohort
+from ...survival.follow_up import FollowUp, read_follow_up
+from ...survival.intake import Intake, take_in
+from ...survival.outcomes import Outcomes
+from ..training import Request
+from .derive import one_row_each, read_repeated
+from .history import DATE_NAMES, ONSET, PATIENT_ID, TREATMENT, Histories, Men, read_histories
+from .inputs import AGE, BMI, CHARLSON, GLEASON, NODES, ON_ADT, PSA
+from .landmark import LandmarkCohort
+from .treatments import OFF_ADT, ON_ADT_ALONE
+
+KNOWN_INPUTS: list[Input] = [AGE, PSA, GLEASON, NODES, BMI, CHARLSON]
+_NOT_INPUTS = (PATIENT_ID, *DATE_NAMES, ONSET, TREATMENT, ON_ADT.name)
+
+
+def take_in_visits(
+    request: Request, landmark_months: float, order: DateOrder | None = None
+) -> tuple[LandmarkCohort, Intake]:
+    """Follow-up is counted from `nmcrpc_date`. A column is repeated if it changes within a man.
+
+    The `Intake` is about the table's rows: a problem in one rejects all of that man's.
+    """
+    for name in (PATIENT_ID, ONSET, TREATMENT):
+        if request.table.find(name) is None:
+            raise InputError(
+                f"{name}: this required column is missing. Training takes one row for each visit, "
+                "with patient_id, date, treatment, nmcrpc_date, time_months and event."
+            )
+    histories = read_histories(request.table, order, landmark_months)
+    given = histories.given
+    follow_up = read_follow_up(request.table, request.coding)
+    flat = one_row_each(histories, (follow_up.time_column, follow_up.event_column))
+    own = read_follow_up(flat, request.coding)
+    early = own.outcomes.time <= landmark_months
+    problems = _first_problems(histories, follow_up, own, early)
+    candidates = np.flatnonzero(_unblamed(problems, given.count) & ~early)
+    if not len(candidates):
+        cause = next((f" {p.name}: {p.texts[0]}." for p in problems if len(p.rows)), "")
+        raise InputError(f"No usable man is followed beyond the landmark.{cause}")
+
+    structural = tuple(name for name in _NOT_INPUTS if name in flat.keys)
+    said = replace(request.columns, ignore=(*request.columns.ignore, *structural))
+    table = Men(flat, np.arange(given.count), given.count).take(candidates).table
+    intake = take_in(table, KNOWN_INPUTS, request.coding, said)
+    problems += [replace(problem, rows=candidates[problem.rows]) for problem in intake.problems]
+    repeated = _repeated_inputs(histories, intake.cohort.inputs, request.columns.categories)
+    visits, unread = read_repeated(histories, list(repeated.values()))
+    problems += unread
+    usable = _unblamed(problems, given.count)
+    read = candidates[intake.accepted]
+    men = read[usable[read]]
+    cohort = intake.cohort.take(usable[read])
+    cohort = Cohort(
+        [repeated.get(field.name, field) for field in cohort.inputs],
+        cohort.patients | take(visits, men),
+        Outcomes(cohort.outcomes.time - landmark_months, cohort.outcomes.event),
+    )
+    left_out = {name: why for name, why in intake.left_out.items() if name not in structural}
+    notes = [*intake.notes, *_notes(histories, men, int((early & usable).sum()), list(repeated))]
+    return (
+        LandmarkCohort(cohort, list(repeated), histories.intensified[men]),
+        Intake(cohort, usable[given.of_row], _on_rows(given, problems), left_out, notes),
+    )
+
+
+def _first_problems(
+    histories: Histories, by_row: FollowUp, by_man: FollowUp, early: Flags
+) -> list[Remark]:
+    given, treatment = histories.given, histories.visits.latest(histories.treatment)
+    stated = _unblamed(by_row.problems, len(given.table))
+    outcome = {
+        by_row.time_column: by_row.outcomes.time,
+        by_row.event_column: np.where(stated, by_row.outcomes.event, np.nan),
+    }
+    differing = [
+        problem
+        for name, values in outcome.items()
+        for problem in given.blame_each(
+            name, np.where(given.differing(values), "it differs from that in his other rows", "")
+        )
+    ]
+    wanted = histories.usable & ~early
+    return [
+        *histories.problems,
+        *by_man.problems,
+        *differing,
+        *Remark.on(ONSET, wanted & np.isnan(histories.onset), REQUIRED),
+        *Remark.on(TREATMENT, wanted & np.isnan(treatment), REQUIRED),
+        *Remark.on(TREATMENT, wanted & (treatment == OFF_ADT), "he is not on ADT at the landmark"),
+    ]
+
+
+def _unblamed(problems: list[Remark], size: int) -> Flags:
+    return ~np.isin(np.arange(size), np.concatenate([[], *(p.rows for p in problems)]))
+
+
+def _repeated_inputs(
+    histories: Histories, inputs: list[Input], categories: tuple[str, ...]
+) -> dict[str, Input]:
+    """Defined again from every visit, because the latest values alone span too little."""
+    visits, repeated = histories.visits, {}
+    known = {field.name: field for field in KNOWN_INPUTS}
+    for field in inputs:
+        wide = known.get(field.name)
+        if wide is None or wide.help != field.help or wide.label != field.label:
+            column = visits.table.columns[visits.table.keys.index(field.name)]
+            wide = infer_input(field.name, column, visits.table, field.name in map(key, categories))
+        wide = wide.model_copy(update={"optional": field.optional})
+        if visits.differing(check([wide], visits.table).patients[field.name]).any():
+            repeated[field.name] = wide
+    return repeated
+
+
+def _on_rows(given: Men, problems: list[Remark]) -> list[Remark]:
+    remarks = []
+    for problem in problems:
+        texts = np.full(given.count, "", dtype=object)
+        texts[problem.rows] = problem.texts
+        rows = np.flatnonzero(texts[given.of_row] != "")
+        remarks.append(Remark(problem.name, rows, texts[given.of_row[rows]].tolist()))
+    return remarks
+
+
+def _notes(histories: Histories, men: Integers, early: int, repeated: list[str]) -> list[str]:
+    treated = histories.intensified[men]
+    changed = histories.visits.last_row(histories.treatment == ON_ADT_ALONE)[men] >= 0
+    notes = [
+        f"Follow-up is read as counted from {ONSET}. {early:,} men whose follow-up ends by the "
+        f"landmark are left out. Of the other {len(men):,}, {treated.sum():,} were intensified by "
+        f"then. Repeated inputs: {', '.join(repeated) or 'none'}."
+    ]
+    if undated := int((treated & ~changed).sum()):
+        notes.append(
+            f"{undated:,} intensified men have no earlier visit on ADT alone. If their values were "
+            "measured on the drug, the comparison of treatments is biased: record the treatment "
+            "that each man was on at each visit."
+        )
+    return notes

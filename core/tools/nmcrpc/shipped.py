@@ -1,0 +1,58 @@
+"""How each shipped model is built. Neither needs a file of patients."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from ...models.card import Card, Recipe
+from ...models.cohort import CohortSummary, Grouping
+from ...models.model import Arrays
+from ..training import Request, summarise_local
+from .descriptions import TRIALS, WTTE_RNN_DEMO
+from .evidence import CALCULATOR, TRIAL_MEN
+from .intake import take_in_visits
+from .method import validate_and_fit
+from .settings import Settings
+from .simulator import PAPER_MEN, simulate
+
+
+def _command(name: str) -> str:
+    return f"oncurve rebuild DATA --model {name}"
+
+
+def build_trials(_: Path) -> tuple[Card, Arrays]:
+    # Only the trials' size is published, so the rest of the summary is empty.
+    everyone = Grouping()
+    summary = CohortSummary(
+        patients=TRIAL_MEN,
+        events=0,
+        spread_by=everyone,
+        spreads=[{}],
+        reference_by=everyone,
+        references=[],
+        similar_by=everyone,
+        similar=[TRIAL_MEN],
+    )
+    card = Card(
+        **dict(TRIALS),
+        kind="trial-calculator",
+        structure=CALCULATOR.model_dump(),
+        cohort=summary,
+        validation=[],
+        recipe=Recipe(command=_command(TRIALS.name), seed=0),
+    )
+    return card, {}
+
+
+def build_demo(_: Path) -> tuple[Card, Arrays]:
+    description, settings = WTTE_RNN_DEMO, Settings()
+    request = Request(description.tool, description.name, simulate(PAPER_MEN, settings.seed).table)
+    men, _intake = take_in_visits(request, settings.landmark_months)
+    fit = validate_and_fit(men, settings)
+    summary = summarise_local(men.cohort, description.last_month, Grouping())
+    recipe = Recipe(
+        command=_command(description.name), seed=settings.seed, settings=asdict(settings)
+    )
+    return fit.card(description, summary, recipe), fit.arrays
+
+
+BUILDERS = {TRIALS.name: build_trials, WTTE_RNN_DEMO.name: build_demo}
