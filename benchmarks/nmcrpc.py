@@ -37,7 +37,7 @@ from core.workflows.catalogue import load_model
 CONFOUNDING = {"sicker men treated": 0.62, "fitter men treated": -1.1}
 NULL_MEN = 1_500
 # A hundred fits must take minutes, so these networks are small and brief.
-NULL_SETTINGS = Settings(folds=2, hidden_units=4, most_epochs=4, resamples=100, smallest_gain=0)
+NULL_SETTINGS = Settings(folds=2, hidden_units=4, most_epochs=12, resamples=100, smallest_gain=0)
 
 
 def landmark_men(simulated):
@@ -167,7 +167,7 @@ def training(_):
             with threadpool_limits(1):
                 times[kind] += timed(partial(fitting.fit, np.arange(len(train)) % 9 == 0, fixed, 0))
     ours, padded = times.values()
-    text = "one fold, 10 epochs: {:.1f} s ({:.1f} CPU), padded {:.1f} s ({:.1f} CPU): {:.1f}x ({:.1f}x)"
+    text = "a fold, 10 epochs: {:.1f} s ({:.1f} CPU), padded {:.1f} ({:.1f}): {:.1f}x ({:.1f}x)"
     yield text.format(*ours, *padded, *(padded / ours)), padded[1] >= 2 * ours[1]
 
 

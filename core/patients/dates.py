@@ -20,7 +20,7 @@ _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _SPREADSHEET_DAYS = range(25_000, 70_000)
 _MONTHS = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+    "|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
 _NAME, _DAY, _YEAR = rf"(?P<m>{_MONTHS})", r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<y>\d{4}|\d\d)"
 _TIME = r"(?:(?:t|,? +(?:at +)?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?:z|[+-]\d\d:?\d\d)?)?"
@@ -58,10 +58,12 @@ def as_date(day: float) -> date:
 def find_dates(text: str) -> list[re.Match[str]]:
     """The dates in a line of text, from the left, each with its time of day if it has one."""
     found: list[re.Match[str]] = []
-    for match in sorted((m for form in _FORMS for m in form.finditer(text)), key=re.Match.start):
-        if not found or match.start() >= found[-1].end():
+    # In "3 Jul 15, 2023" the 3 is a result: a full year outranks a short one.
+    matches = (match for form in _FORMS for match in form.finditer(text))
+    for match in sorted(matches, key=lambda match: (-len(match["y"]), match.start())):
+        if all(match.start() >= other.end() or match.end() <= other.start() for other in found):
             found.append(match)
-    return found
+    return sorted(found, key=re.Match.start)
 
 
 def _text(cell: Cell) -> str:

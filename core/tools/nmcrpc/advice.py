@@ -18,7 +18,7 @@ from ...patients.table import Table
 from . import wording
 from .derive import Derived, derive
 from .doubling import DoublingTime
-from .eligibility import FALLING, eligibility, no_recommendation
+from .eligibility import FALLING, NOT_NMCRPC, eligibility, no_recommendation
 from .inputs import PSADT
 from .network import Networks
 from .settings import SMALLEST_GAIN, check_smallest_gain, worth_treating
@@ -94,6 +94,8 @@ def advise(
     refusals = [remark.texts[0] for remark in eligibility(model, patient)]
     if not network and np.isnan(months) and meets_rule is False:
         refusals.append(FALLING)
+    elif problems:
+        refusals = [reason for reason in refusals if reason.endswith(NOT_NMCRPC)]
     advice = Advice(
         decision="no figure",
         headline="No estimate can be given.",
@@ -131,10 +133,11 @@ def _read(
     # One problem for each field: the form's own fault, or else the history's.
     faults = [p for p in typed.problems if p.texts[0] != REQUIRED]
     faults += derived.histories.problems if derived.histories else []
+    unreadable = derived.histories is not None and not derived.histories.usable[0]
     faults += [
         problem
         for problem in (*derived.problems, *listed.problems)
-        if problem.name in typed.patients and np.isnan(typed.patients[problem.name][0])
+        if not unreadable and np.isnan(typed.patients[problem.name][0])
     ]
     problems = list({problem.name: problem for problem in reversed(faults)}.values())[::-1]
     return derived, patient | derived.visits, problems, [n for n in derived.notes if not n.name]

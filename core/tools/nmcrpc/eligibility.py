@@ -18,6 +18,7 @@ from .trials import Trials
 
 FALLING = f"{NOT_RISING}, which is outside the trials."
 SLOW = f"The doubling time is over {RULE_MONTHS} months, which is outside the trials."
+NOT_NMCRPC = "this is not nmCRPC."
 _ARM_WORDS = {ADT: "stayed on ADT alone", INTENSIFIED: "were intensified"}
 
 
@@ -51,13 +52,11 @@ def answer(model: Model, patients: Patients, question: Input) -> Floats:
 def _not_nmcrpc(model: Model, patients: Patients) -> dict[str, Flags]:
     asked = partial(answer, model, patients)
     return {
-        "With a distant metastasis, this is not nmCRPC.": (
-            asked(METASTASIS) == METASTASIS.code("yes")
-        ),
-        f"With testosterone above {CASTRATE_NG_DL} ng/dL (1.7 nmol/L), this is not nmCRPC.": (
+        f"With a distant metastasis, {NOT_NMCRPC}": (asked(METASTASIS) == METASTASIS.code("yes")),
+        f"With testosterone above {CASTRATE_NG_DL} ng/dL (1.7 nmol/L), {NOT_NMCRPC}": (
             asked(TESTOSTERONE) > CASTRATE_NG_DL
         ),
-        "Without continuous ADT, this is not nmCRPC.": asked(ON_ADT) == ON_ADT.code("no"),
+        f"Without continuous ADT, {NOT_NMCRPC}": asked(ON_ADT) == ON_ADT.code("no"),
     }
 
 

@@ -55,11 +55,13 @@ class Figure:
 class Trial:
     name: str
     drug: str
+    # For metastasis or death. Survival on ADT alone to this power is the drug's own curve.
+    metastasis_hazard_ratio: float
     overall_survival: Figure
     # For death, at the final analysis, with its 95% interval where that is available.
-    hazard_ratio: float
+    death_hazard_ratio: float
     interval: tuple[float, float] | None
-    hazard_ratio_source: str
+    death_source: str
     # In percent of men, at the primary analysis unless the name says otherwise.
     side_effects: tuple[Figure, ...]
 
@@ -80,6 +82,7 @@ TRIALS = (
     Trial(
         "PROSPER",
         "enzalutamide",
+        0.29,
         Figure(_MEDIAN, 67.0, 56.3, _STERNBERG),
         0.73,
         (0.61, 0.89),
@@ -99,6 +102,7 @@ TRIALS = (
     Trial(
         "SPARTAN",
         "apalutamide",
+        0.28,
         Figure(_MEDIAN, 73.9, 59.9, _SMITH_FINAL),
         0.78,
         (0.64, 0.96),
@@ -114,6 +118,7 @@ TRIALS = (
     Trial(
         "ARAMIS",
         "darolutamide",
+        0.41,
         Figure("Alive at 3 years, %", 83, 77, _FIZAZI_FINAL),
         0.69,
         None,

@@ -14,6 +14,7 @@ from .gru import LAYERS, LOG_SHAPE_LIMIT, REFERENCE_MONTHS
 from .settings import Settings
 
 _FEWEST_BATCHES = 4
+_FEWEST_EVENTS_TO_STOP = 30
 _ON_LATEST_VISIT = 0.8
 
 
@@ -77,7 +78,7 @@ class Fitting:
     """
 
     def __init__(self, sequences: Sequences, outcomes: Outcomes) -> None:
-        self.sequences, lengths = sequences, sequences.lengths
+        self.sequences, self.outcomes, lengths = sequences, outcomes, sequences.lengths
         self.scaling = centre_and_scale(sequences.values)
         weight = ((1 - _ON_LATEST_VISIT) / lengths).repeat(lengths)
         weight[sequences.latest] += _ON_LATEST_VISIT
@@ -98,24 +99,36 @@ class Fitting:
         return losses @ self.weight[rows] / len(men)
 
     def fit(self, set_aside: Flags, settings: Settings, seed: int) -> WeibullNetwork:
-        """Adam on shuffled batches, keeping the epoch that does best on the men set aside."""
+        """Adam on shuffled batches, keeping the epoch that does best on the men set aside.
+
+        If they have too few events to judge by, it runs every epoch on everyone, as one batch.
+        """
         with torch.random.fork_rng():
             torch.manual_seed(seed)
             network = self.new_network(settings.hidden_units)
         decayed = [p for p in network.parameters() if p is not network.head.bias]
+        decay = settings.weight_penalty / len(set_aside)
         optimiser = torch.optim.Adam(
-            decayed, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+            decayed, settings.learning_rate, weight_decay=decay, fused=True
         )
         optimiser.add_param_group({"params": [network.head.bias], "weight_decay": 0})
+
+        def learn(men: Integers) -> None:
+            optimiser.zero_grad()
+            torch.autograd.backward(self.loss(network, men))
+            nn.utils.clip_grad_norm_(decayed, 1.0)
+            optimiser.step()
+
+        if self.outcomes.event[set_aside].sum() < _FEWEST_EVENTS_TO_STOP:
+            for _ in range(settings.most_epochs):
+                learn(np.arange(len(set_aside)))
+            return network
         rng, learners = np.random.default_rng(seed), np.flatnonzero(~set_aside)
         batches = max(_FEWEST_BATCHES, round(len(learners) / settings.batch_size))
         best, lowest, best_epoch = network, np.inf, 0
         for epoch in range(settings.most_epochs):
             for batch in np.array_split(rng.permutation(learners), batches):
-                optimiser.zero_grad()
-                torch.autograd.backward(self.loss(network, batch))
-                nn.utils.clip_grad_norm_(decayed, 1.0)
-                optimiser.step()
+                learn(batch)
             with torch.no_grad():
                 loss = float(self.loss(network, np.flatnonzero(set_aside)))
             if loss < lowest:

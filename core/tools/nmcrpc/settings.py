@@ -32,9 +32,10 @@ class Settings:
     resamples: int = 200
     hidden_units: int = 16
     learning_rate: float = 0.02
-    weight_decay: float = 0.003
+    # The precision of a normal prior on each weight, so it matters less as the men grow in number.
+    weight_penalty: float = 10.0
     batch_size: int = 500
-    most_epochs: int = 60
+    most_epochs: int = 40
     # Fitting ends after this many epochs without a better loss on the men set aside.
     patience: int = 4
     seed: int = 0

@@ -56,6 +56,14 @@ class Trials:
         hazard: Floats = np.exp(np.sum(terms, axis=0))
         return hazard
 
+    def median_months(self, patients: Patients) -> dict[str, Floats]:
+        """Show one past the model's last month as "more than 36 months", never as a figure."""
+        structure, hazard = self.structure, self.relative_hazard(patients)
+        return {
+            arm: structure.placebo_median_months * (ratio * hazard) ** (-1 / structure.shape)
+            for arm, ratio in ((ADT, 1), (INTENSIFIED, structure.hazard_ratio.value))
+        }
+
     def predict(
         self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
     ) -> Curves:

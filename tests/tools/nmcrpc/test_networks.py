@@ -1,0 +1,164 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from scipy.stats import weibull_min
+
+from benchmarks import nmcrpc_references as references
+from core.paths import ROOT, SHIPPED_MODELS
+from core.patients.batch import distinct, take
+from core.patients.checking import check
+from core.patients.table import Table
+from core.survival.outcomes import Outcomes
+from core.tools.nmcrpc import gru
+from core.tools.nmcrpc.advice import advise
+from core.tools.nmcrpc.derive import derive
+from core.tools.nmcrpc.doubling import meets_rule
+from core.tools.nmcrpc.features import Feature, Sequences
+from core.tools.nmcrpc.gru_fit import Fitting, weibull_loss
+from core.tools.nmcrpc.simulator import simulate
+from core.tools.nmcrpc.visits import psa_growth
+
+MONTHS = np.array([0, 6.5, 24, 60])
+FIT_MAN = {"age": 66, "gleason": 9, "bmi": 28, "charlson": 0}
+
+
+def read(model, table):
+    derived = derive(model, table)
+    assert derived.problems == []
+    return check(model.card.inputs, derived.table).patients | derived.visits
+
+
+def curves(model, men, survived=0):
+    arms = model.predictor.predict(men, MONTHS[survived <= MONTHS], survived).arms
+    return np.array([arms["adt"].values, arms["intensified"].values])
+
+
+@pytest.fixture(scope="module")
+def frame():
+    table = simulate(40, seed=5).table
+    return pd.DataFrame(dict(zip(table.names, table.columns, strict=True)))
+
+
+def test_the_saved_networks_match_torch(demo, frame):
+    arrays = dict(np.load(SHIPPED_MODELS / "nmcrpc/wtte-rnn-demo/arrays.npz"))
+    networks = [references.PlainNetwork.of(arrays, at) for at in range(20)]
+    men = read(demo, Table.of_frame(frame))
+    together = curves(demo, men)
+    for at in range(0, 40, 4):
+        one = Sequences.of(demo.predictor.structure.features, take(men, slice(at, at + 1)))
+        expected = references.torch_survival(networks, arrays["scaling"], one, MONTHS)
+        assert together[:, at] == pytest.approx(expected, abs=1e-5)
+
+
+def test_skipping_the_padding_changes_neither_loss_nor_gradient(demo, frame):
+    sequences = Sequences.of(demo.predictor.structure.features, read(demo, Table.of_frame(frame)))
+    outcomes, men = Outcomes(np.arange(40.0), np.arange(40) % 3 == 0), np.arange(0, 40, 2)
+    ours, padded = Fitting(sequences, outcomes), references.PaddedFitting(sequences, outcomes)
+    torch.manual_seed(0)
+    network = ours.new_network(5)
+    torch.nn.init.normal_(network.head.weight, std=0.2)
+    plain = references.PlainNetwork.of(gru.stack([network.arrays() | {"scaling": ours.scaling}]), 0)
+    losses = [ours.loss(network, men), padded.loss(plain, men)]
+    torch.autograd.backward(losses)
+    torch.testing.assert_close(*losses)
+    torch.testing.assert_close(network.cells[0].weight_hh.grad, plain.gru.weight_hh_l0.grad)
+
+
+def test_the_loss_is_the_monthly_weibull_likelihood():
+    outputs = torch.tensor([[-0.7, 0.2]] * 5, dtype=torch.float64, requires_grad=True)
+    time, event = torch.tensor([0, 3.2, 4, 0, 7.5]), torch.tensor([1, 1, 1, 0, 0]).bool()
+    shape = np.exp(1.5 * np.tanh(0.2))
+    survival = weibull_min(shape, scale=24 * np.exp(0.7 / shape)).sf
+    fourth = survival(3) - survival(4)
+    loss = weibull_loss(outputs, time.double(), event)
+    assert loss.tolist() == pytest.approx(
+        -np.log([1 - survival(1), fourth, fourth, 1, survival(7.5)])
+    )
+    loss.sum().backward()
+    assert outputs.grad.isfinite().all()
+
+
+def test_only_visits_up_to_the_landmark_change_a_prediction(demo, frame):
+    before = curves(demo, read(demo, Table.of_frame(frame)))
+    late = (pd.to_datetime(frame["date"]) - pd.to_datetime(frame["nmcrpc_date"])).dt.days > 365
+    assert late.sum() == 40
+    changed = frame.astype(object)
+    changed.loc[late, ["psa", "age", "gleason", "treatment"]] = ["pending", 99, 10, "none"]
+    assert np.array_equal(curves(demo, read(demo, Table.of_frame(changed))), before)
+    changed.loc[late.shift(-2, fill_value=False) & ~late, "psa"] = "900"
+    assert np.abs(curves(demo, read(demo, Table.of_frame(changed))) - before).max() > 0.05
+
+
+def test_the_order_of_rows_and_of_men_does_not_matter(demo, frame):
+    before = curves(demo, read(demo, Table.of_frame(frame)))
+    shuffled = frame.sample(frac=1, random_state=0)
+    different, place = distinct(read(demo, Table.of_frame(shuffled)))
+    expected = before[:, shuffled["patient_id"].unique() - 1]
+    assert curves(demo, different)[:, place] == pytest.approx(expected, abs=1e-6)
+
+
+def test_conditional_survival_and_an_empty_batch(demo, frame):
+    men = read(demo, Table.of_frame(frame))
+    whole = curves(demo, men)
+    assert curves(demo, men, 24) == pytest.approx(whole[..., 2:] / whole[..., 2:3])
+    assert curves(demo, take(men, slice(0))).shape == (2, 0, 4)
+
+
+def test_a_gap_takes_the_last_value_of_the_same_man(demo, visits):
+    rows = ["a,2023-01-01,2", "a,2023-04-01,", "a,2023-07-01,8", "b,2023-01-01,", "b,2023-04-01,3"]
+    men = read(demo, visits("age,patient_id,date,psa", *(f"70,{row}" for row in rows)))
+    values = Sequences.of([Feature(name="psa", repeated=True)], men).values
+    np.testing.assert_array_equal(values[:, 0], [2, 2, 8, np.nan, 3])
+
+
+def test_visit_by_visit_uses_only_what_was_known_by_then(demo, visits):
+    rows = ["2023-01-01,2", "2023-04-02,2.5", "2023-07-02,3"]
+    slow = advise(demo, FIT_MAN, visits("date,psa", *rows)).patient
+    fast = advise(demo, FIT_MAN | {"psa": 20}, visits("date,psa", *rows)).patient
+    (before, calm), (_, jumped) = (demo.predictor.visit_by_visit(m, MONTHS) for m in (slow, fast))
+    calm, jumped = calm.arms["adt"].values, jumped.arms["adt"].values
+    assert before == pytest.approx(np.array([182, 91, 0]) / 30.4375)
+    assert calm[-1] == pytest.approx(curves(demo, slow)[0, 0], abs=1e-6)
+    assert np.array_equal(calm[:2], jumped[:2]) and jumped[2, 2] < calm[2, 2] - 0.1
+
+
+def test_the_advice_beats_the_simple_policies_on_new_men(demo):
+    simulated = simulate(1_500, seed=6)
+    men, worth = read(demo, simulated.table), simulated.gain(24) >= 0.15
+    alone, added = curves(demo, men)[..., 2]
+    right = ((added - alone >= 0.15) == worth).mean()
+    for policy in (meets_rule(psa_growth(men)), True, False):
+        assert right >= (worth == policy).mean() + 0.1
+
+
+def test_a_man_unlike_the_cohort_gets_no_recommendation(demo, visits):
+    history = visits("date,psa", "2023-01-01,4", "2023-04-02,6", "2023-07-02,9")
+    advice = advise(demo, FIT_MAN, history)
+    assert advice.decision == "intensify" and "not for patient care" in advice.headline
+    assert advice.meets_rule
+    stranger = advise(demo, FIT_MAN | {"age": 25}, history)
+    assert stranger.decision == "no recommendation" and "unlike the men" in stranger.reason
+    assert advise(demo, FIT_MAN | {"testosterone": 300}, history).decision == "no figure"
+
+
+def test_a_consultation_imports_no_fitting_library():
+    script = """
+import sys
+from core.tools.nmcrpc import advice, pasted
+from core.workflows.catalogue import load_model
+history = pasted.read_pasted("2023-01-01 4\\n2023-07-01 9").table
+for name in ("trials", "wtte-rnn-demo"):
+    assert advice.advise(load_model("nmcrpc", name), {"age": 70}, history).benefit
+assert not {"torch", "scipy", "sklearn", "lifelines"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+def test_the_network_comes_close_to_cox_on_real_patients(shared_data):
+    patients, network, cox = references.pbcseq(shared_data / "nmcrpc", 730, cores=1)
+    assert patients == 278 and cox == pytest.approx(0.843, abs=0.02)
+    assert abs(network - cox) <= 0.03
