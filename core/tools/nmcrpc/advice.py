@@ -14,12 +14,14 @@ from ...models.results import Curves
 from ...patients.batch import Patients
 from ...patients.checking import REQUIRED, Remark, check
 from ...patients.dates import DateOrder
+from ...patients.spelling import means_unknown
 from ...patients.table import Table
 from . import wording
 from .derive import Derived, derive
 from .doubling import DoublingTime
 from .eligibility import FALLING, NOT_NMCRPC, eligibility, no_recommendation
 from .inputs import PSADT
+from .men import cells_that, take_rows
 from .network import Networks
 from .settings import SMALLEST_GAIN, check_smallest_gain, worth_treating
 from .treatments import ADT, INTENSIFIED
@@ -104,7 +106,7 @@ def advise(
         rule=wording.rule(months, meets_rule),
         patient=patient,
         doubling=doubling,
-        cautions=[*map(wording.sentence, notes), *wording.cautions(model, patient, refusals)],
+        cautions=[*map(wording.sentence, notes), *wording.slow_rise(months, refusals)],
         near_cut_points=wording.near_cut_points(model, patient),
         problems=problems,
     )
@@ -117,7 +119,11 @@ def advise(
 def _read(
     model: Model, values: Mapping[str, object], history: Table | None, order: DateOrder | None
 ) -> tuple[Derived, Patients, list[Remark], list[Remark]]:
-    derived = derive(model, Table.of_records([{}]) if history is None else history, order)
+    if history is not None:
+        # A typed history ends in empty rows.
+        empty = [cells_that(means_unknown, column) for column in history.columns]
+        history = take_rows(history, ~np.all([np.ones(len(history)), *empty], axis=0))
+    derived = derive(model, history or Table.of_records([{}]), order)
     if len(derived.table) != 1:
         raise InputError(f"history: it holds {len(derived.table)} men. Give one man's visits.")
     inputs = list(model.card.inputs)
@@ -152,7 +158,8 @@ def _with_figures(advice: Advice, model: Model, milestone: float, smallest_gain:
     if band.low is not None and band.high is not None:
         interval = (float(band.low[0, at]) - alone, float(band.high[0, at]) - alone)
     benefit = Benefit(milestone, alone, float(band.values[0, at]), interval)
-    advice = replace(advice, benefit=benefit, curves=curves)
+    cautions = [*advice.cautions, *wording.cautions(model, patient)]
+    advice = replace(advice, benefit=benefit, curves=curves, cautions=cautions)
     if unlike := no_recommendation(model, patient):
         headline, reason = "No recommendation can be given.", unlike[0].texts[0]
         return replace(advice, decision="no recommendation", headline=headline, reason=reason)

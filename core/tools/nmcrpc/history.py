@@ -1,65 +1,27 @@
 """A table with one row for each visit, checked and sorted into each man's history."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Integers
+from ...arrays import Flags, Floats
 from ...errors import InputError
 from ...patients.checking import REQUIRED, Remark, check, column_names, read_cells
 from ...patients.dates import DAYS_IN_MONTH, DateOrder, read_dates
-from ...patients.spelling import Cell, means_unknown
 from ...patients.table import Column, Table, distinct_cells
 from .doubling import DoublingTime, doubling_time
 from .inputs import PSA
+from .men import Men, cells_that
 from .treatments import OFF_ADT, ON_INTENSIFIED, read_treatment
 
 PATIENT_ID, DATE, TREATMENT, ONSET = "patient_id", "date", "treatment", "nmcrpc_date"
 DATE_NAMES = (DATE, "visit_date", "psa_date")
-
-
-@dataclass(frozen=True)
-class Men:
-    """Who each row of a table belongs to. Men are numbered in order of first appearance."""
-
-    table: Table
-    of_row: Integers
-    count: int
-
-    def take(self, rows: Integers) -> "Men":
-        columns = [column[rows] for column in self.table.columns]
-        table = replace(self.table, columns=columns, row_numbers=self.table.row_numbers[rows])
-        return Men(table, self.of_row[rows], self.count)
-
-    def last_row(self, where: Flags) -> Integers:
-        """Each man's last row among those marked, or -1."""
-        last = np.full(self.count, -1)
-        np.maximum.at(last, self.of_row[where], np.flatnonzero(where))
-        return last
-
-    def latest(self, values: Floats) -> Floats:
-        return np.append(values, np.nan)[self.last_row(~np.isnan(values))]
-
-    def latest_cells(self, column: Column) -> Column:
-        known = ~cells_that(means_unknown, column)
-        return np.append(column.astype(object), "")[self.last_row(known)]
-
-    def differing(self, values: Floats) -> Flags:
-        """Rows whose value is not their man's latest."""
-        differs: Flags = np.abs(values - self.latest(values)[self.of_row]) > 0
-        return differs
-
-    def blame(self, name: str, rows: Integers, causes: Column | list[str]) -> list[Remark]:
-        """Turn problems in rows into problems of men, each naming his first such row."""
-        men, first = np.unique(self.of_row[rows], return_index=True)
-        texts = [f"in row {self.table.row_numbers[rows[at]]}, {causes[at]}" for at in first]
-        return [Remark(name, men, texts)] if len(men) else []
-
-    def blame_each(self, name: str, causes: Column) -> list[Remark]:
-        rows = np.flatnonzero(causes != "")
-        return self.blame(name, rows, causes[rows])
+_ALREADY_TREATED = (
+    "He is listed as intensified from his first visit. The figures hold only if his results were "
+    "taken on ADT alone."
+)
+_ABOVE_RANGE = 'A PSA written as ">x" counts as x, so its rise may be understated.'
 
 
 @dataclass(frozen=True)
@@ -101,11 +63,6 @@ class Histories:
         ]
 
 
-def cells_that(test: Callable[[Cell], bool], column: Column) -> Flags:
-    cells, places = distinct_cells(column)
-    return np.array([test(cell) for cell in cells], dtype=bool)[places]
-
-
 def read_histories(
     table: Table, order: DateOrder | None = None, landmark_months: float | None = None
 ) -> Histories:
@@ -120,13 +77,17 @@ def read_histories(
     late = day > onset[given.of_row] + (landmark_months or 0) * DAYS_IN_MONTH + 1e-6
     notes = _on_men(given, late, "Visits after the landmark are not used.")
     rows = np.flatnonzero(~late & ~np.isnan(day))
-    treatment, treatment_problems = _treatments(given.take(rows))
-    start = _start_of_intensified(given.take(rows), day[rows], treatment)
-    intensified = given.take(rows).last_row(treatment == ON_INTENSIFIED) >= 0
+    in_time = given.take(rows)
+    treatment, treatment_problems = _treatments(in_time)
+    start = _start_of_intensified(in_time, day[rows], treatment)
+    intensified = in_time.last_row(treatment == ON_INTENSIFIED) >= 0
     treated = day[rows] > start[given.of_row[rows]]
-    notes += _on_men(given.take(rows), treated, "Visits after intensifying are not used.")
+    notes += _on_men(in_time, treated, "Visits after intensifying are not used.")
+    notes += Remark.on("", intensified & np.isinf(start), _ALREADY_TREATED)
     rows, treatment = rows[~treated], treatment[~treated]
-    psa, undetectable, psa_problems = _psa(given.take(rows))
+    kept = given.take(rows)
+    psa, psa_problems = _psa(kept)
+    notes += _on_men(kept, _psa_marked(kept.table, (">", "≥")), _ABOVE_RANGE)
     # PSA breaks ties, so that the order of the rows never matters.
     by_date = np.lexsort((psa, treatment, day[rows], given.of_row[rows]))
     problems += [*date_problems, *treatment_problems, *psa_problems]
@@ -138,7 +99,7 @@ def read_histories(
         visits=given.take(rows[by_date]),
         day=day[rows[by_date]],
         psa=psa[by_date],
-        undetectable=undetectable[by_date],
+        undetectable=_psa_marked(kept.table, ("<", "≤"))[by_date],
         treatment=treatment[by_date],
         onset=onset,
         intensified=intensified,
@@ -203,11 +164,15 @@ def _start_of_intensified(men: Men, day: Floats, treatment: Floats) -> Floats:
     return np.where(start > first_visit, start, np.inf)
 
 
-def _psa(men: Men) -> tuple[Floats, Flags, list[Remark]]:
+def _psa(men: Men) -> tuple[Floats, list[Remark]]:
     checked = check([PSA.model_copy(update={"optional": True})], men.table)
-    undetectable = np.zeros(len(men.table), dtype=bool)
-    for name in column_names(PSA):
-        if (column := men.table.find(name)) is not None:
-            undetectable |= cells_that(lambda c: str(c).lstrip().startswith(("<", "≤")), column)
     problems = [p for r in checked.problems for p in men.blame(r.name, r.rows, list(r.texts))]
-    return checked.patients[PSA.name], undetectable, problems
+    return checked.patients[PSA.name], problems
+
+
+def _psa_marked(table: Table, signs: tuple[str, ...]) -> Flags:
+    marked = np.zeros(len(table), dtype=bool)
+    for name in column_names(PSA):
+        if (column := table.find(name)) is not None:
+            marked |= cells_that(lambda cell: str(cell).lstrip().startswith(signs), column)
+    return marked

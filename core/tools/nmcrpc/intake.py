@@ -18,9 +18,10 @@ from ...survival.intake import Intake, take_in
 from ...survival.outcomes import Outcomes
 from ..training import Request
 from .derive import one_row_each, read_repeated
-from .history import DATE_NAMES, ONSET, PATIENT_ID, TREATMENT, Histories, Men, read_histories
+from .history import DATE_NAMES, ONSET, PATIENT_ID, TREATMENT, Histories, read_histories
 from .inputs import AGE, BMI, CHARLSON, GLEASON, NODES, ON_ADT, PSA
 from .landmark import LandmarkCohort
+from .men import Men, take_rows
 from .treatments import OFF_ADT, ON_ADT_ALONE
 
 KNOWN_INPUTS: list[Input] = [AGE, PSA, GLEASON, NODES, BMI, CHARLSON]
@@ -54,7 +55,7 @@ def take_in_visits(
 
     structural = tuple(name for name in _NOT_INPUTS if name in flat.keys)
     said = replace(request.columns, ignore=(*request.columns.ignore, *structural))
-    table = Men(flat, np.arange(given.count), given.count).take(candidates).table
+    table = take_rows(flat, candidates)
     intake = take_in(table, KNOWN_INPUTS, request.coding, said)
     problems += [replace(problem, rows=candidates[problem.rows]) for problem in intake.problems]
     repeated = _repeated_inputs(histories, intake.cohort.inputs, request.columns.categories)

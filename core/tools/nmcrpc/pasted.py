@@ -10,8 +10,9 @@ from ...errors import InputError
 from ...patients.dates import find_dates
 from ...patients.spelling import quoted
 from ...patients.table import Table
-from .history import DATE
+from .history import DATE, TREATMENT
 from .inputs import PSA
+from .treatments import read_treatment
 
 _RESULT = re.compile(r"(?<![\w.])(?:[<>≤≥]=? *)?[-−]?(?:\d+(?:[.,]\d+)*|\.\d+)(?![\d:])")
 _PSA = re.compile(r"\bt?psa\b|prostat\w*[- ]spe[cz]", re.IGNORECASE)
@@ -35,7 +36,7 @@ _FILLER = re.compile(
 
 @dataclass(frozen=True)
 class Pasted:
-    """`table` has `date` and `psa`, numbered by line. Show both parts to whoever pasted them."""
+    """`table` has `date`, `psa` and `treatment`, numbered by line. Show the user both parts."""
 
     table: Table
     # Lines that hold a figure but gave no result, by number.
@@ -49,6 +50,7 @@ class _Line:
     # What is left without the dates, units, reference range and filler.
     rest: str
     names_psa: bool
+    treatment: str
     # It names another test, or has words that might.
     is_other: bool
 
@@ -58,9 +60,12 @@ class _Line:
         for match in reversed(dates):
             rest = f"{rest[: match.start()]} {rest[match.end() :]}"
         rest = _FILLER.sub(" ", _REFERENCE.sub(" ", rest))
+        treatment = _trailing_treatment(rest)
+        rest = rest.rstrip().removesuffix(treatment)
         names_psa, has_words = bool(_PSA.search(text)), bool(re.search(r"[^\W\d_]", rest))
         is_other = bool(_OTHER_TEST.search(text)) or (has_words and not names_psa)
-        return cls([match[0] for match in dates], _RESULT.findall(rest), rest, names_psa, is_other)
+        results = _RESULT.findall(rest)
+        return cls([match[0] for match in dates], results, rest, names_psa, treatment, is_other)
 
     def result(self, number: int) -> str:
         """Empty if there is none. A word such as "pending" is kept, for the check to name."""
@@ -79,26 +84,36 @@ class _Line:
         return _PSA.sub("", self.rest).strip(" \t:;,|-") if self.dates and self.names_psa else ""
 
 
+def _trailing_treatment(text: str) -> str:
+    """Only after the last figure: in "goserelin 10.8" the figure is a dose."""
+    words = re.search(r"\d[\s,;|]+([^\W\d_]\D*)$", text.rstrip())
+    try:
+        return words[1] if words and "mg" not in words[1] and read_treatment(words[1]) else ""
+    except ValueError:
+        return ""
+
+
 def read_pasted(text: str) -> Pasted:
     """Take a date and a result from each line, and skip the lines of other tests.
 
-    A line that names PSA may take its date from a heading, such as "Collected 5 Mar 2023". Each
-    heading dates one result, so that a date that is not understood cannot misplace the next.
+    A heading such as "Collected 5 Mar 2023" dates a bare figure just below it, or a later line that
+    names PSA. It dates one result only, so that a date that is not understood misplaces nothing.
     """
-    found: list[tuple[int, str, str]] = []
-    skipped, heading = {}, ""
+    found: list[tuple[int, str, str, str]] = []
+    skipped, heading, heading_line = {}, "", 0
     for number, written in enumerate(text.splitlines(), 1):
         line = _Line.of(written)
-        date = line.dates[0] if line.dates else heading if line.names_psa else ""
+        under_heading = line.names_psa or number == heading_line + 1
+        date = line.dates[0] if line.dates else heading if under_heading else ""
         if date and (result := line.result(number)):
-            found.append((number, date, result))
+            found.append((number, date, result, line.treatment))
             heading = ""
         elif line.dates and (_HEADING.search(written) or not (line.is_other or line.results)):
-            heading = date
+            heading, heading_line = date, number
         elif line.dates or line.results:
             skipped[number] = written.strip()
     if not found:
         raise InputError('history: no line has a date and a PSA, as in "5 Mar 2023  4.2".')
     numbers, *columns = zip(*found, strict=True)
     cells = [np.array(column, dtype=object) for column in columns]
-    return Pasted(Table([DATE, PSA.name], cells, np.array(numbers)), skipped)
+    return Pasted(Table([DATE, PSA.name, TREATMENT], cells, np.array(numbers)), skipped)

@@ -89,17 +89,20 @@ def near_cut_points(model: Model, patient: Patients) -> list[str]:
     ]
 
 
-def cautions(model: Model, patient: Patients, refusals: list[str]) -> list[str]:
-    """Beside a figure, what his answers mean. For a slow rise, what was seen in men like him."""
-    if SLOW in refusals:
-        start = max(band for band in SEARCH_MEDIANS if band <= patient[inputs.PSADT.name][0])
-        return [
-            f"In an observational study, half of the men in his band of doubling times had a "
-            f"metastasis within {SEARCH_MEDIANS[start]} months ({SEARCH_SOURCE}). That counts "
-            "metastasis only, and says nothing of what a drug would add."
-        ]
-    if refusals:
+def slow_rise(months: float, refusals: list[str]) -> list[str]:
+    """In place of a figure, what was observed in men with such a doubling time."""
+    if SLOW not in refusals:
         return []
+    median = SEARCH_MEDIANS[max(start for start in SEARCH_MEDIANS if start <= months)]
+    return [
+        "In an observational study, half of the men in his band of doubling times had a "
+        f"metastasis within {median} months ({SEARCH_SOURCE}). That counts metastasis only, and "
+        "says nothing of what a drug would add."
+    ]
+
+
+def cautions(model: Model, patient: Patients) -> list[str]:
+    """Beside a figure: what he was not asked, and what his answers mean."""
     unknown = [f for f in model.card.inputs if f.optional and np.isnan(patient[f.name][0])]
     screening = [field.name for field in inputs.SCREENING]
     return [

@@ -123,6 +123,7 @@ def test_ambiguous_dates_ask_for_the_order(trials, visits):
         "2023-01-15,<0.1\n2023-04-15,1.5\n2023-07-15,3",
         "3.0 ng/mL H 07/15/2023\n1.5 ng/mL 04/15/2023\n<0.1 ng/mL 01/15/2023",
         "PSA <0.1 Jan 15, 2023\nPSA 1.5 Apr 15, 2023\nPSA 3 Jul 15, 2023",
+        "15 Jan 2023\n<0.1\n15 Apr 2023\n1.5\n15 Jul 2023\n3",
         """DOB: 3 May 1950
         Collected: 15 Jan 2023 08:15
         PSA, total   <0.1 µg/L   (0.0-4.0)
@@ -146,6 +147,19 @@ def test_pasted_lines_are_accounted_for():
     assert pasted.skipped == {3: "2023-02-01 ALP 88", 5: "PSA 7"}
     problems = read_histories(pasted.table).problems
     assert said(problems) == {("psa", 0, "in row 4, 'pending' is not a number")}
+
+
+def test_a_pasted_treatment_is_read_but_its_dose_is_no_psa():
+    lines = ["2023-01-15 2 ADT", "2023-02-15 goserelin 10.8", "2023-03-15 10.8 mg goserelin"]
+    pasted = read_pasted("\n".join([*lines, "2023-04-15, 4, ADT + enzalutamide"]))
+    assert read_histories(pasted.table).treatment.tolist() == [ON_ADT_ALONE, ON_INTENSIFIED]
+    assert list(pasted.skipped) == [2, 3]
+
+
+def test_results_that_may_mislead_are_pointed_out(visits):
+    table = visits("date,psa,treatment", "2023-01-01,30,enza", "2023-04-01,>100,enza")
+    first, second = (note.texts[0] for note in read_histories(table).notes)
+    assert "intensified from his first visit" in first and "understated" in second
 
 
 def test_a_result_never_takes_an_earlier_reports_date():

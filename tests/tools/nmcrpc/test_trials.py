@@ -139,7 +139,7 @@ def test_each_answer_brings_its_own_caution(trials, change, words):
 
 
 def test_advice_from_a_history(trials, visits):
-    rising = visits("date,psa", "2023-01-01,3.9", "2023-07-01,7.8")
+    rising = visits("date,psa", "2023-01-01,3.9", "2023-07-01,7.8", ",")
     advice = advise(trials, {"psa": None}, rising)
     assert advice.patient["psa"][0] == 7.8 and "provisional" in advice.cautions[0]
     assert [flag.split(",")[0] for flag in advice.near_cut_points] == [
