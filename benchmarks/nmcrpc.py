@@ -3,9 +3,11 @@
 DATA is the folder of public data sets. Exits with 1 if a target is missed.
 """
 
+import io
 import resource
 import sys
 import time
+from contextlib import redirect_stderr
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -91,7 +93,8 @@ def null_cohort(seed, confounding):
     fitter = CrossFit(men, replace(NULL_SETTINGS, seed=seed), cores=1)
     overlap = fit_overlap(men.features, men.cohort.patients, men.intensified)
     strangers = unlike(men.features, overlap, men.cohort.patients)
-    values = value_of_advice(fitter, {NETWORK: fitter.networks()[1]}, strangers)
+    with redirect_stderr(io.StringIO()):
+        values = value_of_advice(fitter, {NETWORK: fitter.networks()[1]}, strangers)
     alone, treated = (
         observed_survival(men.cohort.outcomes.take(rows), 24).value for rows in men.arms.values()
     )

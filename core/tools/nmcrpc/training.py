@@ -29,7 +29,7 @@ def train(request: Request) -> Trained:
     fit = validate_and_fit(men, settings, request.cores)
     last = men.months(settings.milestone_months)[-1]
     usual = sorted({*map(float, range(12, int(last) + 1, 12)), settings.milestone_months})
-    local = describe_local(request, men.cohort, usual, NETWORK_METHOD, PAPER)
+    local = describe_local(request, men.cohort, usual, fit.validation, NETWORK_METHOD, PAPER)
     own = {field.name for field in local.inputs}
     description = local.model_copy(
         update={
