@@ -20,7 +20,6 @@ NETWORK_LIMITS = [
     "It is for men who are alive without metastasis at the landmark.",
     "It ranks no drugs, and does not count side effects.",
 ]
-_NOT_VALIDATED = "Built from trial summaries. It has not been validated on patients."
 
 TRIALS = Description(
     tool="nmcrpc",
@@ -37,7 +36,10 @@ TRIALS = Description(
     last_month=36,
     usual_months=[12, 24, 36],
     inputs=[PSADT, PSA, NODES, GLEASON, *SCREENING],
-    notices=[_NOT_VALIDATED, "It ranks no drugs. Age and other illness are not inputs."],
+    notices=[
+        "Built from trial summaries. It has not been validated on patients.",
+        "It ranks no drugs. Age and other illness are not inputs.",
+    ],
     examples=[
         Example(
             label="PSA 12, doubling in 4.5 months",
@@ -63,7 +65,6 @@ TRIALS = Description(
         Source(citation="Risk factors: Small et al., ASCO 2018 poster, as reported by UroToday."),
     ],
     limits=[
-        _NOT_VALIDATED,
         "The trials' median follow-up was 15 to 20 months, so the curves stop at 36.",
         "The factors are steps, so an estimate jumps at a doubling time of 6 months and at a PSA "
         "of 7.8 ng/mL. They come from an analysis that was not planned in advance.",

@@ -8,7 +8,7 @@ from ...arrays import Flags, Integers
 from ...errors import InputError
 from ...patients.batch import take
 from ...patients.checking import REQUIRED, Remark, check
-from ...patients.dates import DateOrder
+from ...patients.dates import DAYS_IN_MONTH, DateOrder
 from ...patients.infer import infer_input
 from ...patients.inputs import Input
 from ...patients.spelling import key
@@ -25,6 +25,7 @@ from .men import Men, take_rows
 from .treatments import OFF_ADT, ON_ADT_ALONE
 
 KNOWN_INPUTS: list[Input] = [AGE, PSA, GLEASON, NODES, BMI, CHARLSON]
+_SAME_TIME_MONTHS = 3
 _NOT_INPUTS = (PATIENT_ID, *DATE_NAMES, ONSET, TREATMENT, ON_ADT.name)
 
 
@@ -146,8 +147,17 @@ def _notes(histories: Histories, men: Integers, early: int, repeated: list[str])
     ]
     if undated := int((treated & ~changed).sum()):
         notes.append(
-            f"{undated:,} intensified men have no earlier visit on ADT alone. If their values were "
-            "measured on the drug, the comparison of treatments is biased: record the treatment "
-            "that each man was on at each visit."
+            f"Intensified men with no earlier visit on ADT alone: {undated:,}. If their values "
+            "were measured on the drug, the comparison of treatments is biased. Record the "
+            "treatment that each man was on at each visit."
         )
+    latest = (histories.visits.latest(histories.day) - histories.onset)[men] / DAYS_IN_MONTH
+    if 0 < treated.sum() < len(men):
+        alone, added = np.median(latest[~treated]), np.median(latest[treated])
+        if abs(alone - added) > _SAME_TIME_MONTHS:
+            notes.append(
+                f"Inputs end a median of {added:.0f} months after {ONSET} in intensified men and "
+                f"{alone:.0f} in the others, which can bias the comparison. Choose a landmark "
+                "closer to when treatment starts."
+            )
     return notes

@@ -119,7 +119,15 @@ def test_a_treatment_column_that_names_the_group_is_pointed_out(frame):
     grouped = frame.assign(treatment=frame.groupby("patient_id")["treatment"].transform("last"))
     (dated, _), (men, intake) = (take_in_visits(request(each), 12) for each in (frame, grouped))
     np.testing.assert_equal(men.cohort.patients, dated.cohort.patients)
-    assert "150 intensified men have no earlier visit" in intake.notes[-1]
+    assert "no earlier visit on ADT alone: 150." in intake.notes[-1]
+
+
+def test_inputs_that_end_at_different_times_are_pointed_out(frame):
+    months = (pd.to_datetime(frame["date"]) - pd.to_datetime(frame["nmcrpc_date"])).dt.days / 30
+    group = frame.groupby("patient_id")["treatment"].transform("last")
+    early = frame.assign(treatment=group.where(months > 2, "adt"))
+    for table, warned in ((frame, False), (early, True)):
+        assert ("Inputs end" in take_in_visits(request(table), 12)[1].notes[-1]) == warned
 
 
 @pytest.mark.parametrize(
