@@ -1,10 +1,13 @@
 """The saved networks' forward pass, for many networks at once and in NumPy alone."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import Floats, Integers
 from ...models.model import Arrays
 from .features import Sequences, standardise
+
+Singles = NDArray[np.float32]
 
 LAYERS = 2
 # The network gives the log of the cumulative hazard at this time, which is far less entangled with
@@ -19,29 +22,35 @@ def stack(networks: list[Arrays]) -> Arrays:
     return {name: np.stack([network[name] for network in networks]) for name in networks[0]}
 
 
-def forward(networks: Arrays, sequences: Sequences, men: Integers) -> tuple[Integers, Floats]:
-    """These men's rows, and networks by those rows by [log hazard, shape].
+def gates(pushed: Singles, recalled: Singles) -> tuple[Singles, Singles, Singles]:
+    """Torch's reset r, update z and candidate n = tanh(W x + b + r (U h + c))."""
+    units = pushed.shape[-1] // 3
+    # The logistic function through tanh, which cannot overflow.
+    both = 0.5 + 0.5 * np.tanh(0.5 * (pushed[..., :-units] + recalled[..., :-units]))
+    reset, update = both[..., :units], both[..., units:]
+    return reset, update, np.tanh(pushed[..., -units:] + reset * recalled[..., -units:])
 
-    The gates are torch's: h' = (1 - z) n + z h, with n = tanh(W x + b + r (U h + c)).
-    """
+
+def states(pushed: Singles, weights: Singles, bias: Singles, sizes: list[int]) -> Singles:
+    """One layer's h' = (1 - z) n + z h at each row, from W x + b. Rows come step by step."""
+    result = np.empty((*pushed.shape[:-1], weights.shape[-2]), np.float32)
+    state, start = np.zeros_like(result[..., : sizes[0], :]), 0
+    for size in sizes:
+        step, before = slice(start, start + size), state[..., :size, :]
+        _, update, candidate = gates(pushed[..., step, :], before @ weights + bias)
+        state, start = result[..., step, :], start + size
+        state[:] = candidate + update * (before - candidate)
+    return result
+
+
+def forward(networks: Arrays, sequences: Sequences, men: Integers) -> tuple[Integers, Floats]:
+    """These men's rows, and networks by those rows by [log hazard, shape]."""
     rows, sizes = sequences.by_step(men)
     inputs = signal = standardise(sequences.values[rows], networks["scaling"]).astype(np.float32)
     for layer in range(LAYERS):
-        weights, bias = networks[f"state_{layer}_weights"], networks[f"state_{layer}_bias"]
-        units = weights.shape[1]
         pushed = signal @ networks[f"input_{layer}_weights"] + networks[f"input_{layer}_bias"]
-        signal = np.empty((len(weights), len(rows), units), np.float32)
-        state, start = np.zeros_like(signal[:, : sizes[0]]), 0
-        for size in sizes:
-            state, new = state[:, :size], pushed[:, start : start + size]
-            recalled = state @ weights + bias
-            # The logistic function through tanh, which cannot overflow.
-            gates = 0.5 + 0.5 * np.tanh(0.5 * (new[..., :-units] + recalled[..., :-units]))
-            candidate = np.tanh(new[..., -units:] + gates[..., :units] * recalled[..., -units:])
-            step = signal[:, start : start + size]
-            step[:] = candidate + gates[..., units:] * (state - candidate)
-            state = step
-            start += size
+        weights, bias = networks[f"state_{layer}_weights"], networks[f"state_{layer}_bias"]
+        signal = states(pushed, weights, bias, sizes)
     read = np.concatenate([signal, inputs], axis=2) @ networks["head_weights"]
     outputs = (read + networks["head_bias"]).astype(float)
     outputs[..., 1] = np.exp(LOG_SHAPE_LIMIT * np.tanh(outputs[..., 1]))

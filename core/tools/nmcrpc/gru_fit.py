@@ -11,6 +11,7 @@ from ...models.model import Arrays
 from ...survival.outcomes import Outcomes
 from .features import Sequences, centre_and_scale, standardise
 from .gru import LAYERS, LOG_SHAPE_LIMIT, REFERENCE_MONTHS
+from .recurrence import Recurrence
 from .settings import Settings
 
 _FEWEST_BATCHES = 4
@@ -33,12 +34,11 @@ class WeibullNetwork(nn.Module):
 
     def forward(self, visits: Tensor, sizes: list[int]) -> Tensor:
         """Visits come step by step, as `Sequences.by_step` orders them."""
-        signal = list(torch.split(visits, sizes))
+        signal = visits
         for cell in self.cells:
-            state = visits.new_zeros(sizes[0], cell.hidden_size)
-            for step, size in enumerate(sizes):
-                signal[step] = state = cell(signal[step], state[:size])
-        outputs: Tensor = self.head(torch.cat([torch.cat(signal), visits], dim=1))
+            pushed = nn.functional.linear(signal, cell.weight_ih, cell.bias_ih)
+            signal = Recurrence.apply(pushed, cell.weight_hh.T, cell.bias_hh, sizes)
+        outputs: Tensor = self.head(torch.cat([signal, visits], dim=1))
         return outputs
 
     def arrays(self) -> Arrays:

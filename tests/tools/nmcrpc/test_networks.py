@@ -54,7 +54,9 @@ def test_the_saved_networks_match_torch(demo, frame):
         assert together[:, at] == pytest.approx(expected, abs=1e-5)
 
 
-def test_skipping_the_padding_changes_neither_loss_nor_gradient(demo, frame):
+@pytest.mark.parametrize("visits_each", [1, 99])
+def test_loss_and_gradient_are_those_of_a_padded_torch_gru(demo, frame, visits_each):
+    frame = frame.groupby("patient_id").head(visits_each)
     sequences = Sequences.of(demo.predictor.structure.features, read(demo, Table.of_frame(frame)))
     outcomes, men = Outcomes(np.arange(40.0), np.arange(40) % 3 == 0), np.arange(0, 40, 2)
     ours, padded = Fitting(sequences, outcomes), references.PaddedFitting(sequences, outcomes)
@@ -65,7 +67,8 @@ def test_skipping_the_padding_changes_neither_loss_nor_gradient(demo, frame):
     losses = [ours.loss(network, men), padded.loss(plain, men)]
     torch.autograd.backward(losses)
     torch.testing.assert_close(*losses)
-    torch.testing.assert_close(network.cells[0].weight_hh.grad, plain.gru.weight_hh_l0.grad)
+    for own, reference in zip(network.parameters(), plain.parameters(), strict=True):
+        torch.testing.assert_close(own.grad, reference.grad, rtol=1e-4, atol=1e-7)
 
 
 def test_the_loss_is_the_monthly_weibull_likelihood():
