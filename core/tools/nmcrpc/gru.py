@@ -26,7 +26,8 @@ def gates(pushed: Singles, recalled: Singles) -> tuple[Singles, Singles, Singles
     """Torch's reset r, update z and candidate n = tanh(W x + b + r (U h + c))."""
     units = pushed.shape[-1] // 3
     # The logistic function through tanh, which cannot overflow.
-    both = 0.5 + 0.5 * np.tanh(0.5 * (pushed[..., :-units] + recalled[..., :-units]))
+    half = np.float32(0.5)
+    both = half + half * np.tanh(half * (pushed[..., :-units] + recalled[..., :-units]))
     reset, update = both[..., :units], both[..., units:]
     return reset, update, np.tanh(pushed[..., -units:] + reset * recalled[..., -units:])
 

@@ -11,7 +11,7 @@ from ...models.model import Arrays
 from ...survival.outcomes import Outcomes
 from .features import Sequences, centre_and_scale, standardise
 from .gru import LAYERS, LOG_SHAPE_LIMIT, REFERENCE_MONTHS
-from .recurrence import Recurrence
+from .recurrence import recur
 from .settings import Settings
 
 _FEWEST_BATCHES = 4
@@ -37,7 +37,7 @@ class WeibullNetwork(nn.Module):
         signal = visits
         for cell in self.cells:
             pushed = nn.functional.linear(signal, cell.weight_ih, cell.bias_ih)
-            signal = Recurrence.apply(pushed, cell.weight_hh.T, cell.bias_hh, sizes)
+            signal = recur(pushed, cell.weight_hh.T, cell.bias_hh, sizes)
         outputs: Tensor = self.head(torch.cat([signal, visits], dim=1))
         return outputs
 

@@ -4,6 +4,7 @@ With layers this small, torch spends its time on recording each step and not on 
 the loop is the one that predicts, and its gradient needs only a few array operations a step.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from torch import Tensor
 from . import gru
 
 
-class Recurrence(torch.autograd.Function):
+class _Recurrence(torch.autograd.Function):
     """Arguments and result are those of `gru.states`."""
 
     @staticmethod
@@ -57,3 +58,6 @@ class Recurrence(torch.autograd.Function):
             torch.from_numpy(by_recalled.sum(axis=0)),
             None,
         )
+
+
+recur: Callable[[Tensor, Tensor, Tensor, list[int]], Tensor] = _Recurrence.apply
