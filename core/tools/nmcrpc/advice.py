@@ -28,7 +28,6 @@ from .treatments import ADT, INTENSIFIED
 from .trials import Trials
 
 Decision = Literal["intensify", "continue ADT alone", "no recommendation", "no figure"]
-_TRIAL_MILESTONE = 24.0
 
 
 @dataclass(frozen=True)
@@ -110,10 +109,7 @@ def advise(
         near_cut_points=wording.near_cut_points(model, patient),
         problems=problems,
     )
-    if refusals or problems:
-        return advice
-    milestone = network.milestone_months if network else _TRIAL_MILESTONE
-    return _with_figures(advice, model, milestone, smallest_gain)
+    return advice if refusals or problems else _with_figures(advice, model, smallest_gain)
 
 
 def _read(
@@ -149,8 +145,8 @@ def _read(
     return derived, patient | derived.visits, problems, [n for n in derived.notes if not n.name]
 
 
-def _with_figures(advice: Advice, model: Model, milestone: float, smallest_gain: float) -> Advice:
-    predictor, patient = model.predictor, advice.patient
+def _with_figures(advice: Advice, model: Model, smallest_gain: float) -> Advice:
+    predictor, patient, milestone = model.predictor, advice.patient, model.card.headline
     months = np.union1d(np.arange(int(model.card.last_month) + 1.0), [milestone])
     curves, at = predictor.predict(patient, months), np.searchsorted(months, milestone)
     alone, band = float(curves.arms[ADT].values[0, at]), curves.arms[INTENSIFIED]

@@ -35,6 +35,7 @@ TRIALS = Description(
     time_origin="the decision",
     last_month=36,
     usual_months=[12, 24, 36],
+    headline_month=24,
     inputs=[PSADT, PSA, NODES, GLEASON, *SCREENING],
     notices=[
         "Built from trial summaries. It has not been validated on patients.",
@@ -90,6 +91,7 @@ WTTE_RNN_DEMO = Description(
     time_origin="the landmark, 12 months after nmCRPC began",
     last_month=60,
     usual_months=[12, 24, 36, 48, 60],
+    headline_month=24,
     inputs=[AGE, PSA, GLEASON, BMI, CHARLSON, *SCREENING],
     notices=["Fitted to simulated men. The risks and the effect of treatment are made up."],
     examples=[

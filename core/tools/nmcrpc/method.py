@@ -54,7 +54,6 @@ def validate_and_fit(men: LandmarkCohort, settings: Settings, cores: int = -1) -
     structure = NetworkStructure(
         features=men.features,
         landmark_months=settings.landmark_months,
-        milestone_months=settings.milestone_months,
         smallest_gain=settings.smallest_gain,
     )
     at_milestone = {arm: curves[:, fitter.milestone] for arm, curves in survival.items()}

@@ -21,7 +21,6 @@ _BLOCK_MEN = 2_000
 class NetworkStructure(Record):
     features: list[Feature]
     landmark_months: float
-    milestone_months: float
     smallest_gain: float
 
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...models.card import Card, Recipe
-from ...models.cohort import CohortSummary, Grouping
+from ...models.cohort import CohortSummary, Grouping, Spread
 from ...models.model import Arrays
 from ..training import Request, summarise_local
 from .descriptions import TRIALS, WTTE_RNN_DEMO
@@ -20,13 +20,21 @@ def _command(name: str) -> str:
 
 
 def build_trials(_: Path) -> tuple[Card, Arrays]:
-    # Only the trials' size is published, so the rest of the summary is empty.
+    optional = {field.name for field in TRIALS.inputs if field.optional}
+    unknowns = {
+        factor.of: Spread(
+            values=[factor.cut, factor.cut + 1], shares=[factor.share, round(1 - factor.share, 2)]
+        )
+        for factor in CALCULATOR.factors
+        if factor.of in optional
+    }
+    # There are no patient rows to count events in or to draw reference curves from.
     everyone = Grouping()
     summary = CohortSummary(
         patients=TRIAL_MEN,
         events=0,
         spread_by=everyone,
-        spreads=[{}],
+        spreads=[unknowns],
         reference_by=everyone,
         references=[],
         similar_by=everyone,

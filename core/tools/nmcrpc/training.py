@@ -36,6 +36,7 @@ def train(request: Request) -> Trained:
             "inputs": [*local.inputs, *(field for field in SCREENING if field.name not in own)],
             "endpoint": local.endpoint if request.coding.event_column else ENDPOINT,
             "time_origin": f"the landmark, {settings.landmark_months:g} months after nmCRPC began",
+            "headline_month": settings.milestone_months,
             "limits": [local.limits[0], *NETWORK_LIMITS],
         }
     )
