@@ -41,7 +41,10 @@ class Panel {
         part.innerHTML = data.parts[part.dataset.part]?.trim() ?? "";
       }
       this.root.classList.remove("oc-edited");
-      this.curve = undefined;
+      for (const place of this.root.querySelectorAll("[data-figure]")) {
+        draw(place, data.figures[place.dataset.figure]);
+      }
+      this.curves = undefined;
       this.drawn = data.figure && draw(this.chart, data.figure);
     }
     this.hideWhileTyping();
@@ -70,9 +73,9 @@ class Panel {
   hideWhileTyping() {
     let differs = false;
     for (const [key, text] of Object.entries(this.data.typed)) {
-      const box = document.querySelector(`.st-key-${key} input`);
+      const box = document.querySelector(`.st-key-${key} :is(input, textarea)`);
       if (!box) continue;
-      box.inputMode = "decimal";
+      if (box.tagName === "INPUT") box.inputMode = "decimal";
       differs ||= box.value !== text;
     }
     this.root.classList.toggle("oc-outdated", differs);
@@ -159,38 +162,39 @@ class Panel {
       node.classList.toggle("oc-moved", control.name in this.moved);
     }
     this.root.classList.toggle("oc-moved-any", Object.keys(this.moved).length > 0);
-    this.root.classList.toggle("oc-changed", Boolean(frame.curve));
+    this.root.classList.toggle("oc-changed", Boolean(frame.curves));
     [frame.lead, frame.figure, frame.text].forEach((text, place) => {
       find(".oc-statement").children[place].textContent = text ?? "";
     });
     this.root.querySelectorAll("[data-cell]").forEach((cell, row) => {
       cell.textContent = frame.cells?.[row] ?? "";
     });
-    this.showPeople(this.data.alive, frame.alive ?? this.data.alive);
-    if (frame.curve !== this.curve) this.showCurve(frame.curve);
+    this.showPeople(...(frame.crowd ?? this.data.crowd), frame.difference ?? "");
+    if (frame.curves !== this.curves) this.showCurves(frame.curves);
   }
 
-  showPeople(own, changed) {
+  showPeople(own, changed, text) {
     const kind = changed > own ? "oc-gained" : "oc-lost";
     this.people.forEach((person, place) => {
       const differs = place < own !== place < changed;
       person.className = `oc-person ${differs ? kind : place < own ? "oc-alive" : ""}`;
     });
-    const difference = this.root.querySelector("[data-difference]");
-    difference.previousElementSibling.className = `oc-person ${kind}`;
-    difference.textContent = `what if: ${Math.abs(changed - own)} ${changed < own ? "fewer" : "more"} alive`;
+    for (const difference of this.root.querySelectorAll("[data-difference]")) {
+      difference.previousElementSibling.className = `oc-person ${kind}`;
+      difference.textContent = text;
+    }
   }
 
-  async showCurve(curve) {
-    const appears = !curve || !this.curve;
-    this.curve = curve;
+  async showCurves(curves) {
+    const appears = !curves || !this.curves;
+    this.curves = curves;
     const Plotly = await this.drawn;
     if (!Plotly) return;
-    const trace = this.chart.data.length - 1;
+    const traces = this.chart.data.flatMap(({ meta }, place) => (meta === "what-if" ? [place] : []));
     // Animating is the fastest way to move a line, but it cannot add or remove one.
-    if (appears) Plotly.restyle(this.chart, { y: [this.curve ?? []] }, [trace]);
-    else if (curve === this.curve) {
-      Plotly.animate(this.chart, { data: [{ y: curve }], traces: [trace] }, AT_ONCE).catch(() => {});
+    if (appears) Plotly.restyle(this.chart, { y: this.curves ?? [[]] }, traces);
+    else if (curves === this.curves) {
+      Plotly.animate(this.chart, { data: curves.map((y) => ({ y })), traces }, AT_ONCE).catch(() => {});
     }
   }
 }

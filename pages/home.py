@@ -16,10 +16,10 @@ with st.container(horizontal=True):
     for tool in all_tools().values():
         card = load_model(tool.name).card
         page = ROOT / "pages" / f"{tool.folder}.py"
-        with st.container(border=True, width=440):
+        with st.container(border=True, width=420, height="stretch"):
             st.header(tool.title)
             st.write(tool.question)
-            st.caption(plain(f"From {card.cohort.patients:,} {card.population}, {card.era}."))
+            st.caption(plain(f"From {card.population} ({card.era})."))
             with st.container(horizontal=True):
                 if st.button("Enter a patient", key=f"open-{tool.name}", type="primary"):
                     session.new_patient()

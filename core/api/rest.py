@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from ..errors import InputError
 from ..models.card import Description
+from ..patients.dates import DateOrder
 from ..patients.table import Table
 from ..tools.tool import find_tool
 from ..workflows.catalogue import load_model, usable_models
@@ -29,6 +30,7 @@ class PredictRequest(BaseModel):
     model: str | None = None
     at: list[float] | float | None = Field(None, description="Months; by default the usual times.")
     survived: float = Field(0, description="Months already lived.")
+    date_order: DateOrder | None = Field(None, description="For dates like 3/4/2020.")
     patients: list[dict[str, Any]] = Field(
         max_length=MAX_PATIENTS,
         description="GET /v1/{tool}/models lists each model's inputs.",
@@ -92,7 +94,9 @@ def _answer(tool: str, body: bytearray) -> bytes:
         ) from None
     model = load_model(tool, asked.model)
     at = [asked.at] if isinstance(asked.at, float) else asked.at
-    prediction = predict(model, Table.of_records(asked.patients), at, asked.survived)
+    prediction = predict(
+        model, Table.of_records(asked.patients), at, asked.survived, asked.date_order
+    )
     if len(prediction.columns) * len(asked.patients) > MAX_CELLS:
         raise InputError(f"patients: the reply would hold over {MAX_CELLS:,} values. Send fewer.")
     reply = {"model": model.card.name, "basis": model.card.basis, "results": prediction.records()}

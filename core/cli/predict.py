@@ -2,6 +2,7 @@ import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -19,6 +20,9 @@ sheet_option = click.option("--sheet", help="The sheet to read, in a workbook wi
 @click.option(
     "--set", "settings", multiple=True, metavar="INPUT=VALUE", help="One value for every row."
 )
+@click.option(
+    "--date-order", type=click.Choice(["day-first", "month-first"]), help="For dates like 3/4/2020."
+)
 @sheet_option
 def predict(
     tool: str,
@@ -27,29 +31,29 @@ def predict(
     at: tuple[float, ...],
     survived: float,
     settings: tuple[str, ...],
+    date_order: Literal["day-first", "month-first"] | None,
     sheet: str | None,
 ) -> None:
     """Score the patients in a CSV, TSV or Excel file, and write CSV to standard output.
 
     Exits with 1 if some rows were rejected, and with 2 if the call or file is unusable.
     """
-    from ..patients.checking import column_names
     from ..patients.files import read_file
     from ..reports.spreadsheet import write_csv
     from ..workflows import predict as scoring
     from ..workflows.catalogue import load_model
 
     chosen = load_model(tool, model)
-    expected = [name for field in chosen.card.inputs for name in column_names(field)]
-    table = scoring.with_settings(chosen.card, read_file(file, expected, sheet), settings)
-    prediction = scoring.predict(chosen, table, at, survived)
+    table = read_file(file, scoring.expected_columns(chosen.card), sheet)
+    table = scoring.with_settings(chosen.card, table, settings)
+    prediction = scoring.predict(chosen, table, at, survived, date_order)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     write_csv(prediction.columns, sys.stdout)
     rejected = ~prediction.accepted
     if rejected.any():
         notes = prediction.columns["note"][rejected].tolist()
-        report_rejected(table.row_numbers[rejected].tolist(), notes, len(table))
+        report_rejected(prediction.table.row_numbers[rejected].tolist(), notes, len(rejected))
         sys.exit(1)
 
 

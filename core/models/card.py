@@ -5,6 +5,7 @@ from typing import Any, Literal
 from ..patients.inputs import Condition, Input
 from ..record import Record
 from .cohort import CohortSummary
+from .unknowns import Unknowns
 from .validation import Study, Validation
 
 FORMAT_VERSION = 1
@@ -72,11 +73,13 @@ class Description(Record):
     time_origin: str = "diagnosis"
     last_month: float
     usual_months: list[float]
-    # The time in the result's sentence, if not the last.
+    # The time in the result's sentence, if not the last usual one.
     headline_month: float | None = None
     inputs: list[Input]
     exclusions: list[Exclusion] = []
     cautions: list[Caution] = []
+    # Completes "Unknown, so ...".
+    unknown_rule: str = "averaged over"
     # Always shown beside the result.
     notices: list[str] = []
     # A model of another population, whose figure stands beside this one's.
@@ -88,7 +91,7 @@ class Description(Record):
 
     @property
     def headline(self) -> float:
-        return self.headline_month or self.last_month
+        return self.headline_month or self.usual_months[-1]
 
     @property
     def restriction(self) -> str | None:
@@ -103,8 +106,14 @@ class Card(Description):
     kind: str
     # What the kind needs besides its arrays.
     structure: dict[str, Any]
-    cohort: CohortSummary
+    # None for a published model.
+    cohort: CohortSummary | None = None
     # The first is the headline.
     validation: list[Validation]
     studies: list[Study] = []
     recipe: Recipe
+
+    def unknowns(self) -> Unknowns:
+        if self.cohort is None:
+            raise ValueError("the card has no cohort to average unknown inputs over")
+        return Unknowns(self.cohort.spread_by, self.cohort.spreads)

@@ -71,3 +71,8 @@ def reconcile(inputs: Sequence[Input], patients: Patients) -> Patients:
         void = ~meets(field.asked_when, inputs, kept) | contradicts(field, inputs, kept)
         kept[field.name] = np.where(void, np.nan, kept[field.name])
     return kept
+
+
+def varied(patient: Patients, name: str, values: Floats) -> Patients:
+    """Copies of one patient, each with another value of one input."""
+    return take(patient, np.zeros(len(values), dtype=np.intp)) | {name: values}

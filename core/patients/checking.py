@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -28,6 +29,11 @@ class Remark:
     def on(cls, name: str, where: Flags, text: str) -> list["Remark"]:
         rows = np.flatnonzero(where)
         return [cls(name, rows, [text] * len(rows))] if len(rows) else []
+
+    def among(self, rows: Flags) -> list["Remark"]:
+        kept = rows[self.rows]
+        texts = list(compress(self.texts, kept.tolist()))
+        return [Remark(self.name, self.rows[kept], texts)] if texts else []
 
 
 @dataclass(frozen=True)

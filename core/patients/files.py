@@ -27,26 +27,36 @@ _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
 def read_file(path: Path, expected: Collection[str], sheet: str | None = None) -> Table:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path.name}: the file cannot be read ({error.strerror}).") from None
+    return read_bytes(path.name, data, expected, sheet)
+
+
+def read_bytes(
+    name: str, data: bytes, expected: Collection[str], sheet: str | None = None
+) -> Table:
     """Read a table of patients, leaving every cell as it was written.
 
     The separator, sheet and header row are those that show most of the `expected` column names.
     """
-    wanted = set(map(key, expected))
+    wanted, suffix = set(map(key, expected)), Path(name).suffix.lower()
     try:
-        opener = gzip.open if path.suffix.lower() == ".gz" else open
-        with opener(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
         _refuse_if_large(len(data))
+        if suffix == ".gz":
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+            _refuse_if_large(len(data))
         if not data:
             raise InputError("the file is empty.")
-        if path.suffix.lower() in _WORKBOOKS:
+        if suffix in _WORKBOOKS:
             return _read_workbook(data, wanted, sheet)
         return _read_text(data, wanted)
     except InputError as error:
-        raise InputError(f"{path.name}: {error}") from None
+        raise InputError(f"{name}: {error}") from None
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError, csv.Error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{path.name}: the file cannot be read ({cause}).") from None
+        raise InputError(f"{name}: the file cannot be read ({error}).") from None
 
 
 def _refuse_if_large(size: int) -> None:

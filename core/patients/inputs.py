@@ -1,5 +1,6 @@
 """A model's inputs, each described once. Forms, sliders and checks are all made from these."""
 
+import math
 import re
 from functools import cached_property
 from typing import Annotated, Literal, Self
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from ..record import Record
 from .numbers import read_number
-from .spelling import Cell, key, quoted, stage_spellings
+from .spelling import Cell, gleason_sum, key, quoted, stage_spellings
 
 # Each named input has one of the listed values. None stands for "unknown".
 Condition = dict[str, list[str | None]]
@@ -55,7 +56,11 @@ class NumberInput(BaseInput):
 
     def read(self, cell: Cell, mark: str | None = None, unit: Unit | None = None) -> float:
         """A cell in this input's own unit. A unit written in the cell outranks the column's."""
+        bound = (
+            cell.lstrip()[:1] if self.assay and isinstance(cell, str) and "=" not in cell else ""
+        )
         if isinstance(cell, str):
+            cell = gleason_sum(cell) if "gleason" in self.name else cell
             if self.assay:
                 cell = cell.strip().lstrip("<>≤≥=")
             if written := re.fullmatch(r"(.*\d)\s*([^\d\s.,].*)", cell.strip()):
@@ -69,10 +74,11 @@ class NumberInput(BaseInput):
             raise ValueError(f"{self.describe(value)} is outside the range {span}")
         if self.whole and value % 1:
             raise ValueError(f"{value:g} is not a whole number")
-        return value
+        # A hair to the right side, so that "<2" does not pass for "2 or more".
+        return math.nextafter(value, {"<": self.minimum, ">": self.maximum}.get(bound, value))
 
     def describe(self, value: float) -> str:
-        return f"{value:g} {self.unit}".strip()
+        return f"{value if value % 1 == 0 else float(f'{value:.4g}'):g} {self.unit}".strip()
 
 
 class Choice(Record):

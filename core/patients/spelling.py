@@ -16,7 +16,7 @@ _ROMAN = {"1": "i", "2": "ii", "3": "iii", "4": "iv"}
 def key(text: Cell) -> str:
     """Reduce a name or category to what tells it apart: "Signet-ring " is `signet_ring`."""
     plain = f"{text:.15g}" if isinstance(text, float) else text
-    plain = unicodedata.normalize("NFKC", plain).casefold().strip()
+    plain = unicodedata.normalize("NFKC", plain).casefold().replace("\u03bc", "u").strip()
     if plain == "<na>":
         return ""
     plain = re.sub(r"^(-?\d+)[.,]0+$", r"\1", plain)
@@ -37,6 +37,13 @@ def stage_spellings(cell: Cell) -> list[str]:
     group = _ROMAN.get(match[1], match[1]).upper()
     detail = (match[2] or "").upper().removesuffix("NOS")
     return [group + detail[:length] for length in range(len(detail), -1, -1)]
+
+
+def gleason_sum(cell: str) -> str:
+    """A score written as its two patterns, such as "3+4" or "3+4=7"."""
+    match = re.fullmatch(r"\s*([1-5])\s*\+\s*([1-5])\s*(?:=\s*(\d+)\s*)?", cell)
+    total = str(int(match[1]) + int(match[2])) if match else cell
+    return total if not match or match[3] in (None, total) else cell
 
 
 def quoted(cell: Cell) -> str:

@@ -72,48 +72,47 @@ def as_percent(probabilities: Floats | Sequence[float]) -> list[float]:
     return rounded
 
 
+def what_if_line(x: Sequence[float], name: str = "What if") -> Figure:
+    """Empty, and marked so that the page can put a frame's curve in it."""
+    return line(x, [], name, ORANGE, width=3, dash="dash") | {"meta": "what-if"}
+
+
+def area(
+    x: list[float], low: Floats, high: Floats, opacity: float = 0.2, outline: float = 0
+) -> Figure:
+    edge = line(
+        [*x, *x[::-1]], as_percent(np.append(high, low[::-1])), "", BLUE, width=outline, dash="dot"
+    )
+    return edge | {
+        "fill": "toself",
+        "fillcolor": f"rgba(42,132,194,{opacity})",
+        "hoverinfo": "skip",
+    }
+
+
+def with_hover(chart: Figure, decimals: int = 0) -> Figure:
+    """One label that reads every curve at the pointer."""
+    template = {"hovertemplate": f"%{{y:.{decimals}f}}%"}
+    label = {"bgcolor": "#ffffff", "font": {"color": "#222222"}}
+    return {
+        "data": [trace if "hoverinfo" in trace else trace | template for trace in chart["data"]],
+        "layout": chart["layout"] | {"hovermode": "x unified", "hoverlabel": label},
+    }
+
+
 def survival_figure(
     card: Card, months: Floats, band: Band, reference: Floats, explanation: Explanation | None
 ) -> Figure:
-    """The last trace is empty: the page puts the what-if curve there."""
-    in_years = card.last_month > 24
-    unit = "Years" if in_years else "Months"
-    scale = 12 if in_years else 1
+    unit, scale, step = ("Years", 12, 1) if card.last_month > 24 else ("Months", 1, 3)
     x = (months / scale).round(3).tolist()
-
-    def area(low: Floats, high: Floats, opacity: float, outline: float) -> Figure:
-        edge = as_percent(np.append(high, low[::-1]))
-        shading = {
-            "fill": "toself",
-            "fillcolor": f"rgba(42,132,194,{opacity})",
-            "hoverinfo": "skip",
-        }
-        return line([*x, *x[::-1]], edge, "", BLUE, width=outline, dash="dot") | shading
-
     assert band.low is not None and band.high is not None
-    areas = [area(band.low[0], band.high[0], 0.2, 0)]
+    traces = [area(x, band.low[0], band.high[0])]
     if explanation and (explanation.high > explanation.low + 0.001).any():
-        areas.append(area(explanation.low, explanation.high, 0.07, 1))
-    curves = [
+        traces.append(area(x, explanation.low, explanation.high, opacity=0.07, outline=1))
+    traces += [
         line(x[: len(reference)], as_percent(reference), "Reference group", GREY, dash="dot"),
         line(x, as_percent(band.values[0]), "This patient", BLUE, width=3),
-        line(x, [], "What if", ORANGE, width=3, dash="dash"),
+        what_if_line(x),
     ]
-    ticks = {"dtick": 1} if in_years else {"dtick": 3}
-    return figure(
-        card,
-        [
-            *areas,
-            *(curve | {"hovertemplate": "%{y:.0f}%"} for curve in curves),
-        ],
-        axis(
-            f"{unit} after {card.time_origin}",
-            0,
-            card.last_month / scale,
-            hoverformat=".1f",
-            **ticks,
-        ),
-        axis("Alive", 0, 101, ticksuffix="%", dtick=20),
-        hovermode="x unified",
-        hoverlabel={"bgcolor": "#ffffff", "font": {"color": "#222222"}},
-    )
+    time = axis(f"{unit} after {card.time_origin}", 0, x[-1], hoverformat=".1f", dtick=step)
+    return with_hover(figure(card, traces, time, axis("Alive", 0, 101, ticksuffix="%", dtick=20)))

@@ -35,7 +35,7 @@ def _box(label: str, node: Node) -> _Box:
 
 def network_view(answer: Consultation, explanation: Explanation) -> str:
     labels = {field.name: field.label for field in answer.card.inputs}
-    alive = float(answer.survival[answer.at])
+    alive = float(answer.curve[answer.at])
     boxes = [_box(labels[node.name], node) for node in explanation.nodes]
     when = words.duration(answer.months[answer.at])
     boxes.append(_Box(f"At {when}", [("Alive", alive), ("Died", 1 - alive)], False, True))

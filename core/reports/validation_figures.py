@@ -30,7 +30,7 @@ def calibration_figure(card: Card, validations: Sequence[Validation]) -> Figure:
             points | {"mode": "lines+markers", "error_y": whiskers, "hovertemplate": hover}
         )
     return figure(
-        card, traces, _percent_axis("Predicted survival"), _percent_axis("Observed survival")
+        card, traces, _percent_axis("Predicted event-free"), _percent_axis("Observed event-free")
     )
 
 
@@ -39,7 +39,7 @@ def roc_figure(card: Card, validations: Sequence[Validation]) -> Figure:
         line(as_percent(v.roc.false_positive), as_percent(v.roc.true_positive), v.title, colour)
         for v, colour in zip(validations, _COLOURS, strict=False)
     ]
-    x, y = _percent_axis("Survivors flagged"), _percent_axis("Deaths flagged")
+    x, y = _percent_axis("Event-free patients flagged"), _percent_axis("Events flagged")
     return figure(card, [_DIAGONAL, *traces], x, y)
 
 

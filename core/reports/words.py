@@ -24,6 +24,30 @@ def percent(probability: float) -> str:
     return {0: "<1%", 100: ">99%"}.get(count, f"{count}%")
 
 
+def of_1000(probability: float) -> int:
+    return int(probability * 1000 + 0.5)
+
+
+def how_many_of_1000(probability: float) -> str:
+    return f"about {of_1000(probability)}" if of_1000(probability) else "fewer than 1"
+
+
+def small_percent(probability: float) -> str:
+    return f"{of_1000(probability) / 10:.1f}%" if of_1000(probability) else "<0.1%"
+
+
+def difference(count: int) -> str:
+    return f"{abs(count)} {'more' if count > 0 else 'fewer'}" if count else "no different"
+
+
+def delay(months: float | None) -> str:
+    if months is None:
+        return "not before the curve ends"
+    if months < 0.5:
+        return "no later"
+    return f"{months / 12:.1f} years later" if months >= 18 else f"{duration(round(months))} later"
+
+
 def likely_range(low: float, high: float) -> str:
     bounds = [{0: "under 1", 100: "over 99"}.get(n, str(n)) for n in (of_100(low), of_100(high))]
     return " to ".join(dict.fromkeys(bounds))
@@ -32,7 +56,7 @@ def likely_range(low: float, high: float) -> str:
 def duration(months: float, spelled: bool = False) -> str:
     amount, unit = (months / 12, "year") if months % 12 == 0 else (months, "month")
     small = spelled and amount in range(len(_SMALL_NUMBERS))
-    number = _SMALL_NUMBERS[int(amount)] if small else f"{amount:g}"
+    number = _SMALL_NUMBERS[int(amount)] if small else f"{amount:.3g}"
     return f"{number} {unit}{'' if amount == 1 else 's'}"
 
 
@@ -50,7 +74,7 @@ def with_value(field: Input, value: float) -> str:
 
 
 def provenance(card: Card) -> str:
-    cohort = f"{card.cohort.patients:,} patients, {card.era}"
+    cohort = f"{card.cohort.patients:,} patients, {card.era}" if card.cohort else card.era
     return (
         f"Model {card.name}, version {card.version}, {BASIS_WORDS[card.basis]} ({cohort}). "
         f"Counts {in_sentence(card.endpoint)}, from {card.time_origin}."

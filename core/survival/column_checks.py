@@ -22,7 +22,7 @@ _PERSONAL_NAME = re.compile(r"((patient|first|last|full|family|given)_)?name")
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2,4}")
 _LATER = re.compile(
     r"^post_(?!menop)|^(event|status|time)$|^time_(days|weeks|months|years)$|"
-    r"(^|_)(recurrence|recurred|relapsed?|progression|death|dead|died|alive|vital_status|"
+    r"(^|_)(recurrence|recurred|relapsed?|progression|cod|death|dead|died|alive|vital_status|"
     r"last_status|last_contact|survival|survived|follow_?up|censored|os|dfs|pfs|dss|rfs)($|_)"
 )
 
@@ -91,12 +91,16 @@ def check_recorded_later(column: Candidate) -> str | None:
 
 
 def check_restates_event(column: Candidate) -> str | None:
+    """As a cause of death does: values found only with the event hold many of the events."""
     event = column.outcomes.event
+    only_with_event = np.zeros(len(event), dtype=bool)
     for rows in column.levels():
         deaths = event[rows].sum()
-        beyond_chance = event.mean() ** deaths < 1e-9
-        if deaths >= 0.99 * rows.sum() and deaths >= 0.4 * event.sum() and beyond_chance:
-            return "it restates the outcome: one of its values is found almost only with the event"
+        if deaths >= 0.99 * rows.sum() and event.mean() ** deaths < 1e-3:
+            only_with_event |= rows
+    deaths = event[only_with_event].sum()
+    if deaths >= 0.4 * event.sum() and event.mean() ** deaths < 1e-9:
+        return "it restates the outcome: some of its values are found only with the event"
     return None
 
 

@@ -47,8 +47,9 @@ class Cox:
 
     @classmethod
     def load(cls, card: Card, arrays: Arrays) -> Self:
-        unknowns = Unknowns(card.cohort.spread_by, card.cohort.spreads)
-        return cls(card.inputs, CoxStructure.model_validate(card.structure), arrays, unknowns)
+        return cls(
+            card.inputs, CoxStructure.model_validate(card.structure), arrays, card.unknowns()
+        )
 
     def predict(
         self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True

@@ -48,6 +48,8 @@ class FollowUp:
     time_column: str
     event_column: str
     unit: str
+    # The cells that count as the event.
+    event_values: list[str]
 
 
 def read_follow_up(table: Table, coding: Coding) -> FollowUp:
@@ -64,7 +66,8 @@ def read_follow_up(table: Table, coding: Coding) -> FollowUp:
         Remark(time_name, bad, causes[bad].tolist()),
         *Remark.on(event_name, np.isnan(event), REQUIRED),
     ]
-    return FollowUp(Outcomes(months, event == 1), problems, time_name, event_name, unit)
+    counted = sorted({quoted(cell) for cell in distinct_cells(events[event == 1])[0]})
+    return FollowUp(Outcomes(months, event == 1), problems, time_name, event_name, unit, counted)
 
 
 def _column(
@@ -113,6 +116,12 @@ def check_event_coding(name: str, column: Column, table: Table, events: tuple[st
     if events:
         if absent := [value for value in events if key(value) not in known.values()]:
             raise InputError(f"{name}: no row has the value {quoted(absent[0])}. It has {tally}.")
+        for at, value in known.items():
+            if _STATES.get(value) == 1 and value not in map(key, events):
+                raise InputError(
+                    f"{name}: {quoted(cells[at])} would count as censored. "
+                    "Give --event-value for it too."
+                )
         meanings = {value: float(value in map(key, events)) for value in known.values()}
     if strange := [at for at, value in known.items() if value not in meanings]:
         row = table.row_numbers[np.argmax(places == strange[0])]

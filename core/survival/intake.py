@@ -1,16 +1,16 @@
 """From a file with any columns to a cohort, with an account of all that was left out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Flags
 from ..errors import InputError
 from ..patients.checking import Remark, check, column_names
 from ..patients.infer import as_seen, infer_input
 from ..patients.inputs import Input
+from ..patients.seer import without_node_codes
 from ..patients.spelling import key, quoted
 from ..patients.table import Table, distinct_cells
 from . import column_checks as checks
@@ -49,7 +49,8 @@ def take_in(table: Table, known: Sequence[Input], coding: Coding, said: ColumnCh
     problems = [*follow_up.problems, *check_one_row_per_patient(table)]
     usable = _without(problems, len(table))
     checks.check_enough_events(follow_up.outcomes.take(usable))
-    table, notes = check_seer_node_codes(table)
+    table, codes = without_node_codes(table)
+    notes = [f"{found.name}: {found.texts[0]} ({len(found.rows):,} rows)." for found in codes]
 
     fields: list[Input] = []
     left_out: dict[str, str] = {}
@@ -88,7 +89,8 @@ def take_in(table: Table, known: Sequence[Input], coding: Coding, said: ColumnCh
     cohort = Cohort([field for field, _ in seen], {f.name: v for f, v in seen}, outcomes)
     summary = (
         f"{len(cohort):,} patients, {outcomes.event.sum():,} with the event "
-        f"(column {follow_up.event_column}). Follow-up is {follow_up.time_column}, read in "
+        f"({follow_up.event_column} is {' or '.join(follow_up.event_values)}). "
+        f"Follow-up is {follow_up.time_column}, read in "
         f"{follow_up.unit}; its median is {np.median(outcomes.time):.1f} months."
     )
     return Intake(cohort, accepted, problems, left_out, [summary, *notes])
@@ -137,18 +139,3 @@ def check_one_row_per_patient(table: Table) -> list[Remark]:
             texts = [f"the same patient as row {row}" for row in table.row_numbers[first[rows]]]
             return [Remark(name, rows, texts)]
     return []
-
-
-def check_seer_node_codes(table: Table) -> tuple[Table, list[str]]:
-    """SEER counts nodes up to 90, and uses 95 to 99 for "no count". Real counts leave no gap."""
-    columns, notes = list(table.columns), []
-    for place, name in enumerate(table.keys):
-        if "nodes" in name and ("examined" in name or "positive" in name):
-            counts = pd.to_numeric(pd.Series(columns[place]), errors="coerce")
-            codes = counts.between(95, 99).to_numpy()
-            if codes.any() and codes.sum() == (counts > 90).sum():
-                columns[place] = np.where(codes, "", columns[place].astype(object))
-                notes.append(
-                    f"{name}: {codes.sum():,} SEER codes from 95 to 99 are read as unknown."
-                )
-    return replace(table, columns=columns), notes

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -11,6 +11,7 @@ from types import ModuleType
 from ..errors import InputError
 from ..models.model import Kind
 from ..patients.spelling import key, quoted
+from .rules import Rules
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,9 @@ class Tool:
     shipped: tuple[str, ...]
     kinds: Mapping[str, Kind]
     training_options: tuple[Option, ...] = ()
+    rules: Rules = field(default_factory=Rules)
+    # Where `oncurve rebuild` finds its public data, if not in a folder of its own name.
+    data_folder: str | None = None
 
     @property
     def folder(self) -> str:

@@ -105,6 +105,11 @@ def _warnings(events: int, validation: Sequence[Validation]) -> Iterator[str]:
         yield f"It rests on only {events} events, so its figures and their validation are rough."
     if own.c_index.low <= 0.5:
         yield "On patients that it had not seen, this model ranked no better than chance."
+    if not (own.observed_over_expected.low <= 1.1 and own.observed_over_expected.high >= 0.9):
+        yield (
+            f"Patients that it had not seen had {own.observed_over_expected.value:.1f} times the "
+            "events that it predicted."
+        )
     for other in validation[1:]:
         if other.is_comparator and other.c_index.value > own.c_index.value + _CLEARLY_BETTER:
             yield (

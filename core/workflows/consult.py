@@ -1,22 +1,23 @@
-"""Everything that a page says about one patient."""
+"""Everything that a page says about one patient, under a model with one curve."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import InputError
 from ..models.card import Card
 from ..models.explanation import Explanation, NetworkPredictor
 from ..models.model import Model
 from ..models.results import NO_ARM, Band
-from ..patients.batch import Patients, join, meets, reconcile, take
-from ..patients.checking import REQUIRED, check
-from ..patients.inputs import Input
+from ..patients.batch import Patients, join, meets, reconcile, varied
+from ..patients.checking import REQUIRED, Remark
+from ..patients.inputs import ChoiceInput, Input
 from ..patients.table import Table
 from .catalogue import load_model
-from .predict import exclusions, unknown_inputs
+from .screening import exclusions, few_similar, rules_of, screen, unknown_inputs
+from .what_if import Outcomes
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,10 @@ class Consultation:
     model: Model
     patient: Patients
     survived: float
-    # Month by month, from `survived` to the end of follow-up.
+    # From `survived` to the end of the curve.
     months: Floats
     band: Band
+    remarks: list[Remark]
     # Why the model that was chosen does not lead, if it does not.
     withheld: str | None = None
 
@@ -43,41 +45,66 @@ class Consultation:
         return self.model.card
 
     @property
-    def survival(self) -> Floats:
-        survival: Floats = self.band.values[0]
-        return survival
+    def curve(self) -> Floats:
+        curve: Floats = self.band.values[0]
+        return curve
 
-    @property
+    @cached_property
     def at(self) -> int:
-        """Where in `months` the headline figure is: the last time, if its own has passed."""
-        ahead = self.card.headline - self.survived
-        return int(ahead) if ahead > 0 else len(self.months) - 1
+        """Where in `months` the headline figure is: the last time, if its own is not ahead."""
+        own = np.flatnonzero(self.months[1:] == self.card.headline)
+        return int(own[0]) + 1 if len(own) else len(self.months) - 1
 
     @property
     def cautions(self) -> list[str]:
-        card = self.card
-        return [c.text for c in card.cautions if meets(c.when, card.inputs, self.patient)[0]]
+        return [in_words(remark, self.card) for remark in self.remarks]
+
+    @cached_property
+    def unknown(self) -> list[Input]:
+        gaps = dict(unknown_inputs(self.card, self.patient))
+        return [field for field in self.card.inputs if field.name in gaps]
 
     def explain(self) -> Explanation | None:
         if not isinstance(predictor := self.model.predictor, NetworkPredictor):
             return None
         return predictor.explain(self.patient, self.months, self.survived, self.months[self.at])
 
-    @property
-    def unknown(self) -> list[Input]:
-        gaps = unknown_inputs(self.card, self.patient)
-        return [field for field in self.card.inputs if field.name in gaps and gaps[field.name][0]]
-
     def reference(self) -> tuple[str, Floats]:
         """The label and observed curve of this patient's group, which may end early."""
-        cohort = self.card.cohort
+        if (cohort := self.card.cohort) is None:
+            return "", np.empty(0)
         group = cohort.references[cohort.reference_by.group_of(self.patient)[0]]
         curve = np.array(group.survival[int(self.survived) :])
         return group.label, curve / curve[0] if len(curve) and curve[0] else curve[:0]
 
-    def survival_of(self, patients: Patients, months: Floats) -> Floats:
+    def curves_of(self, patients: Patients, months: Floats) -> Floats:
         curves = self.model.predictor.predict(patients, months, self.survived, interval=False)
         return curves.arms[NO_ARM].values
+
+    def if_changed(self, patients: Patients) -> Outcomes:
+        few = np.flatnonzero(few_similar(self.card, patients)).tolist()
+        cautions = dict.fromkeys(few, "Few similar patients were in the data.")
+        for caution in self.card.cautions:
+            applies = meets(caution.when, self.card.inputs, patients)
+            for name in caution.when:
+                applies &= patients[name] != self.patient[name]
+            cautions |= dict.fromkeys(np.flatnonzero(applies).tolist(), caution.text)
+        curves = self.curves_of(patients, self.months)[:, None]
+        return Outcomes(curves, withheld_rows(self.model, patients), cautions)
+
+
+def withheld_rows(model: Model, patients: Patients) -> dict[int, str]:
+    return {
+        row: rule.reason
+        for rule, excluded in reversed(exclusions(model, patients))
+        for row in np.flatnonzero(excluded).tolist()
+    }
+
+
+def in_words(remark: Remark, card: Card) -> str:
+    """A remark on one patient, under the field's label."""
+    label = next((field.label for field in card.inputs if field.name == remark.name), remark.name)
+    return f"{label}: {remark.texts[0]}." if label else remark.texts[0]
 
 
 def consult(
@@ -89,13 +116,15 @@ def consult(
         better = _ask(load_model(model.card.tool, answer.better_model), values, survived)
         if isinstance(better, Consultation):
             return replace(better, withheld=answer.withheld)
+        if better.problems:
+            return replace(better, withheld=answer.withheld)
     return answer
 
 
 def counterpart(
     consultation: Consultation, values: Mapping[str, object]
 ) -> tuple[Card, Consultation | NoFigure] | None:
-    """The same patient in the other population, unless that figure was just withheld."""
+    """The same patient under the other model, unless that figure was just withheld."""
     card = consultation.card
     if card.counterpart is None or consultation.withheld:
         return None
@@ -104,52 +133,57 @@ def counterpart(
 
 
 def _ask(model: Model, values: Mapping[str, object], survived: float) -> Consultation | NoFigure:
-    card = model.card
-    if not 0 <= survived < card.last_month:
-        raise InputError(f"survived: {survived:g} months is past the end of follow-up.")
-    checked = check(card.inputs, Table.of_records([values]))
-    if checked.problems:
-        fields = {field.name: field for field in card.inputs}
-        causes = [(fields[problem.name], problem.texts[0]) for problem in checked.problems]
+    screened = screen(model, Table.of_records([values]))
+    if screened.problems:
+        fields = {field.name: field for field in model.card.inputs}
+        causes = [(fields[problem.name], problem.texts[0]) for problem in screened.problems]
         return NoFigure(
             missing=[field for field, cause in causes if cause == REQUIRED],
             problems=[(field, cause) for field, cause in causes if cause != REQUIRED],
         )
-    for rule, excluded in exclusions(card, checked.patients):
-        if excluded[0]:
-            return NoFigure([], [], rule.reason, rule.better_model)
-    months = np.arange(survived, card.last_month + 1)
-    band = model.predictor.predict(checked.patients, months, survived).arms[NO_ARM]
-    return Consultation(model, checked.patients, survived, months, band)
+    for rule, _ in screened.excluded:
+        return NoFigure([], [], rule.reason, rule.better_model)
+    patient = screened.patients
+    months = rules_of(model.card).page_months(model, patient, survived)
+    band = model.predictor.predict(patient, months, survived).arms[NO_ARM]
+    return Consultation(model, patient, survived, months, band, screened.cautions)
+
+
+def parts_of(whole: Input, card: Card) -> list[Input]:
+    """The inputs whose possible values depend on this one."""
+    return [
+        field
+        for field in card.inputs
+        if isinstance(field, ChoiceInput) and any(whole.name in c.only_with for c in field.choices)
+    ]
 
 
 def effects(consultation: Consultation) -> list[tuple[Input, float]]:
-    """How much each known value adds to survival at the headline time, largest first.
+    """How much each known value adds to the curve at the headline time, largest first.
 
-    Each is measured against the same patient with that one input averaged over the cohort.
+    Each is measured against the same patient with that one input unknown or, if it has to be
+    known, averaged over the cohort. Its parts go with it, or T and N would give stage away.
     """
-    card, patient = consultation.card, consultation.patient
-    spreads = card.cohort.spreads[-1]
-    fields = [f for f in card.inputs if f.name in spreads and not np.isnan(patient[f.name][0])]
+    card, patient, at = consultation.card, consultation.patient, consultation.at
+    spreads = card.cohort.spreads[-1] if card.cohort else {}
+    fields = [
+        field
+        for field in card.inputs
+        if (field.name in spreads if card.cohort else field.optional)
+        and not np.isnan(patient[field.name][0])
+    ]
     if not fields:
         return []
     batches, weights = [], []
     for field in fields:
-        spread = spreads[field.name]
-        values, shares = ([np.nan], [1.0]) if field.optional else (spread.values, spread.shares)
-        batches.append(varied(patient, field.name, np.array(values)))
+        spread = None if field.optional else spreads[field.name]
+        values, shares = (spread.values, spread.shares) if spread else ([np.nan], [1.0])
+        blank = {part.name: np.array([np.nan]) for part in parts_of(field, card)}
+        batches.append(varied(patient | blank, field.name, np.array(values)))
         weights.append(np.array(shares) / sum(shares))
-    others = consultation.survival_of(
-        reconcile(card.inputs, join(batches)), consultation.months[[consultation.at]]
+    others = consultation.curves_of(
+        reconcile(card.inputs, join(batches)), consultation.months[[at]]
     )
     parts = np.split(others[:, 0], np.cumsum([len(shares) for shares in weights])[:-1])
-    gains = [
-        consultation.survival[consultation.at] - part @ w
-        for part, w in zip(parts, weights, strict=True)
-    ]
+    gains = [consultation.curve[at] - part @ w for part, w in zip(parts, weights, strict=True)]
     return sorted(zip(fields, map(float, gains), strict=True), key=lambda pair: -abs(pair[1]))
-
-
-def varied(patient: Patients, name: str, values: Floats) -> Patients:
-    """Copies of one patient, each with another value of one input."""
-    return take(patient, np.zeros(len(values), dtype=np.intp)) | {name: values}

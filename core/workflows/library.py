@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
 from ..errors import InputError
+from ..patients.dates import DateOrder
 from ..patients.table import Table
 from . import predict as scoring
 from .catalogue import load_model
@@ -18,11 +19,12 @@ def predict(
     model: str | None = None,
     at: float | Iterable[float] | None = None,
     survived: float = 0,
+    date_order: DateOrder | None = None,
 ) -> pd.DataFrame:
     """Predict for one patient (a dict), or several (a DataFrame or a list of dicts).
 
     `at` is in months, and defaults to the model's usual times. With `survived`, the results are
-    for patients who have already lived that many months.
+    for patients who have already lived that many months. `date_order` settles dates like 3/4/2020.
 
     Returns a row for each patient: the given columns, the results, `model`, `basis` and `note`.
     A rejected patient has empty results and the reason in `note`. Raises `InputError` if the
@@ -33,12 +35,15 @@ def predict(
             patients = pd.DataFrame(patients)
         except ValueError as error:
             raise InputError(f"patients: {error}.") from None
-    prediction = scoring.predict(load_model(tool, model), _table(patients), _months(at), survived)
-    index = patients.index if isinstance(patients, pd.DataFrame) else None
-    result = pd.DataFrame(prediction.columns, index=index)
-    if isinstance(patients, pd.DataFrame):
-        for place in range(patients.shape[1]):
-            result.isetitem(place, patients.iloc[:, place].array.copy())
+    if date_order not in (None, *get_args(DateOrder)):
+        raise InputError("date_order: give day-first or month-first.")
+    table = _table(patients)
+    prediction = scoring.predict(load_model(tool, model), table, _months(at), survived, date_order)
+    if not isinstance(patients, pd.DataFrame) or prediction.table is not table:
+        return pd.DataFrame(prediction.columns)
+    result = pd.DataFrame(prediction.columns, index=patients.index)
+    for place in range(patients.shape[1]):
+        result.isetitem(place, patients.iloc[:, place].array.copy())
     return result
 
 

@@ -12,13 +12,13 @@ from ..arrays import Flags, Floats
 from ..errors import InputError
 from ..models.card import Card, Exclusion
 from ..models.model import Model
-from ..patients.batch import Patients, distinct, meets, take
-from ..patients.checking import Checked, Remark, check, column_names
+from ..patients.batch import distinct, take
+from ..patients.checking import Remark, check, column_names
+from ..patients.dates import DateOrder
 from ..patients.spelling import key, quoted
 from ..patients.table import Column, Table
+from .screening import Screened, few_similar, rules_of, screen, unknown_inputs
 
-# With fewer similar patients than this behind it, a figure carries a warning.
-FEW_SIMILAR = 30
 MOST_TIMES = 500
 MOST_RESULTS = 50_000_000
 
@@ -29,6 +29,8 @@ class Prediction:
 
     columns: dict[str, Column]
     accepted: Flags
+    # As given, unless several visits had to be made into one row for each patient.
+    table: Table
 
     def records(self) -> Iterator[dict[str, Any]]:
         for row in zip(*(column.tolist() for column in self.columns.values()), strict=True):
@@ -38,7 +40,11 @@ class Prediction:
 
 
 def predict(
-    model: Model, table: Table, at: Sequence[float] | None = None, survived: float = 0
+    model: Model,
+    table: Table,
+    at: Sequence[float] | None = None,
+    survived: float = 0,
+    date_order: DateOrder | None = None,
 ) -> Prediction:
     card = model.card
     months = months_to_report(card, at, survived)
@@ -46,34 +52,34 @@ def predict(
         raise InputError("patients: none were given.")
     if len(table) * len(months) > MOST_RESULTS:
         raise InputError(f"at: patients times months may be {MOST_RESULTS:,} at most.")
-    checked = check(card.inputs, table)
-    _require_some_input(card, table)
-    accepted, refusals = checked.accepted.copy(), list(checked.problems)
-    for exclusion, excluded in exclusions(card, checked.patients):
-        refusals += Remark.on("", excluded & accepted, _withheld(exclusion))
-        accepted &= ~excluded
-    different, place = distinct(take(checked.patients, accepted))
+    screened = screen(model, table, date_order)
+    table, accepted = screened.table, screened.accepted
+    different, place = distinct(take(screened.patients, accepted))
+    figures = dict(model.predictor.predict(different, months, survived).columns())
+    past_the_end = np.isnan(np.array(list(figures.values())))
+    if not at:
+        figures |= rules_of(card).further_results(model, different, survived)
     results: dict[str, Column] = {}
-    for name, values in model.predictor.predict(different, months, survived).columns():
+    for name, values in figures.items():
         results[name] = np.full(len(table), np.nan)
         results[name][accepted] = values[place]
+    remarks = [*screened.problems, *_remarks(card, screened)]
+    if past_the_end.any():
+        rows = np.flatnonzero(accepted)
+        cut_short = rows[past_the_end.any(axis=0)[place]]
+        text = "There is no figure past the oldest age that this model covers."
+        remarks.append(Remark("", cut_short, [text] * len(cut_short)))
+        accepted[rows[past_the_end.all(axis=0)[place]]] = False
     if survived:
         results["survived_months"] = np.full(len(table), float(survived))
     results["model"] = _repeated(card.name, len(table))
     results["basis"] = _repeated(card.basis, len(table))
-    results["note"] = join_remarks([*refusals, *_cautions(card, checked, accepted)], len(table))
-    return Prediction(_passed_through(table, results) | results, accepted)
+    results["note"] = join_remarks(remarks, len(table))
+    return Prediction(_passed_through(table, results) | results, accepted, table)
 
 
-def _require_some_input(card: Card, table: Table) -> None:
-    """Where every input may be unknown, the wrong file would otherwise get the average curve."""
-    if all(field.optional for field in card.inputs) and table.names:
-        accepted = {key(name) for field in card.inputs for name in column_names(field)}
-        if not accepted & set(table.keys):
-            names = ", ".join(field.name for field in card.inputs)
-            raise InputError(
-                f"patients: no column is one of this model's inputs, which are {names}."
-            )
+def expected_columns(card: Card) -> list[str]:
+    return [*rules_of(card).columns, *(name for f in card.inputs for name in column_names(f))]
 
 
 def months_to_report(card: Card, at: Sequence[float] | None, survived: float) -> Floats:
@@ -92,19 +98,6 @@ def months_to_report(card: Card, at: Sequence[float] | None, survived: float) ->
         if not month >= survived:
             raise InputError(f"at: {month:g} months must be from {survived:g} to {last:g}.")
     return np.array(months or [last], dtype=float)
-
-
-def exclusions(card: Card, patients: Patients) -> list[tuple[Exclusion, Flags]]:
-    return [(rule, meets(rule.when, card.inputs, patients)) for rule in card.exclusions]
-
-
-def unknown_inputs(card: Card, patients: Patients) -> dict[str, Flags]:
-    """Where each input is asked for but unknown."""
-    return {
-        field.name: np.isnan(patients[field.name]) & meets(field.asked_when, card.inputs, patients)
-        for field in card.inputs
-        if field.optional and field.name in card.cohort.spreads[-1]
-    }
 
 
 def with_settings(card: Card, table: Table, settings: Sequence[str]) -> Table:
@@ -128,19 +121,18 @@ def _withheld(exclusion: Exclusion) -> str:
     return f"No figure: {exclusion.reason}{advice}"
 
 
-def _cautions(card: Card, checked: Checked, accepted: Flags) -> Iterator[Remark]:
-    yield from checked.adjustments
-    gaps = {name: gap for name, gap in unknown_inputs(card, checked.patients).items() if gap.any()}
-    if gaps:
+def _remarks(card: Card, screened: Screened) -> Iterator[Remark]:
+    accepted = screened.accepted
+    for exclusion, excluded in screened.excluded:
+        yield from Remark.on("", excluded, _withheld(exclusion))
+    yield from screened.cautions
+    if gaps := dict(unknown_inputs(card, screened.patients)):
         rows = np.flatnonzero(accepted & np.any(list(gaps.values()), axis=0))
         kinds, place = distinct({name: gap[rows].astype(float) for name, gap in gaps.items()})
         names = (", ".join(compress(kinds, flags)) for flags in zip(*kinds.values(), strict=True))
-        texts = [f"Unknown, so averaged over: {listed}." for listed in names]
+        texts = [f"Unknown, so {card.unknown_rule}: {listed}." for listed in names]
         yield Remark("", rows, [texts[at] for at in place.tolist()])
-    for caution in card.cautions:
-        applies = meets(caution.when, card.inputs, checked.patients)
-        yield from Remark.on("", applies & accepted, caution.text)
-    few = card.cohort.similar_patients(checked.patients) < FEW_SIMILAR
+    few = few_similar(card, screened.patients)
     yield from Remark.on("", few & accepted, "Few similar patients were in the data.")
     if card.restriction:
         yield from Remark.on("", accepted, f"{card.restriction}.")

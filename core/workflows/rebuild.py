@@ -17,6 +17,8 @@ def rebuild(data: Path, out: Path, only: Collection[str] = ()) -> Iterator[Card]
             raise InputError(f"model: {name!r} is not one of {', '.join(shipped)}.")
     for name in only or shipped:
         tool = shipped[name]
-        card, arrays = tool.fitting("shipped").BUILDERS[name](data / tool.folder)
+        card, arrays = tool.fitting("shipped").BUILDERS[name](
+            data / (tool.data_folder or tool.folder)
+        )
         folder.save(out / tool.name / name, card, arrays)
         yield card

@@ -1,25 +1,33 @@
 """Every position of every what-if control, predicted in one batch."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..arrays import Floats
-from ..patients.batch import contradicts, exceeds, join, meets, reconcile
+from ..patients.batch import Patients, contradicts, exceeds, join, meets, reconcile, varied
 from ..patients.inputs import ChoiceInput, Input
-from .consult import Consultation, varied
-from .predict import FEW_SIMILAR, exclusions
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """What a model says of some changed patients. Texts are by row."""
+
+    # Patients by arms by times.
+    curves: Floats
+    withheld: dict[int, str] = field(default_factory=dict)
+    cautions: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Frame:
-    """One changed patient. Without a curve, `withheld` says why."""
+    """One changed patient. Its curves mean nothing if they are `withheld`."""
 
     changes: list[tuple[Input, float]]
-    survival: Floats | None
+    curves: Floats
     withheld: str | None
-    few_similar: bool
+    caution: str
 
 
 @dataclass(frozen=True)
@@ -40,62 +48,61 @@ class WhatIf:
     moved: dict[str, int]
 
 
-def what_if(consultation: Consultation, moved: Mapping[str, int]) -> WhatIf:
-    card, patient = consultation.card, consultation.patient
-    own = {name: float(values[0]) for name, values in patient.items()}
-    positions = {f.name: _positions(f, own[f.name]) for f in card.inputs if f.what_if}
+def what_if(
+    inputs: Sequence[Input],
+    patient: Patients,
+    moved: Mapping[str, int],
+    predict: Callable[[Patients], Outcomes],
+) -> WhatIf:
+    positions = {f.name: positions_of(f, patient[f.name][0]) for f in inputs if f.what_if}
     asked = {
         name: values[moved[name] : moved[name] + 1]
         for name, values in positions.items()
         if moved.get(name) in range(len(values))
     }
-    changed = reconcile(card.inputs, patient | asked)
-    fields = [f for f in card.inputs if f.what_if and meets(f.asked_when, card.inputs, changed)[0]]
+    changed = reconcile(inputs, patient | asked)
+    fields = [f for f in inputs if f.what_if and meets(f.asked_when, inputs, changed)[0]]
     if not fields:
         return WhatIf([], {})
     # From the patient as entered, so that moving a control back restores what it had voided.
-    batches = [varied(patient | asked, field.name, positions[field.name]) for field in fields]
-    wished = join(batches)
-    batch = reconcile(card.inputs, wished)
-    survival = consultation.survival_of(batch, consultation.months)
-    few = (card.cohort.similar_patients(batch) < FEW_SIMILAR).tolist()
-    withheld = {
-        int(row): rule.reason
-        for rule, excluded in exclusions(card, batch)
-        for row in np.flatnonzero(excluded)
-    }
-    for field in card.inputs:
-        too_many = np.flatnonzero(exceeds(field, batch)).tolist()
-        withheld |= dict.fromkeys(too_many, f"{field.label} would be more than is possible.")
-        # A value as entered gives way to a what-if, but two what-ifs must agree.
-        impossible = contradicts(field, card.inputs, wished) & (
-            wished[field.name] != own[field.name]
+    wished = join([varied(patient | asked, each.name, positions[each.name]) for each in fields])
+    frames = iter(_frames(inputs, patient, wished, predict))
+    controls = []
+    for each in fields:
+        values = positions[each.name]
+        own = np.flatnonzero(values == patient[each.name][0]).tolist()
+        controls.append(
+            Control(each, values, own[0] if own else None, [next(frames) for _ in values])
         )
-        withheld |= dict.fromkeys(
-            np.flatnonzero(impossible).tolist(), f"{field.label} would contradict another value."
-        )
-    changes: list[list[tuple[Input, float]]] = [[] for _ in survival]
-    for field in card.inputs:
-        values = wished[field.name]
-        is_new = (values != own[field.name]) & ~np.isnan(values)
-        for row in np.flatnonzero(is_new & meets(field.asked_when, card.inputs, batch)).tolist():
-            changes[row].append((field, float(values[row])))
-
-    def frame(row: int) -> Frame:
-        curve = None if row in withheld else survival[row]
-        return Frame(changes[row], curve, withheld.get(row), few[row])
-
-    controls, start = [], 0
-    for field in fields:
-        values = positions[field.name]
-        frames = [frame(start + at) for at in range(len(values))]
-        at_own = np.flatnonzero(values == own[field.name])
-        controls.append(Control(field, values, int(at_own[0]) if len(at_own) else None, frames))
-        start += len(values)
     return WhatIf(controls, {name: moved[name] for name in asked})
 
 
-def _positions(field: Input, own: float) -> Floats:
+def _frames(
+    inputs: Sequence[Input],
+    patient: Patients,
+    wished: Patients,
+    predict: Callable[[Patients], Outcomes],
+) -> list[Frame]:
+    batch = reconcile(inputs, wished)
+    outcomes = predict(batch)
+    withheld = dict(outcomes.withheld)
+    changes: list[list[tuple[Input, float]]] = [[] for _ in outcomes.curves]
+    for each in inputs:
+        values = wished[each.name]
+        is_new = (values != patient[each.name][0]) & ~np.isnan(values)
+        for row in np.flatnonzero(is_new & meets(each.asked_when, inputs, batch)).tolist():
+            changes[row].append((each, float(values[row])))
+        # A value as entered gives way to a what-if, but a what-if cannot contradict what stays.
+        impossible = exceeds(each, batch) | (contradicts(each, inputs, wished) & is_new)
+        for row in np.flatnonzero(impossible).tolist():
+            withheld[row] = f"{each.label} would contradict another value."
+    return [
+        Frame(changes[row], curves, withheld.get(row), outcomes.cautions.get(row, ""))
+        for row, curves in enumerate(outcomes.curves)
+    ]
+
+
+def positions_of(field: Input, own: float) -> Floats:
     if isinstance(field, ChoiceInput):
         return np.flatnonzero([choice.on_form for choice in field.choices]).astype(float)
     slider = field.slider

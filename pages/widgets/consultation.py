@@ -1,37 +1,78 @@
 """A tool's page: the form on the left, the answer on the right, and the method one click below."""
 
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.models.explanation import NetworkPredictor
 from core.models.model import Model
 from core.reports.about import about_panel
-from core.reports.panel import result_panel
+from core.reports.controls import Payload
+from core.reports.survival_panel import no_figure_panel, survival_panel
 from core.tools.tool import find_tool
-from core.workflows.catalogue import network_file, usable_models
+from core.workflows.catalogue import load_model, network_file, usable_models
 from core.workflows.consult import Consultation, consult
 
 from . import session
 from .components import moved_controls, show_document, show_result
-from .form import patient_form
+from .form import Entered, Form
 from .text import plain
 
+Panel = Callable[[Consultation, Mapping[str, object], Mapping[str, int]], Payload]
 
-def consultation_page(tool: str) -> None:
+
+def consultation_page(tool: str, panel: Panel = survival_panel, conditional: bool = True) -> None:
+    with form_column(tool) as (model, form, right):
+        form.fields(model.card.inputs)
+        # The other model's figure stands beside this one's, or takes its place.
+        if model.card.counterpart:
+            other = load_model(tool, model.card.counterpart).card
+            asked = {field.name for field in model.card.inputs}
+            extra = [field for field in other.inputs if field.name not in asked]
+            form.fields(extra, heading=f"Only for “{other.title}”")
+        if conditional:
+            form.survived()
+    entered = form.entered
+    with result_column(right, model, entered) as (show, moved):
+        answer = consult(model, entered.values, entered.survived)
+        if isinstance(answer, Consultation):
+            show(panel(answer, entered.values, moved), answer.model)
+        else:
+            show(no_figure_panel(model.card, answer), model)
+
+
+@contextmanager
+def form_column(tool: str) -> Iterator[tuple[Model, Form, DeltaGenerator]]:
+    """The chosen model, a form to add its fields to, and the column for the result."""
     left, right = st.columns([1, 2.9], gap="medium")
     with left, st.container(key="patient-form", gap="xsmall"):
         st.title(find_tool(tool).title)
         model = _choose_model(tool)
         st.caption(f"**For:** {plain(model.card.audience)}")
-        entered = patient_form(model.card)
-    with right:
-        answer = consult(model, entered.values, entered.survived)
-        key, serial = f"result-{tool}", session.serial_of((tool, model, entered))
-        panel = result_panel(model.card, answer, entered.values, moved_controls(key, serial))
+        form = Form(model.card)
+        form.examples()
+        yield model, form, right
+
+
+@contextmanager
+def result_column(
+    column: DeltaGenerator, chosen: Model, entered: Entered, *settings: object
+) -> Iterator[tuple[Callable[[Payload, Model], None], dict[str, int]]]:
+    """A function that shows a panel and the model that gave it, and where the controls stand."""
+    tool = chosen.card.tool
+    key, serial = f"result-{tool}", session.serial_of((chosen, entered, settings))
+
+    def show(panel: Payload, leading: Model) -> None:
         show_result(key, panel | {"serial": serial, "typed": entered.typed})
         about = st.expander("About this model", key=f"about-{tool}", on_change="rerun")
         if about.open:
             with about:
-                _about(answer.model if isinstance(answer, Consultation) else model)
+                _about(leading)
+
+    with column:
+        yield show, moved_controls(key, serial)
 
 
 def _about(model: Model) -> None:

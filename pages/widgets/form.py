@@ -1,13 +1,14 @@
 """The patient form, made from a model's card."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
 from core.models.card import Card
-from core.patients.inputs import ChoiceInput, Condition, NumberInput
+from core.patients.inputs import ChoiceInput, Condition, Input, NumberInput
 
 from . import session
 from .text import plain
@@ -28,7 +29,9 @@ class Entered:
     typed: dict[str, str] = field(default_factory=dict)
 
 
-class _Form:
+class Form:
+    """Each method adds widgets, and what they hold to `entered`."""
+
     def __init__(self, card: Card) -> None:
         self.card, self.entered = card, Entered()
         self.stored = session.values(card.tool)
@@ -41,11 +44,29 @@ class _Form:
             st.session_state[key] = value if options is None or value in options else empty
         return {"key": key, "on_change": lambda: self.stored.update({name: st.session_state[key]})}
 
+    def fields(self, inputs: Sequence[Input], heading: str | None = None) -> None:
+        for each in inputs:
+            if self.allows(each.asked_when, if_unknown=False):
+                if heading:
+                    st.caption(f"**{plain(heading)}**")
+                    heading = None
+                # Not the name itself, which may hold anything and ends up in a CSS class.
+                place = each.name.encode().hex()
+                if isinstance(each, NumberInput):
+                    self.number(each, place)
+                else:
+                    self.choice(each, place)
+
     def number(self, field: NumberInput, place: str) -> None:
         units = {field.name: field.unit} | {unit.column: unit.name for unit in field.other_units}
         label = f"{field.label} ({field.unit})" if field.unit and len(units) == 1 else field.label
         bound, column = self.bound(field.name, place, ""), field.name
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        row = (
+            st.container(horizontal=True, vertical_alignment="bottom")
+            if field.other_units
+            else nullcontext()
+        )
+        with row:
             # A text box, because a number box keeps its last valid value beside a bad one.
             text = st.text_input(
                 plain(label),
@@ -118,32 +139,20 @@ class _Form:
                 **self.bound(_SURVIVED, "survived", 0.0, months),
             )
 
-
-def patient_form(card: Card) -> Entered:
-    form = _Form(card)
-    _examples(card, form.stored)
-    for place, each in enumerate(card.inputs):
-        if not form.allows(each.asked_when, if_unknown=False):
-            continue
-        if isinstance(each, NumberInput):
-            form.number(each, str(place))
-        else:
-            form.choice(each, str(place))
-    form.survived()
-    return form.entered
-
-
-def _examples(card: Card, stored: Mapping[str, Any]) -> None:
-    examples = {plain(example.label): example for example in card.examples}
-    key = f"example-{card.tool}-{card.name}"
-    with st.container(horizontal=True):
-        st.button("New patient", on_click=session.new_patient, width="stretch")
-        if examples:
-            is_shown = any(stored == session.as_entered(each) for each in card.examples)
-            st.menu_button(
-                "Invented example" if is_shown else "Examples",
-                list(examples),
-                key=key,
-                on_click=lambda: session.load_example(card.tool, examples[st.session_state[key]]),
-                width="stretch",
-            )
+    def examples(self) -> None:
+        card = self.card
+        examples = {plain(example.label): example for example in card.examples}
+        key = f"example-{card.tool}-{card.name}"
+        with st.container(horizontal=True):
+            st.button("New patient", on_click=session.new_patient, width="stretch")
+            if examples:
+                is_shown = any(self.stored == session.as_entered(each) for each in card.examples)
+                st.menu_button(
+                    "Invented example" if is_shown else "Examples",
+                    list(examples),
+                    key=key,
+                    on_click=lambda: session.load_example(
+                        card.tool, examples[st.session_state[key]]
+                    ),
+                    width="stretch",
+                )

@@ -81,7 +81,15 @@ def test_two_units_that_disagree_are_rejected():
 
 
 def test_an_assay_limit_is_read_as_its_value():
-    assert read(SIZE.model_copy(update={"assay": True}), "<0.1", "> 500") == [0.1, 500]
+    assert read(SIZE.model_copy(update={"assay": True}), "<0.1", "> 500") == pytest.approx(
+        [0.1, 500]
+    )
+    assert read(SIZE.model_copy(update={"assay": True}), "<2")[0] < 2
+
+
+def test_a_gleason_score_may_be_written_as_its_patterns():
+    gleason = SIZE.model_copy(update={"name": "gleason"})
+    assert read(gleason, "3+4", "4 + 5 = 9", "3+4=8") == [7, 9, "'3+4=8' is not a number"]
 
 
 def test_one_input_in_two_columns_is_refused():

@@ -57,6 +57,14 @@ def test_one_is_not_assumed_to_be_the_event_in_a_column_called_alive(frame):
         intake(frame.rename(columns={"event": "alive"}), event_column="alive")
 
 
+def test_naming_one_word_for_death_does_not_censor_another(frame):
+    status = np.resize(["Dead", "Alive", "Deceased", "Lost"], 400)
+    with pytest.raises(InputError, match="'Deceased' would count as censored"):
+        intake(frame.assign(event=status), event_values=("Dead",))
+    result = intake(frame.assign(event=status), event_values=("Dead", "deceased"))
+    assert result.cohort.outcomes.event.sum() == 200
+
+
 def test_the_unit_comes_from_the_name_or_the_user(frame):
     days = frame.assign(time_months=frame["time_months"] * 30.4375)
     for name, unit in (("Time (days)", None), ("time", "days")):
@@ -86,6 +94,7 @@ def test_useless_and_leaking_columns_are_left_out_and_named(frame):
         "recurrence": (rng.integers(2, size=400), "known only later"),
         "x1": (died & (rng.random(400) < 0.7), "restates the outcome"),
         "x2": (np.where(died, rng.choice(["heart", "cancer"], 400), ""), "restates the outcome"),
+        "x5": (np.where(died, rng.choice(list("abcdef"), 400), "none"), "restates the outcome"),
         "x3": (time > 12, "length of follow-up"),
         "x4": (time * 30.4, "length of follow-up"),
     }
@@ -127,7 +136,7 @@ def test_inputs_are_inferred_with_their_meaning(frame):
         "her2": ["HER2+", "HER2-"],
         "ward": ["3", "11", "20"],
     }
-    assert np.nanmin(result.cohort.patients["psa"]) == 0.1
+    assert np.nanmin(result.cohort.patients["psa"]) == pytest.approx(0.1)
     assert np.nanmax(result.cohort.patients["nodes_examined"]) == 30
     assert {n for n, f in inputs(result).items() if f.optional} == {
         "psa",

@@ -77,7 +77,7 @@ def _examples(inputs: list[Input]) -> list[Example]:
     ]
 
 
-_ICARE_INPUTS = [asked.age_between(20, 79), asked.RACE, *RISK_FACTORS, *asked.SAFETY_INPUTS]
+_ICARE_INPUTS = [asked.age_between(20, 89), asked.RACE, *RISK_FACTORS, *asked.SAFETY_INPUTS]
 ICARE_LIT = Description(
     tool=TOOL_NAME,
     name="icare-lit",
@@ -86,7 +86,7 @@ ICARE_LIT = Description(
     basis="published",
     population="non-Hispanic white women",
     audience="Women aged 20 to 79 who have never had breast cancer and have no symptoms.",
-    era="the published literature model",
+    era="odds ratios from the literature",
     endpoint="Breast cancer",
     time_origin=TIME_ORIGIN,
     last_month=720,
@@ -147,10 +147,8 @@ GAIL = Description(
     usual_months=[60, 120],
     inputs=_GAIL_INPUTS,
     exclusions=SAFETY_EXCLUSIONS,
-    notices=[
-        DENSITY,
-        "The Gail model counts an unknown answer as the lowest risk, so it may understate hers.",
-    ],
+    unknown_rule="counted as the lowest risk",
+    notices=[DENSITY],
     counterpart="icare-lit",
     examples=_examples(_GAIL_INPUTS),
     method="Relative risks for her population group multiply that group's incidence in five-year "
@@ -159,6 +157,7 @@ GAIL = Description(
     limits=[
         "All 11 groups are US populations. Native American women, and those whose group is "
         "unknown, get the figures of white women.",
+        "It counts an unknown answer as the lowest risk, and so may understate hers.",
         "It has no lifestyle inputs, so it offers no what-ifs.",
         "The published figures have no standard errors, so there is no likely range. It has not "
         "been validated here on real women.",

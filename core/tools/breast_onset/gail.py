@@ -24,6 +24,8 @@ class Gail(OnsetModel):
     By the model's own rule an unknown answer counts as the lowest risk, and is not averaged over.
     """
 
+    last_age = LAST_AGE
+
     def __init__(self, arrays: Arrays) -> None:
         self._arrays = arrays
 

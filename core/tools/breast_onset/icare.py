@@ -107,6 +107,8 @@ def _before(yearly: Floats) -> Floats:
 class Icare(OnsetModel):
     """The two sub-models, joined at 50 by the authors' rule: R1 + (1 - R1) R2."""
 
+    last_age = LAST_AGE
+
     def __init__(self, arrays: Arrays) -> None:
         self.under_50, self.from_50 = (SubModel(name, arrays) for name in SUB_MODELS)
 

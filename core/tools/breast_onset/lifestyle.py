@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Flags, Floats
-from ...patients.batch import Patients, distinct, take
+from ...patients.batch import Patients, distinct, take, varied
 from ...patients.inputs import ChoiceInput, Input, NumberInput, Slider
 from ...patients.spelling import key
 from .checks import with_bmi
@@ -54,7 +54,7 @@ class Options:
     together: Change | None
 
 
-def _weight_measure(field: Input) -> str | None:
+def weight_measure(field: Input) -> str | None:
     """A site's own columns are recognised by name."""
     name = key(field.name)
     if isinstance(field, ChoiceInput):
@@ -70,10 +70,6 @@ def _steps(slider: Slider, low: float, high: float) -> Floats:
     return (slider.start + slider.step * np.arange(np.ceil(first), np.floor(last) + 1)).round(10)
 
 
-def _copies(woman: Patients, name: str, values: Floats) -> Patients:
-    return take(woman, np.zeros(len(values), dtype=np.intp)) | {name: values}
-
-
 def shown_risk(
     model: OnsetModel, inputs: Sequence[Input], woman: Patients, changed: Patients, months: Floats
 ) -> Shown:
@@ -85,7 +81,7 @@ def shown_risk(
     """
     woman, changed = with_bmi(woman), with_bmi(changed)
     plain = model.risk(changed, months)
-    weights = [f for f in inputs if isinstance(f, NumberInput) and _weight_measure(f)]
+    weights = [f for f in inputs if isinstance(f, NumberInput) and weight_measure(f)]
 
     def held(versions: Patients, fields: list[NumberInput]) -> Floats:
         if not fields:
@@ -121,7 +117,7 @@ def _worth_suggesting(field: Input, own: float) -> Floats:
             return np.array([values.index("former")] if using else [], dtype=float)
         # Nobody can go back to never having done something.
         return np.flatnonzero([key(value) != "never" for value in values]).astype(float)
-    if measure := _weight_measure(field):
+    if measure := weight_measure(field):
         # Only the body mass index tells whether she has weight to lose.
         return np.array([_TOP_OF_HEALTHY] if measure == "bmi" and own >= _OVERWEIGHT else [])
     steps = _steps(field.slider, field.slider.start, field.slider.stop)
@@ -152,7 +148,7 @@ def lifestyle_options(
         if field.what_if != ACTIONABLE or np.isnan(own := woman[field.name][0]):
             continue
         if len(values := _worth_suggesting(field, own)):
-            risk = model.risk(_copies(woman, field.name, values), months[at : at + 1])[:, 0]
+            risk = model.risk(varied(woman, field.name, values), months[at : at + 1])[:, 0]
             tried.append(change({field.name: float(values[np.argmin(risk)])}))
     tried.sort(key=lambda single: -single.reduction)
     # One change can make another worthwhile: weight counts once hormone therapy has stopped.

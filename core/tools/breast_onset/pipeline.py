@@ -42,8 +42,9 @@ class SavedPipeline(OnsetModel):
 
     @classmethod
     def load(cls, card: Card, arrays: Arrays) -> Self:
-        unknowns = Unknowns(card.cohort.spread_by, card.cohort.spreads)
-        return cls(card.inputs, PipelineStructure.model_validate(card.structure), arrays, unknowns)
+        return cls(
+            card.inputs, PipelineStructure.model_validate(card.structure), arrays, card.unknowns()
+        )
 
     def _risk(self, women: Patients, months: Floats, survived: float) -> Floats:
         survival = np.empty((count(women), len(self._learner.months)))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...models.card import Card, Description, Recipe
-from ...models.cohort import CohortSummary, Grouping
+from ...models.cohort import Grouping
 from ...models.model import Arrays
 from ...patients.inputs import Condition
 from ...survival.cohort import Cohort
@@ -24,17 +24,6 @@ SEED = 0
 # With a few cases in a hundred, MTLR needs far more women than the paper had to learn the model.
 DEMO_WOMEN, _TEST_WOMEN, _UNKNOWN_SHARE = 300_000, 50_000, 0.02
 
-_NO_COHORT = CohortSummary(
-    patients=0,
-    events=0,
-    spread_by=Grouping(),
-    spreads=[{}],
-    reference_by=Grouping(),
-    references=[],
-    similar_by=Grouping(),
-    similar=[0],
-)
-
 
 def _recipe(description: Description, files: list[Path], **settings: object) -> Recipe:
     return Recipe(
@@ -50,7 +39,6 @@ def _published(description: Description, kind: str, files: list[Path]) -> Card:
         **dict(description),
         kind=kind,
         structure={},
-        cohort=_NO_COHORT,
         validation=[],
         recipe=_recipe(description, files),
     )

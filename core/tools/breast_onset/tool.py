@@ -2,13 +2,16 @@ from ..tool import Option, Tool
 from . import pipeline
 from .gail import Gail
 from .icare import Icare
+from .rules import OnsetRules
 
 TOOL = Tool(
     name="breast-onset",
-    title="Breast cancer onset",
+    title="Breast cancer risk",
     question="What is a healthy woman's risk of breast cancer, and what can she change?",
     shipped=("icare-lit", "gail", "mtlr-demo"),
     kinds={"icare": Icare.load, "gail": Gail.load, pipeline.KIND: pipeline.SavedPipeline.load},
+    rules=OnsetRules(),
+    data_folder="breast",
     training_options=(
         Option("full", "Compare all 135 pipelines, not only the nine learners.", False),
         Option(

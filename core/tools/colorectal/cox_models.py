@@ -153,7 +153,8 @@ def build_sao_paulo(data: Path) -> tuple[Card, Arrays]:
 
 
 def build_sweden_us(data: Path) -> tuple[Card, Arrays]:
-    method, inputs = SWEDEN_US_METHOD, SWEDEN_US.inputs
+    # Histology decides only whether the model applies.
+    method, inputs = SWEDEN_US_METHOD, [f for f in SWEDEN_US.inputs if f != HISTOLOGY]
     files = [data / UCAN_FILE, data / TCGA_FILE]
     frames = [surgical_series(file) for file in files]
     ucan, tcga, pooled = (as_cohort(inputs, frame) for frame in (*frames, pd.concat(frames)))

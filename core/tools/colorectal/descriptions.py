@@ -1,6 +1,6 @@
 """The written part of each shipped colorectal card."""
 
-from ...models.card import Description, Example, Exclusion, Source
+from ...models.card import Caution, Description, Example, Exclusion, Source
 from ...patients.common import AGE, SEX, STAGE
 from .inputs import CLINICAL_STAGE, HISTOLOGY, PAPER_INPUTS, RESECTED, SITE, SUBSITE
 
@@ -88,13 +88,20 @@ SWEDEN_US = Description(
     era="diagnosed 1998 to 2019",
     last_month=60,
     usual_months=YEARS,
-    inputs=[AGE, SEX, STAGE, SITE, RESECTED],
+    inputs=[AGE, SEX, STAGE, SITE, RESECTED, HISTOLOGY],
     exclusions=[
         Exclusion(
             when={"stage": ["IV"], "resected": ["no", None]},
             reason="Nearly all of the Swedish and US patients had surgery, so in stage IV their "
             "figure applies only if the primary tumour is resected (done or planned).",
             better_model="sao-paulo",
+        )
+    ],
+    cautions=[
+        Caution(
+            when={"histology": ["signet ring", "undifferentiated"]},
+            text="The Swedish and US cohorts had no tumours of this histology, which do worse in "
+            "the São Paulo registry. Their figure is probably too hopeful.",
         )
     ],
     notices=[_NOT_INPUTS],
@@ -113,8 +120,8 @@ SWEDEN_US = Description(
         "Few patients were under 50, and TCGA's follow-up is short.",
         "The shape of the age effect was chosen with these cohorts in view, so the "
         "cross-validated check of each age group is a little optimistic.",
-        "Stage is pathological in TCGA, and has no substages here. Histology, grade and "
-        "microsatellite status are not counted.",
+        "Stage is pathological in TCGA, and has no substages here. Histology is only checked, "
+        "and grade and microsatellite status are not counted.",
         _ANY_CAUSE,
         _NO_TREATMENT,
     ],

@@ -72,7 +72,11 @@ HISTOLOGY = ChoiceInput(
     "tumours and lymphomas, are not covered.",
     optional=True,
     choices=[
-        Choice(value="adenocarcinoma", label="Adenocarcinoma", aliases=["8140", "8140/3"]),
+        Choice(
+            value="adenocarcinoma",
+            label="Adenocarcinoma",
+            aliases=["adenocarcinoma NOS", "8140", "8140/3"],
+        ),
         Choice(
             value="mucinous",
             label="Mucinous",

@@ -99,8 +99,7 @@ class Stack:
 
     @classmethod
     def load(cls, card: Card, arrays: Arrays) -> Self:
-        unknowns = Unknowns(card.cohort.spread_by, card.cohort.spreads)
-        return cls(StackStructure.model_validate(card.structure), arrays, unknowns)
+        return cls(StackStructure.model_validate(card.structure), arrays, card.unknowns())
 
     def predict(
         self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True

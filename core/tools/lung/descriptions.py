@@ -46,7 +46,20 @@ RESECTED = Description(
             when={"ecog": ["2", "3", "4"]},
             text="Few patients in the data had ECOG 2 or worse, and all were fit for surgery. The "
             "figure makes no allowance for poor performance status, and may be too hopeful.",
-        )
+        ),
+        Caution(
+            when={"n_stage": ["N3"]},
+            text="Hardly any patient in the data had N3 disease, which is seldom operable. The "
+            "figure is that for stage III as a whole, and is probably too hopeful.",
+        ),
+        *(
+            Caution(
+                when={"stage": [stage], "t_stage": [*small], "n_stage": ["N0"]},
+                text=f"Check the staging: this T with N0 contradicts stage {stage}. The figure "
+                "follows the stage group.",
+            )
+            for stage, small in (("II", ["T1"]), ("III", ["T1", "T2"]))
+        ),
     ],
     notices=[
         "Stage is pathological. These patients predate adjuvant targeted therapy and immunotherapy."

@@ -61,7 +61,7 @@ def _build(
 ) -> tuple[Card, Arrays]:
     validated = method.validate_and_fit(cohort, missing_study=True)
     by_stage = main_choice(cohort.inputs)
-    similar = grouping(cohort.inputs, by_stage, {"age": [*AGE_CUTS, 85]})
+    similar = grouping(cohort.inputs, by_stage, {"age": [35, *AGE_CUTS, 85]})
     summary = cohort.summary(
         description.last_month, Grouping(), grouping(cohort.inputs, by_stage), similar
     )

@@ -20,6 +20,7 @@ from . import wording
 from .derive import Derived, derive
 from .doubling import DoublingTime
 from .eligibility import FALLING, NOT_NMCRPC, eligibility, no_recommendation
+from .history import Histories
 from .inputs import PSADT
 from .men import cells_that, take_rows
 from .network import Networks
@@ -45,6 +46,11 @@ class Benefit:
         return self.intensified - self.adt
 
     @property
+    def gain_in_100(self) -> int:
+        """From the rounded figures, so that the numbers on the page add up."""
+        return int(100 * self.intensified + 0.5) - int(100 * self.adt + 0.5)
+
+    @property
     def number_needed_to_treat(self) -> int | None:
         """Rounded up, as is usual. None where the gain rounds to nothing or is a loss."""
         return ceil(round(1 / self.gain, 9)) if self.gain >= 0.005 else None
@@ -60,7 +66,10 @@ class Advice:
     rule: str
     # As the model read him, with any earlier visits: what `predict` and `visit_by_visit` take.
     patient: Patients
+    histories: Histories | None
     doubling: DoublingTime | None
+    # Why he is outside the model's population, if he is.
+    refusal: str | None
     cautions: list[str]
     near_cut_points: list[str]
     # What is missing or unreadable, each under its field's name.
@@ -68,6 +77,14 @@ class Advice:
     benefit: Benefit | None = None
     # Month by month from 0.
     curves: Curves | None = None
+
+
+def usual_smallest_gain(model: Model) -> float:
+    return (
+        model.predictor.structure.smallest_gain
+        if isinstance(model.predictor, Networks)
+        else SMALLEST_GAIN
+    )
 
 
 def advise(
@@ -84,7 +101,7 @@ def advise(
     """
     network = model.predictor.structure if isinstance(model.predictor, Networks) else None
     if smallest_gain is None:
-        smallest_gain = network.smallest_gain if network else SMALLEST_GAIN
+        smallest_gain = usual_smallest_gain(model)
     check_smallest_gain(smallest_gain)
     derived, patient, problems, notes = _read(model, values, history, order)
     doubling = derived.histories.doubling_times[0] if derived.histories else None
@@ -104,7 +121,9 @@ def advise(
         meets_rule=meets_rule,
         rule=wording.rule(months, meets_rule),
         patient=patient,
+        histories=derived.histories,
         doubling=doubling,
+        refusal=refusals[0] if refusals else None,
         cautions=[*map(wording.sentence, notes), *wording.slow_rise(months, refusals)],
         near_cut_points=wording.near_cut_points(model, patient),
         problems=problems,
@@ -177,7 +196,7 @@ def _headline(model: Model, worth: bool) -> str:
 
 
 def _reason(benefit: Benefit, smallest_gain: float, worth: bool) -> str:
-    gain, needed = round(100 * benefit.gain), benefit.number_needed_to_treat
+    gain, needed = benefit.gain_in_100, benefit.number_needed_to_treat
     change = f"{gain} more" if gain > 0 else f"{-gain} fewer" if gain else "no more"
     if benefit.interval:
         change += " (likely range {:.0f} to {:.0f})".format(*(100 * x for x in benefit.interval))

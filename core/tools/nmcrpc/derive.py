@@ -1,6 +1,6 @@
 """From a table of visits to one row for each man, with the flat inputs that a model takes."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ...patients.checking import Remark, check, column_names
 from ...patients.dates import DateOrder
 from ...patients.inputs import Input
 from ...patients.table import Column, Table
+from .. import rules
 from .doubling import NOT_RISING, TOO_FEW, DoublingTime
 from .history import DATE_NAMES, PATIENT_ID, Histories, read_histories
 from .inputs import ON_ADT, PSA, PSADT
@@ -22,14 +23,7 @@ _OUTCOME = ("time_months", "event")
 
 
 @dataclass(frozen=True)
-class Derived:
-    """Remarks are on rows of `table`. A man with a problem gets no figure."""
-
-    table: Table
-    # To be merged into the checked patients: a network reads a man's earlier visits from them.
-    visits: Patients = field(default_factory=dict)
-    problems: list[Remark] = field(default_factory=list)
-    notes: list[Remark] = field(default_factory=list)
+class Derived(rules.Derived):
     # None if the table was flat already.
     histories: Histories | None = None
 

@@ -21,6 +21,17 @@ NETWORK_LIMITS = [
     "It ranks no drugs, and does not count side effects.",
 ]
 
+_HISTORY = """10 Jun 2025  <0.1
+15 Oct 2025  0.9
+12 Jan 2026  1.5
+20 Apr 2026  2.4
+15 Jul 2026  3.9"""
+_CONFIRMED: dict[str, str | float] = {
+    "on_adt": "yes",
+    "distant_metastasis": "no",
+    "testosterone": 18,
+}
+
 TRIALS = Description(
     tool="nmcrpc",
     name="trials",
@@ -37,11 +48,16 @@ TRIALS = Description(
     usual_months=[12, 24, 36],
     headline_month=24,
     inputs=[PSADT, PSA, NODES, GLEASON, *SCREENING],
+    unknown_rule="taken as the trials' average",
     notices=[
         "Built from trial summaries. It has not been validated on patients.",
         "It ranks no drugs. Age and other illness are not inputs.",
     ],
     examples=[
+        Example(
+            label="A rising PSA history",
+            values={"history": _HISTORY, "nodes": "N0", "gleason": 8, **_CONFIRMED},
+        ),
         Example(
             label="PSA 12, doubling in 4.5 months",
             values={"psadt_months": 4.5, "psa": 12, "nodes": "N0", "gleason": 7},
@@ -95,6 +111,17 @@ WTTE_RNN_DEMO = Description(
     inputs=[AGE, PSA, GLEASON, BMI, CHARLSON, *SCREENING],
     notices=["Fitted to simulated men. The risks and the effect of treatment are made up."],
     examples=[
+        Example(
+            label="72, with a rising PSA history",
+            values={
+                "history": _HISTORY,
+                "age": 72,
+                "gleason": 8,
+                "bmi": 27,
+                "charlson": 2,
+                **_CONFIRMED,
+            },
+        ),
         Example(
             label="68, fit, Gleason 9",
             values={"age": 68, "psa": 12, "gleason": 9, "bmi": 28, "charlson": 1},

@@ -20,7 +20,6 @@ CALCULATOR = TrialStructure(
         Factor(of="psa", cut=7.8, above=False, hazard_ratio=0.59, share=0.50),
     ],
 )
-TRIAL_MEN = 1_401 + 1_207 + 1_509
 LOWEST_TRIAL_PSA = 2
 CASTRATE_NG_DL = 50
 

@@ -4,11 +4,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...models.card import Card, Recipe
-from ...models.cohort import CohortSummary, Grouping, Spread
+from ...models.cohort import Grouping
 from ...models.model import Arrays
 from ..training import Request, summarise_local
 from .descriptions import TRIALS, WTTE_RNN_DEMO
-from .evidence import CALCULATOR, TRIAL_MEN
+from .evidence import CALCULATOR
 from .intake import take_in_visits
 from .method import validate_and_fit
 from .settings import Settings
@@ -20,31 +20,10 @@ def _command(name: str) -> str:
 
 
 def build_trials(_: Path) -> tuple[Card, Arrays]:
-    optional = {field.name for field in TRIALS.inputs if field.optional}
-    unknowns = {
-        factor.of: Spread(
-            values=[factor.cut, factor.cut + 1], shares=[factor.share, round(1 - factor.share, 2)]
-        )
-        for factor in CALCULATOR.factors
-        if factor.of in optional
-    }
-    # There are no patient rows to count events in or to draw reference curves from.
-    everyone = Grouping()
-    summary = CohortSummary(
-        patients=TRIAL_MEN,
-        events=0,
-        spread_by=everyone,
-        spreads=[unknowns],
-        reference_by=everyone,
-        references=[],
-        similar_by=everyone,
-        similar=[TRIAL_MEN],
-    )
     card = Card(
         **dict(TRIALS),
         kind="trial-calculator",
         structure=CALCULATOR.model_dump(),
-        cohort=summary,
         validation=[],
         recipe=Recipe(command=_command(TRIALS.name), seed=0),
     )

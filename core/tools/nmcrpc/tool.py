@@ -3,6 +3,7 @@ from typing import get_args
 from ...patients.dates import DateOrder
 from ..tool import Option, Tool
 from .network import Networks
+from .rules import TreatmentRules
 from .settings import Settings
 from .trials import Trials
 
@@ -10,10 +11,11 @@ _USUAL = Settings()
 
 TOOL = Tool(
     name="nmcrpc",
-    title="Castration-resistant prostate cancer",
+    title="Prostate cancer: nmCRPC",
     question="PSA is rising on hormone therapy, without metastases. Is it time to intensify?",
     shipped=("trials", "wtte-rnn-demo"),
     kinds={"trial-calculator": Trials.load, "wtte-rnn": Networks.load},
+    rules=TreatmentRules(),
     training_options=(
         Option("landmark", "Months from nmcrpc_date to the decision.", _USUAL.landmark_months),
         Option("milestone", "Months from the landmark to the comparison.", _USUAL.milestone_months),

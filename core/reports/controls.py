@@ -1,0 +1,49 @@
+"""The what-if controls and their frames, as the result panel's script takes them."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from ..patients.inputs import ChoiceInput
+from ..workflows.what_if import Frame, WhatIf
+from . import words
+from .figures import as_percent
+
+Payload = dict[str, Any]
+_UNCHANGED = {"text": "Move a control to draw the changed curve over this patient's own."}
+
+
+def controls_payload(
+    changed: WhatIf,
+    describe: Callable[[Frame], Payload],
+    inert: Collection[str] = (),
+    labels: Mapping[str, Callable[[float], str]] = {},
+) -> Payload:
+    """`describe` gives a frame's `figure` and `text`, and any table `cells` and icon `crowd`.
+
+    `labels` may word an input's positions in its own way.
+    """
+
+    def frame_payload(frame: Frame) -> Payload:
+        if not frame.changes:
+            return _UNCHANGED
+        lead = f"With {words.listed([words.with_value(*change) for change in frame.changes])}: "
+        if frame.withheld:
+            return {"lead": lead, "text": f"no figure. {frame.withheld}"}
+        described = describe(frame)
+        text = f"{described['text']} {frame.caution}".rstrip()
+        return described | {"lead": lead, "text": text, "curves": as_percent(frame.curves)}
+
+    controls = [
+        {
+            "name": field.name,
+            "label": field.label,
+            "evidence": "does not move this estimate" if field.name in inert else field.what_if,
+            "kind": "switch" if isinstance(field, ChoiceInput) else "slider",
+            "labels": list(map(labels.get(field.name, field.describe), control.values.tolist())),
+            "own": control.own,
+            "frames": list(map(frame_payload, control.frames)),
+        }
+        for control in sorted(changed.controls, key=lambda control: control.field.name in inert)
+        for field in [control.field]
+    ]
+    return {"controls": controls, "moved": changed.moved, "unchanged": _UNCHANGED}

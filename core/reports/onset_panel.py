@@ -1,0 +1,129 @@
+"""The result panel for a healthy woman's risk of breast cancer."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Floats
+from ..patients.batch import Patients
+from ..patients.inputs import Input
+from ..tools.breast_onset import lifestyle, paper_findings
+from ..tools.breast_onset.checks import with_bmi
+from ..tools.breast_onset.inputs import RACE, SAFETY_INPUTS
+from ..tools.breast_onset.onset import LIFETIME_AGE, OnsetModel
+from ..workflows.consult import Consultation, counterpart, effects
+from ..workflows.screening import few_similar
+from ..workflows.what_if import Control, Frame, Outcomes, what_if
+from . import words
+from .controls import Payload, controls_payload
+from .figures import BLUE, GREY, Figure, as_percent, axis, figure, line, what_if_line, with_hover
+from .templating import render
+
+_PARTS = ("answer", "legend", "people", "years", "next", "effects", "wide")
+
+
+def onset_panel(
+    answer: Consultation, values: Mapping[str, object], moved: Mapping[str, int]
+) -> Payload:
+    model, card, months = answer.model.predictor, answer.card, answer.months
+    assert isinstance(model, OnsetModel)
+    woman = with_bmi(answer.patient)
+    age = float(woman["age"][0]) if "age" in woman else np.nan
+    average = model.average_risk(woman, months)[0]
+    wanted = np.isin(months, card.usual_months) | np.isclose(age + months / 12, LIFETIME_AGE)
+    rows = sorted({*np.flatnonzero(wanted & (months > 0)).tolist(), len(months) - 1})
+    options = lifestyle.lifestyle_options(model, card.inputs, woman, months, months[answer.at])
+    shown = {
+        "answer": answer,
+        "card": card,
+        "fields": {field.name: field for field in card.inputs},
+        "period": partial(_period, age),
+        "average": average,
+        "rows": rows,
+        "other": counterpart(answer, values),
+        "few_similar": few_similar(card, woman)[0],
+        "effects": [pair for pair in effects(answer) if _is_shown_as_effect(pair[0])],
+        "options": options,
+        "has_lifestyle": any(field.what_if for field in card.inputs),
+        "associations": lifestyle.ASSOCIATIONS,
+        "findings": paper_findings,
+    }
+    parts = {part: render(f"onset/{part}.html", **shown) for part in _PARTS}
+    # With her weight unknown there is no gain or loss to show.
+    inputs = [
+        field.model_copy(update={"what_if": None})
+        if lifestyle.weight_measure(field) and np.isnan(woman[field.name][0])
+        else field
+        for field in card.inputs
+    ]
+    changed = what_if(inputs, woman, moved, partial(_if_changed, model, answer, woman))
+    metres = float(woman["height_cm"][0]) / 100 if "height_cm" in woman else np.nan
+    in_kilograms = (
+        {"bmi": lambda bmi: f"{bmi:.1f} ({bmi * metres**2:.0f} kg)"} if metres > 0 else {}
+    )
+    return {
+        "parts": parts | {"source": render("source.html", card=card)},
+        "figure": _risk_figure(answer, age, average, changed_top=_highest(changed.controls)),
+        "crowd": [words.of_100(answer.curve[-1])] * 2,
+    } | controls_payload(changed, partial(_describe, answer, age, rows), labels=in_kilograms)
+
+
+def _is_shown_as_effect(field: Input) -> bool:
+    """Not weight, which the model can make look protective. The what-ifs show it safely."""
+    return not (lifestyle.weight_measure(field) or field in (RACE, *SAFETY_INPUTS))
+
+
+def _if_changed(
+    model: OnsetModel, answer: Consultation, woman: Patients, changed: Patients
+) -> Outcomes:
+    shown = lifestyle.shown_risk(model, answer.card.inputs, woman, changed, answer.months)
+    held = np.flatnonzero(shown.weight_held).tolist()
+    return Outcomes(shown.risk[:, None], cautions=dict.fromkeys(held, lifestyle.WEIGHT_HELD))
+
+
+def _highest(controls: list[Control]) -> float:
+    return max((frame.curves[0, -1] for control in controls for frame in control.frames), default=0)
+
+
+def _period(age: float, months: float) -> str:
+    if months in (60, 120) or np.isnan(age) or age + months / 12 < LIFETIME_AGE - 1e-6:
+        return f"in the next {words.duration(months)}"
+    return f"by age {age + months / 12:.0f}"
+
+
+def _describe(answer: Consultation, age: float, rows: list[int], frame: Frame) -> Payload:
+    risk, horizon = frame.curves[0], answer.months[answer.at]
+    change = words.of_1000(risk[answer.at]) - words.of_1000(answer.curve[answer.at])
+    later = ""
+    if change < 0:
+        delay = lifestyle.months_later(answer.months, answer.curve, risk, horizon)
+        later = f" She would reach her present figure {words.delay(delay)}."
+    own, changed = words.of_100(answer.curve[-1]), words.of_100(risk[-1])
+    return {
+        "figure": f"{words.how_many_of_1000(risk[answer.at])} of 1,000",
+        "text": f" {_period(age, horizon)}, {words.difference(change)}.{later}",
+        "crowd": [own, changed],
+        "difference": f"what if: {words.difference(changed - own)}",
+        "cells": [words.small_percent(risk[row]) for row in rows],
+    }
+
+
+def _risk_figure(answer: Consultation, age: float, average: Floats, changed_top: float) -> Figure:
+    x = (np.nan_to_num(age) + answer.months / 12).round(2).tolist()
+    # Room for most what-ifs, without flattening her own curve.
+    top = 110 * max(answer.curve[-1], average[-1], min(changed_top, 2.5 * answer.curve[-1]), 0.01)
+    traces = [
+        line(x, as_percent(average), "Average woman", GREY, dash="dot"),
+        line(x, as_percent(answer.curve), "This woman", BLUE, width=3),
+        what_if_line(x),
+    ]
+    return with_hover(
+        figure(
+            answer.card,
+            traces,
+            axis("Years from now" if np.isnan(age) else "Age", x[0], x[-1]),
+            axis("Risk of breast cancer", 0, top, ticksuffix="%"),
+        ),
+        decimals=1,
+    )

@@ -1,0 +1,91 @@
+"""The result panel of a survival model: finished HTML, a figure, and each what-if frame."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from ..models.card import Card
+from ..models.explanation import Explanation
+from ..workflows.consult import Consultation, NoFigure, counterpart, effects, parts_of
+from ..workflows.screening import FEW_SIMILAR
+from ..workflows.what_if import Frame, what_if
+from . import words
+from .controls import Payload, controls_payload
+from .figures import survival_figure
+from .network_view import network_view
+from .templating import render
+
+_PARTS = ("answer", "legend", "people", "years", "next", "effects", "source")
+
+
+def no_figure_panel(card: Card, answer: NoFigure) -> Payload:
+    return {"parts": {"answer": render("no_figure.html", card=card, answer=answer)}}
+
+
+def error_panel(message: str) -> Payload:
+    return {"parts": {"answer": render("error.html", message=message)}}
+
+
+def survival_panel(
+    answer: Consultation, values: Mapping[str, object], moved: Mapping[str, int]
+) -> Payload:
+    card, months, band = answer.card, answer.months, answer.band
+    assert card.cohort and band.low is not None and band.high is not None
+    label, reference = answer.reference()
+    similar = int(card.cohort.similar_patients(answer.patient)[0])
+    # Where in `months` each row of the table is.
+    rows = np.flatnonzero(np.isin(months, card.usual_months) & (months > answer.survived)).tolist()
+    explanation = answer.explain()
+    inert = {node.name for node in explanation.nodes if not node.matters} if explanation else set()
+    shown = {
+        "answer": answer,
+        "card": card,
+        "labels": {field.name: field.label for field in card.inputs},
+        "low": band.low[0],
+        "high": band.high[0],
+        "rows": rows,
+        "reference_label": label,
+        "reference": reference,
+        "similar": similar if similar < FEW_SIMILAR else None,
+        "other": counterpart(answer, values),
+        "effects": effects(answer),
+        "explanation": explanation,
+        "spread": explanation and _spread(explanation, answer.at),
+        "inert": inert,
+        "part_of": {
+            part.name: whole
+            for whole in card.inputs
+            if whole not in answer.unknown
+            for part in parts_of(whole, card)
+        },
+    }
+    parts = {part: render(f"{part}.html", **shown) for part in _PARTS}
+    if explanation:
+        parts["wide"] = network_view(answer, explanation)
+    changed = what_if(card.inputs, answer.patient, moved, answer.if_changed)
+    return {
+        "parts": parts,
+        "figure": survival_figure(card, months, band, reference, explanation),
+        "crowd": [words.of_100(answer.curve[answer.at])] * 2,
+    } | controls_payload(changed, partial(_describe, answer, rows), inert)
+
+
+def _spread(explanation: Explanation, at: int) -> str | None:
+    low, high = explanation.low[at], explanation.high[at]
+    return words.likely_range(low, high) if words.of_100(low) < words.of_100(high) else None
+
+
+def _describe(answer: Consultation, rows: list[int], frame: Frame) -> Payload:
+    survival = frame.curves[0].tolist()
+    # From the rounded figures, so that the numbers on the page add up.
+    own, changed = words.of_100(answer.curve[answer.at]), words.of_100(survival[answer.at])
+    when = words.duration(answer.months[answer.at], spelled=True)
+    condition = f" who had lived {words.duration(answer.survived, True)}" if answer.survived else ""
+    return {
+        "figure": f"{words.how_many(survival[answer.at])} of 100",
+        "text": f"{condition} alive at {when}, {words.difference(changed - own)}.",
+        "crowd": [own, changed],
+        "difference": f"what if: {words.difference(changed - own)}",
+        "cells": [words.percent(survival[row]) for row in rows],
+    }

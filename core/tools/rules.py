@@ -1,0 +1,58 @@
+"""What a tool knows about patients that a card's inputs cannot say. By default, nothing."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..models.card import Exclusion
+from ..models.model import Model
+from ..patients.batch import Patients
+from ..patients.checking import Remark
+from ..patients.dates import DateOrder
+from ..patients.table import Table
+
+Excluded = list[tuple[Exclusion, Flags]]
+
+
+@dataclass(frozen=True)
+class Derived:
+    """One row for each patient. Remarks are on those rows, and a problem rejects its row."""
+
+    table: Table
+    # Earlier values of repeated inputs, to be merged into the checked patients.
+    visits: Patients = field(default_factory=dict)
+    problems: list[Remark] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
+
+
+class Rules:
+    # Headers besides the inputs' that mark a file's header row.
+    columns: tuple[str, ...] = ()
+
+    def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
+        """Turn what people have, such as a PSA history, into the model's flat inputs."""
+        return Derived(table)
+
+    def contradictions(self, patients: Patients) -> list[Remark]:
+        return []
+
+    def exclusions(self, model: Model, patients: Patients) -> Excluded:
+        """Beyond the card's own."""
+        return []
+
+    def cautions(self, model: Model, patients: Patients) -> list[Remark]:
+        return []
+
+    def not_needed(self, patients: Patients) -> dict[str, Flags]:
+        """Where an empty input is not an unknown that the model has to allow for."""
+        return {}
+
+    def further_results(
+        self, model: Model, patients: Patients, survived: float
+    ) -> dict[str, Floats]:
+        """Columns that go with the usual times."""
+        return {}
+
+    def page_months(self, model: Model, patient: Patients, survived: float) -> Floats:
+        return np.arange(survived, model.card.last_month + 1)

@@ -1,0 +1,127 @@
+"""Decide who gets a figure, and what must be said beside it. Pages and files both come here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags
+from ..errors import InputError
+from ..models.card import Card
+from ..models.model import Model
+from ..patients.batch import Patients, count, meets
+from ..patients.checking import Remark, check, column_names
+from ..patients.dates import DateOrder
+from ..patients.inputs import ChoiceInput
+from ..patients.seer import without_node_codes
+from ..patients.spelling import key, quoted
+from ..patients.table import Table
+from ..tools.rules import Excluded, Rules
+from ..tools.tool import find_tool
+
+# With fewer similar patients than this behind it, a figure carries a warning.
+FEW_SIMILAR = 30
+
+
+@dataclass(frozen=True)
+class Screened:
+    table: Table
+    patients: Patients
+    problems: list[Remark]
+    # Among the rows without a problem, and one reason at most for each.
+    excluded: Excluded
+    cautions: list[Remark]
+    accepted: Flags
+
+
+def rules_of(card: Card) -> Rules:
+    return find_tool(card.tool).rules
+
+
+def screen(model: Model, table: Table, order: DateOrder | None = None) -> Screened:
+    card, rules = model.card, rules_of(model.card)
+    derived = rules.derive(model, table, order)
+    counted, codes = without_node_codes(derived.table)
+    checked = check(card.inputs, counted)
+    _require_some_input(card, derived.table)
+    _refuse_near_misses(card, derived.table)
+    patients = checked.patients | derived.visits
+    accepted = np.ones(len(derived.table), dtype=bool)
+    problems = []
+    # What follows from an earlier kind of problem, such as a value that is then missing, is noise.
+    for found in (derived.problems, checked.problems, rules.contradictions(patients)):
+        problems += [kept for problem in found for kept in problem.among(accepted)]
+        for problem in found:
+            accepted[problem.rows] = False
+    excluded = []
+    for rule, applies in exclusions(model, patients):
+        if (rows := applies & accepted).any():
+            excluded.append((rule, rows))
+            accepted &= ~rows
+    remarks = [
+        *derived.notes,
+        *(c for c in codes if c.name in patients),
+        *checked.adjustments,
+        *rules.cautions(model, patients),
+    ]
+    for caution in card.cautions:
+        remarks += Remark.on("", meets(caution.when, card.inputs, patients), caution.text)
+    cautions = [kept for remark in remarks for kept in remark.among(accepted)]
+    return Screened(derived.table, patients, problems, excluded, cautions, accepted)
+
+
+def _require_some_input(card: Card, table: Table) -> None:
+    """Where every input may be unknown, the wrong file would otherwise get the average curve."""
+    if all(field.optional for field in card.inputs) and table.names:
+        accepted = {key(name) for field in card.inputs for name in column_names(field)}
+        if not accepted & set(table.keys):
+            names = ", ".join(field.name for field in card.inputs)
+            raise InputError(
+                f"patients: no column is one of this model's inputs, which are {names}."
+            )
+
+
+def _refuse_near_misses(card: Card, table: Table) -> None:
+    """A column `pStage` of stages must not be passed over while stage counts as unknown."""
+    given = set(table.keys)
+    absent = [
+        field
+        for field in card.inputs
+        if field.optional
+        and isinstance(field, ChoiceInput)
+        and not given & {field.name, key(field.label)}
+    ]
+    for field in absent:
+        for name, column in zip(table.keys, table.columns, strict=True):
+            is_near = field.name in name or (field.name, name) == ("sex", "gender")
+            if is_near and all(name not in map(key, column_names(f)) for f in card.inputs):
+                alone = field.model_copy(update={"asked_when": {}})
+                read = check([alone], Table([field.name], [column], table.row_numbers))
+                if 2 * (~np.isnan(read.patients[field.name])).sum() > len(table):
+                    raise InputError(
+                        f"{field.name}: there is no such column, but {quoted(name)} looks like it. "
+                        f"Rename that column, or give {field.name} as unknown."
+                    )
+
+
+def exclusions(model: Model, patients: Patients) -> Excluded:
+    """The first that applies is the reason to give."""
+    card = model.card
+    on_card = [(rule, meets(rule.when, card.inputs, patients)) for rule in card.exclusions]
+    return on_card + rules_of(card).exclusions(model, patients)
+
+
+def unknown_inputs(card: Card, patients: Patients) -> Iterator[tuple[str, Flags]]:
+    """Each input that the model uses, and where it is unknown, if it is anywhere."""
+    not_needed = rules_of(card).not_needed(patients)
+    for field in card.inputs:
+        if field.optional and (card.cohort is None or field.name in card.cohort.spreads[-1]):
+            gap = np.isnan(patients[field.name]) & meets(field.asked_when, card.inputs, patients)
+            if (gap := gap & ~not_needed.get(field.name, np.False_)).any():
+                yield field.name, gap
+
+
+def few_similar(card: Card, patients: Patients) -> Flags:
+    if card.cohort is None:
+        return np.zeros(count(patients), dtype=bool)
+    return card.cohort.similar_patients(patients) < FEW_SIMILAR
