@@ -18,6 +18,8 @@ lint: .venv/all-installed
 requirements: .venv/all-installed
 	$(BIN)/uv pip compile pyproject.toml --extra train --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command "make requirements" --output-file requirements.txt
+	# Which GPU libraries torch needs, if any, depends on its build.
+	sed -i -E '/^(nvidia-|cuda-|triton)/d' requirements.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

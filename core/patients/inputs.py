@@ -78,7 +78,8 @@ class NumberInput(BaseInput):
         return math.nextafter(value, {"<": self.minimum, ">": self.maximum}.get(bound, value))
 
     def describe(self, value: float) -> str:
-        return f"{value if value % 1 == 0 else float(f'{value:.4g}'):g} {self.unit}".strip()
+        shown = round(value, 2) if abs(value) >= 1 else float(f"{value:.3g}")
+        return f"{shown:g} {self.unit}".strip()
 
 
 class Choice(Record):

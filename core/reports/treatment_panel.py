@@ -93,7 +93,9 @@ def _describe(
         else f", which {'reaches' if worth else 'falls short of'} your threshold"
     )
     return {
-        "figure": "{} on ADT alone, {} intensified".format(*map(words.of_100, frame.curves[:, at])),
+        "figure": "{} of 100 on ADT alone, {} intensified".format(
+            *map(words.of_100, frame.curves[:, at])
+        ),
         "text": f". The gain goes from {own.gain_in_100} to {changed.gain_in_100} in 100{verdict}.",
         "cells": [f"{words.percent(alone[row])}, {words.percent(treated[row])}" for row in rows],
     }

@@ -29,7 +29,7 @@ from .what_if import Outcomes, WhatIf, positions_of, what_if
 MOST_HISTORY_CHARACTERS = 100_000
 _MONTHS_TO_NEXT_PSA = 3
 _NEXT_PSA = PSA.model_copy(
-    update={"name": "next_psa", "label": f"Next PSA, in {_MONTHS_TO_NEXT_PSA} months"}
+    update={"name": "next_psa", "label": f"Next PSA (in {_MONTHS_TO_NEXT_PSA} months)"}
 )
 
 

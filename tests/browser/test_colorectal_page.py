@@ -121,7 +121,10 @@ def test_values_last_until_new_patient(visit):
     expected = f"About {alive('sao-paulo', histology='signet ring')} of 100"
     expect(sentence(page)).to_contain_text(expected)
     pick(page, "Model", "Sweden and US")
-    expect(page.locator(".oc-other")).to_contain_text(f"about {alive('sao-paulo')} of 100")
+    expect(page.locator(".oc-other")).to_contain_text(
+        f"about {alive('sao-paulo', histology='signet ring')} of 100"
+    )
+    expect(page.get_by_text("had no tumours of this histology")).to_be_visible()
     pick(page, "Model", "São Paulo registry")
     page.get_by_role("link", name="Oncurve").click()
     expect(page.get_by_role("button", name="See an example").first).to_be_visible()

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 import oncurve
@@ -21,6 +23,12 @@ def test_the_answer_sharpens_as_values_arrive(visit):
     expect(statement(page)).to_contain_text(f"about {alive(n_stage='N2', sex='female')} of 100")
     switch(page, "Pathological stage", "IV")
     expect(statement(page)).to_contain_text("no figure")
+    choose(page, "Pathological stage", "III")
+    choose(page, "T category", "T2")
+    expect(page.locator(".oc-effects tr").first).to_contain_text(
+        re.compile(r"stage: III.*raises by 2\d", re.S)
+    )
+    expect(page.locator(".oc-effects")).to_contain_text("counted in pathological stage")
     choose(page, "ECOG", "2")
     expect(page.get_by_text("makes no allowance for poor performance status")).to_be_visible()
     choose(page, "Pathological stage", "I")

@@ -187,3 +187,11 @@ def test_predicting_imports_no_fitting_library():
     assert "numpy" in loaded and not {"scipy", "sklearn", "lifelines", "torch", "streamlit"} & set(
         loaded
     )
+
+
+def test_seer_node_codes_are_unknown_at_prediction_too():
+    coded, blank = (
+        oncurve.predict("colorectal", PATIENT | {"nodes_examined": nodes}, "stack-demo").iloc[0]
+        for nodes in (99, None)
+    )
+    assert coded["survival_60m"] == blank["survival_60m"] and "SEER" in coded["note"]

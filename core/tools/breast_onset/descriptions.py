@@ -68,14 +68,8 @@ _WOMEN: dict[str, dict[str, str | float]] = {
 }
 
 
-def _examples(inputs: list[Input]) -> list[Example]:
-    safe: dict[str, str | float] = {question.name: "no" for question in asked.SAFETY_INPUTS}
-    names = {field.name for field in inputs}
-    return [
-        Example(label=label, values={n: v for n, v in (values | safe).items() if n in names})
-        for label, values in _WOMEN.items()
-    ]
-
+_SAFE: dict[str, str | float] = {question.name: "no" for question in asked.SAFETY_INPUTS}
+_EXAMPLES = [Example(label=label, values=values | _SAFE) for label, values in _WOMEN.items()]
 
 _ICARE_INPUTS = [asked.age_between(20, 89), asked.RACE, *RISK_FACTORS, *asked.SAFETY_INPUTS]
 ICARE_LIT = Description(
@@ -102,7 +96,7 @@ ICARE_LIT = Description(
     ],
     notices=[DENSITY],
     counterpart="gail",
-    examples=_examples(_ICARE_INPUTS),
+    examples=_EXAMPLES,
     method="Odds ratios from the literature, one set under 50 and one from 50, multiply a baseline "
     "hazard that reproduces population incidence. The risk allows for death from other causes. An "
     "unknown answer is averaged over its distribution among the model's reference women, which "
@@ -150,7 +144,7 @@ GAIL = Description(
     unknown_rule="counted as the lowest risk",
     notices=[DENSITY],
     counterpart="icare-lit",
-    examples=_examples(_GAIL_INPUTS),
+    examples=_EXAMPLES,
     method="Relative risks for her population group multiply that group's incidence in five-year "
     "bands of age. The risk allows for death from other causes.",
     sources=[BCRAT],
@@ -183,7 +177,7 @@ MTLR_DEMO = Description(
     exclusions=SAFETY_EXCLUSIONS,
     notices=[DENSITY],
     counterpart="icare-lit",
-    examples=_examples(_DEMO_INPUTS),
+    examples=_EXAMPLES,
     method="The paper's winning pipeline: gaps filled by chained equations, features selected by "
     "an elastic-net Cox model, and multi-task logistic regression (MTLR). The features let effects "
     "differ before and after 50. An unknown answer is averaged over the simulated women.",

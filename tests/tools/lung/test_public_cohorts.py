@@ -143,3 +143,12 @@ def test_a_small_cohort_is_told_to_try_the_other_rule(cli, shared_data):
         "No input"
         not in cli("train", "lung", file, "--name", "b", "--rule", "minimum", *options).stderr
     )
+
+
+def test_a_misnamed_column_is_not_taken_for_an_unknown():
+    with pytest.raises(oncurve.InputError, match="'pstage' looks like it"):
+        oncurve.predict("lung", pd.DataFrame({"age": [70], "pStage": ["IV"]}))
+    assert (
+        oncurve.predict("lung", pd.DataFrame({"age": [70], "t_stage": ["T2"]}))["survival_36m"][0]
+        > 0
+    )

@@ -137,7 +137,7 @@ def test_ambiguous_dates_ask_for_the_order(trials, visits):
 )
 def test_pasted_reports(text):
     histories = read_histories(read_pasted(text).table)
-    assert histories.psa.tolist() == [0.1, 1.5, 3]
+    assert histories.psa.tolist() == pytest.approx([0.1, 1.5, 3], abs=1e-12)
     assert histories.undetectable.tolist() == [True, False, False]
     assert np.diff(histories.day).tolist() == [90, 91]
 

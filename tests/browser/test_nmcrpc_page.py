@@ -1,0 +1,75 @@
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import oncurve
+from core.tools.nmcrpc.advice import advise
+from core.workflows.catalogue import load_model
+from core.workflows.treatment_choice import history_from_text, treatment_what_if
+
+from .steps import choose, fits_sideways, pick, sentence, statement
+
+REPORT = "01/09/2026 PSA 7.9\n01/01/2025 PSA <0.1\n01/01/2026 PSA 2\n01/05/2026 PSA 4"
+VISITS = pd.DataFrame(
+    {"date": ["2026-09-01", "2025-01-01", "2026-01-01", "2026-05-01"], "psa": [7.9, "<0.1", 2, 4]}
+)
+
+
+def in_100(visits, model=None, **values):
+    result = oncurve.predict("nmcrpc", visits.assign(**values), model)
+    return [round(100 * result[f"survival_24m_{arm}"][0]) for arm in ("adt", "intensified")]
+
+
+def test_a_pasted_history_leads_to_a_recommendation(visit):
+    page = visit("nmcrpc")
+    history = page.get_by_role("textbox", name="PSA history")
+    history.fill(REPORT)
+    history.blur()
+    expect(page.get_by_role("alert")).to_contain_text("day and month cannot be told apart")
+    choose(page, "Is 03/04/2026", "3 April")
+    alone, treated = in_100(VISITS)
+    expect(sentence(page)).to_have_text(
+        "The trials support offering an androgen-receptor inhibitor on top of ADT."
+    )
+    expect(page.locator(".oc-other").first).to_contain_text(f"about {alone} would be alive")
+    expect(page.locator(".oc-crowd .oc-gained")).to_have_count(treated - alone)
+    expect(page.get_by_text("is close to 7.8 ng/mL")).to_be_visible()
+    expect(page.locator("[data-figure=psa] .point")).to_have_count(4)
+    page.get_by_role("slider", name="Next PSA").press("Home")
+    expect(statement(page)).to_contain_text("no figure")
+    page.get_by_role("slider", name="Smallest gain").press("End")
+    expect(sentence(page)).to_contain_text("less than you asked for")
+    choose(page, "Distant metastasis", "Yes")
+    expect(page.get_by_role("alert")).to_contain_text("this is not nmCRPC")
+
+
+def test_an_uploaded_history_feeds_the_networks_on_a_phone(visit, tmp_path):
+    VISITS.assign(age=70, gleason=8).to_excel(tmp_path / "man.xlsx", index=False)
+    page = visit("nmcrpc", width=390, height=844)
+    pick(page, "Model", "Recurrent networks")
+    expect(page.get_by_role("textbox", name="Age at nmCRPC")).to_be_visible()
+    page.get_by_text("Upload a history").click()
+    page.locator("input[type=file]").set_input_files(tmp_path / "man.xlsx")
+    alone, _ = in_100(VISITS, "wtte-rnn-demo", age=70, gleason=8)
+    expect(page.locator(".oc-crowd .oc-alive")).to_have_count(alone)
+    expect(page.locator("[data-figure=visits] .point")).to_have_count(8)
+    expect(page.locator(".oc-chart").get_by_text("not for patient care")).to_be_visible()
+    assert fits_sideways(page)
+
+
+@pytest.mark.parametrize("name", ["trials", "wtte-rnn-demo"])
+def test_the_next_psa_is_the_same_as_a_real_next_visit(name):
+    model, values = load_model("nmcrpc", name), {"age": 70, "gleason": 8}
+    advice = advise(model, values, history_from_text(VISITS.to_csv(index=False)).table)
+    control = next(
+        c for c in treatment_what_if(model, advice, {}).controls if c.field.name == "next_psa"
+    )
+    for position in (12, 30):
+        later = pd.concat(
+            [VISITS, pd.DataFrame([{"date": "2026-12-01", "psa": control.values[position]}])]
+        )
+        real = oncurve.predict("nmcrpc", later.assign(**values), name).filter(
+            regex="24m_(adt|intensified)$"
+        )
+        np.testing.assert_allclose(control.frames[position].curves[:, 24], real.iloc[0], atol=1e-6)
