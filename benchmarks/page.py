@@ -18,10 +18,13 @@ from tests.browser.steps import pick
 from tests.support import CHROMIUM, QUIET, free_port, running, serving
 
 MOVES = 15
+# The page, the model, a field with two buttons that move the curve, and a slider.
 PAGES = [
-    ("colorectal", None),
-    ("colorectal", "São Paulo registry"),
-    ("colorectal", "São Paulo, stacked"),
+    ("colorectal", None, "Sex", "Age"),
+    ("colorectal", "São Paulo registry", "Sex", "Age"),
+    ("colorectal", "São Paulo, stacked", "Sex", "Age"),
+    ("lung", None, "Sex", "Age"),
+    ("breast-onset", None, "Benign breast disease", "Alcohol"),
 ]
 STOPWATCH = """([event, selector]) => {
   const lines = () => [...document.querySelectorAll(selector)].map(chart =>
@@ -43,17 +46,19 @@ def timed(page, event, act):
     page.wait_for_timeout(400)
     page.evaluate(STOPWATCH, [event, ".js-plotly-plot"])
     act()
-    return page.evaluate("window.elapsed")
+    return page.evaluate(
+        "Promise.race([window.elapsed, new Promise((_, no) => setTimeout(no, 12000, 'no change'))])"
+    )
 
 
-def change_a_field(page):
-    options = page.get_by_role("radiogroup", name="Sex").get_by_role("radio", checked=False)
+def change_a_field(page, field="Sex"):
+    options = page.get_by_role("radiogroup", name=field).get_by_role("radio", checked=False)
     return median(timed(page, "pointerup", options.first.click) for _ in range(MOVES))
 
 
 def plain_times(page):
     page.locator(".js-plotly-plot .js-line").nth(8).wait_for(state="attached")
-    thumb, times = page.get_by_role("slider"), []
+    thumb, times = page.get_by_role("slider").locator("xpath=../.."), []
     for _, shift in zip(range(MOVES), cycle((-90, 90))):
         box = thumb.bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
@@ -64,21 +69,21 @@ def plain_times(page):
     return median(times), change_a_field(page)
 
 
-def oncurve_times(page, model):
+def oncurve_times(page, model, field, slider):
     if model:
         pick(page, "Model", model)
         page.wait_for_timeout(1000)
     page.get_by_role("button", name="Examples").click()
     page.get_by_role("menuitem").first.click()
     page.locator(".oc-chart .js-line").first.wait_for(state="attached")
-    change = change_a_field(page)
-    box = page.get_by_role("slider").first.bounding_box()
+    change = change_a_field(page, field)
+    box = page.get_by_role("slider", name=slider).bounding_box()
     y = box["y"] + box["height"] / 2
     page.mouse.move(box["x"] + box["width"] / 2, y)
     page.mouse.down()
     drags = [
         timed(page, "pointermove", lambda at=at: page.mouse.move(box["x"] + at * box["width"], y))
-        for _, at in zip(range(MOVES), cycle((0.95, 0.3, 0.85, 0.4)))
+        for _, at in zip(range(MOVES), cycle((0.95, 0.3, 0.85, 0.2)))
     ]
     page.mouse.up()
     return median(drags), change
@@ -107,8 +112,8 @@ def main():
                 peers[name] = measure(peer.url, plain_times)
             print(f"{name:<34} drag {peers[name][0]:4.0f} ms, change {peers[name][1]:4.0f} ms")
         server = stack.enter_context(serving([sys.executable, "-m", "oncurve"], home))
-        for path, model in PAGES:
-            drag, change = measure(f"{server.url}/{path}", oncurve_times, model)
+        for path, model, *controls in PAGES:
+            drag, change = measure(f"{server.url}/{path}", oncurve_times, model, *controls)
             ratios = "; ".join(
                 f"{peer[0] / drag:.1f}x and {peer[1] / change:.1f}x the {name}"
                 for name, peer in peers.items()

@@ -119,7 +119,11 @@ def test_the_exported_network_gives_pgmpy_the_same_answer(cli):
 
 def test_training_on_a_file_obeys_its_options(cli, write):
     table = simulate(1500, missing=0.1, seed=1).cohort.table
-    file = write(table[["age", "sex", "stage", *table.columns[-6:]]].to_csv(index=False))
+    file = write(
+        table[["time_months", "event", "age", "sex", "stage", *table.columns[-6:]]].to_csv(
+            index=False
+        )
+    )
     first, second = table.columns[-6:-4]
     options = ["--bootstraps", 5, "--cores", 1, "--require", f"{first}:{second}"]
     report = json.loads(cli("train", "lung", file, "--name", "ours", "--json", *options).stdout)
@@ -134,15 +138,13 @@ def test_training_on_a_file_obeys_its_options(cli, write):
         assert message in cli("train", "lung", file, "--name", "no", "--require", arc).stderr
 
 
-def test_a_small_cohort_is_told_to_try_the_other_rule(cli, shared_data):
-    file = shared_data / "lung" / "ncctg_lung.csv"
-    options = ["--event-value", 2, "--category", "institution", "--bootstraps", 5, "--cores", 1]
-    strict = cli("train", "lung", file, "--name", "a", *options)
-    assert "165 with the event" in strict.stderr and "Try --rule minimum" in strict.stderr
-    assert (
-        "No input"
-        not in cli("train", "lung", file, "--name", "b", "--rule", "minimum", *options).stderr
-    )
+def test_a_cohort_where_nothing_is_selected_says_so(cli, write):
+    table = simulate(600, seed=2).cohort.table[
+        ["time_months", "event", "hypertension", "platelets"]
+    ]
+    file = write(table.to_csv(index=False))
+    result = cli("train", "lung", file, "--name", "a", "--bootstraps", 5, "--cores", 1)
+    assert "Try --rule minimum" in result.stderr and "no better than chance" in result.stdout
 
 
 def test_a_misnamed_column_is_not_taken_for_an_unknown():
