@@ -13,13 +13,13 @@ from core.reports.words import DISCLAIMER
 from core.tools.tool import all_tools
 
 LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
-STYLE = f"<style>{(ASSETS / 'page.css').read_text(encoding='utf-8')}</style>"
+STYLE = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("page.css", "panels.css"))
 
 
 def main() -> None:
     st.set_page_config(page_title="Oncurve", page_icon=LOGO, layout="wide")
     st.logo(LOGO)
-    st.html(STYLE)
+    st.html(f"<style>{STYLE}</style>")
     pages = [st.Page(ROOT / "pages" / "home.py", title="Oncurve", default=True)] + [
         st.Page(ROOT / "pages" / f"{tool.folder}.py", title=tool.title, url_path=tool.name)
         for tool in all_tools().values()

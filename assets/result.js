@@ -1,12 +1,13 @@
 // The result panel. Python sends every number and sentence, with one frame for each position of
 // each what-if control; this script only chooses which frame to show.
 const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
+const UNCHANGED = { text: "Move a control to draw the changed curve over this patient's own." };
 const FORM = ".st-key-patient-form";
 
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".oc-result");
   root.panel ??= new Panel(root);
-  root.panel.receive(data, setStateValue);
+  root.panel.receive(JSON.parse(new TextDecoder().decode(data)), setStateValue);
 }
 
 function element(tag, className, text = "") {
@@ -36,7 +37,8 @@ class Panel {
     this.commit = () => setStateValue("what_if", { serial: data.serial, moved: { ...this.moved } });
     this.root.classList.toggle("oc-empty", !data.figure);
     if (isNew) {
-      this.moved = { ...data.moved };
+      this.moved = {};
+      this.frames = undefined;
       for (const part of this.root.querySelectorAll("[data-part]")) {
         part.innerHTML = data.parts[part.dataset.part]?.trim() ?? "";
       }
@@ -44,12 +46,35 @@ class Panel {
       for (const place of this.root.querySelectorAll("[data-figure]")) {
         draw(place, data.figures[place.dataset.figure]);
       }
-      this.curves = undefined;
-      this.drawn = data.figure && draw(this.chart, data.figure);
+      if (!data.figure) this.shape = undefined;
+      this.drawn = data.figure && this.drawFigure(data.figure);
     }
     this.hideWhileTyping();
-    this.placeControls(data.controls ?? []);
-    if (data.figure) this.show();
+    this.takeFrames();
+  }
+
+  // Until this patient's frames are here, the controls are the last patient's, and are locked.
+  takeFrames() {
+    if (window.oncurveFrames?.serial === this.data.serial) {
+      if (!this.frames) this.moved = { ...window.oncurveFrames.moved };
+      this.frames = window.oncurveFrames;
+      this.placeControls(this.frames.controls);
+    }
+    for (const control of this.root.querySelectorAll(".oc-controls :is(button, input)")) {
+      control.disabled = !this.frames;
+    }
+    if (this.data.figure) this.show();
+  }
+
+  // Redrawing a chart takes several times longer than moving its lines.
+  async drawFigure(figure) {
+    const shape = JSON.stringify([figure.layout, figure.data.map(({ y, ...rest }) => [rest, y.length])]);
+    const onlyMoves = shape === this.shape && !this.curves;
+    [this.shape, this.curves] = [shape, undefined];
+    if (!onlyMoves) return draw(this.chart, figure);
+    const Plotly = await this.drawn;
+    Plotly.animate(this.chart, { data: figure.data.map(({ y }) => ({ y })) }, AT_ONCE).catch(() => {});
+    return Plotly;
   }
 
   // No result may stand beside values that it was not computed from.
@@ -145,19 +170,19 @@ class Panel {
   // A control's frames hold the others where Python last saw them. If two have moved since, no
   // frame fits, and the what-if stays blank until Python replies.
   currentFrame() {
-    const { controls, moved: seen, unchanged } = this.data;
-    if (!Object.keys(this.moved).length) return unchanged;
+    if (!Object.keys(this.moved).length) return UNCHANGED;
+    const { controls, moved: seen } = this.frames;
     const since = controls.filter(({ name }) => this.moved[name] !== seen[name]);
     if (since.length > 1) return { text: "Updating…" };
     const control = since[0] ?? controls.find(({ name }) => name in this.moved);
-    if (!control) return unchanged;
-    return control.frames[this.moved[control.name] ?? control.own] ?? unchanged;
+    if (!control) return UNCHANGED;
+    return control.frames[this.moved[control.name] ?? control.own] ?? UNCHANGED;
   }
 
   show() {
     const frame = this.currentFrame();
     const find = (selector) => this.root.querySelector(selector);
-    for (const { control, update, node } of this.controls.values()) {
+    for (const { control, update, node } of this.frames ? this.controls.values() : []) {
       update(this.moved[control.name] ?? control.own);
       node.classList.toggle("oc-moved", control.name in this.moved);
     }
@@ -191,6 +216,11 @@ class Panel {
     const Plotly = await this.drawn;
     if (!Plotly) return;
     const traces = this.chart.data.flatMap(({ meta }, place) => (meta === "what-if" ? [place] : []));
+    const highest = Math.max(0, ...(this.curves ?? []).flat());
+    if (highest > this.chart.layout.yaxis.range[1]) {
+      this.shape = undefined;
+      Plotly.relayout(this.chart, { "yaxis.range": [0, 1.25 * highest] });
+    }
     // Animating is the fastest way to move a line, but it cannot add or remove one.
     if (appears) Plotly.restyle(this.chart, { y: this.curves ?? [[]] }, traces);
     else if (curves === this.curves) {

@@ -77,6 +77,8 @@ def oncurve_times(page, model, field, slider):
     page.get_by_role("menuitem").first.click()
     page.locator(".oc-chart .js-line").first.wait_for(state="attached")
     change = change_a_field(page, field)
+    page.get_by_role("slider", name=slider).hover()
+    page.wait_for_timeout(500)
     box = page.get_by_role("slider", name=slider).bounding_box()
     y = box["y"] + box["height"] / 2
     page.mouse.move(box["x"] + box["width"] / 2, y)

@@ -7,23 +7,29 @@ from core.tools.nmcrpc.advice import advise, usual_smallest_gain
 from pages.widgets.consultation import form_column, result_column
 from pages.widgets.psa_history import history_field
 
-with form_column("nmcrpc") as (model, form, right):
-    history = history_field(form)
-    form.fields([field for field in model.card.inputs if field.name not in history.supplies])
-    points = st.slider(
-        "Smallest gain worth treating (men in 100)",
-        0,
-        50,
-        help="How many more men in 100 must stay alive without metastasis for the side effects "
-        "and cost to be worth it.",
-        **form.bound("smallest gain", "gain", round(100 * usual_smallest_gain(model))),
-    )
 
-with result_column(right, model, form.entered, points, history.order) as (show, moved):
-    try:
-        if history.error:
-            raise history.error
-        advice = advise(model, form.entered.values, history.table, points / 100, history.order)
-        show(treatment_panel(model, advice, points / 100, history.skipped, moved), model)
-    except InputError as error:
-        show(error_panel(str(error)), model)
+@st.fragment
+def page() -> None:
+    with form_column("nmcrpc") as (model, form, right):
+        history = history_field(form)
+        form.fields([field for field in model.card.inputs if field.name not in history.supplies])
+        points = st.slider(
+            "Smallest gain worth treating (men in 100)",
+            0,
+            50,
+            help="How many more men in 100 must stay alive without metastasis for the side effects "
+            "and cost to be worth it.",
+            **form.bound("smallest gain", "gain", round(100 * usual_smallest_gain(model))),
+        )
+
+    with result_column(right, model, form.entered, points, history.order) as (show, moved):
+        try:
+            if history.error:
+                raise history.error
+            advice = advise(model, form.entered.values, history.table, points / 100, history.order)
+            show(treatment_panel(model, advice, points / 100, history.skipped, moved), model)
+        except InputError as error:
+            show(error_panel(str(error)), model)
+
+
+page()

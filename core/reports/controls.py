@@ -9,7 +9,6 @@ from . import words
 from .figures import as_percent
 
 Payload = dict[str, Any]
-_UNCHANGED = {"text": "Move a control to draw the changed curve over this patient's own."}
 
 
 def controls_payload(
@@ -20,12 +19,13 @@ def controls_payload(
 ) -> Payload:
     """`describe` gives a frame's `figure` and `text`, and any table `cells` and icon `crowd`.
 
-    `labels` may word an input's positions in its own way.
+    `labels` may word an input's positions in its own way. The frames are made only when
+    `what_if` is called, which the page does after it has sent the answer.
     """
 
-    def frame_payload(frame: Frame) -> Payload:
+    def frame_payload(frame: Frame) -> Payload | None:
         if not frame.changes:
-            return _UNCHANGED
+            return None
         lead = f"With {words.listed([words.with_value(*change) for change in frame.changes])}: "
         if frame.withheld:
             return {"lead": lead, "text": f"no figure. {frame.withheld}"}
@@ -33,17 +33,22 @@ def controls_payload(
         text = f"{described['text']} {frame.caution}".rstrip()
         return described | {"lead": lead, "text": text, "curves": as_percent(frame.curves)}
 
-    controls = [
-        {
-            "name": field.name,
-            "label": field.label,
-            "evidence": "does not move this estimate" if field.name in inert else field.what_if,
-            "kind": "switch" if isinstance(field, ChoiceInput) else "slider",
-            "labels": list(map(labels.get(field.name, field.describe), control.values.tolist())),
-            "own": control.own,
-            "frames": list(map(frame_payload, control.frames)),
-        }
-        for control in sorted(changed.controls, key=lambda control: control.field.name in inert)
-        for field in [control.field]
-    ]
-    return {"controls": controls, "moved": changed.moved, "unchanged": _UNCHANGED}
+    def payload() -> Payload:
+        controls = [
+            {
+                "name": field.name,
+                "label": field.label,
+                "evidence": "does not move this estimate" if field.name in inert else field.what_if,
+                "kind": "switch" if isinstance(field, ChoiceInput) else "slider",
+                "labels": list(
+                    map(labels.get(field.name, field.describe), control.values.tolist())
+                ),
+                "own": control.own,
+                "frames": list(map(frame_payload, control.frames)),
+            }
+            for control in sorted(changed.controls, key=lambda control: control.field.name in inert)
+            for field in [control.field]
+        ]
+        return {"controls": controls, "moved": changed.moved}
+
+    return {"what_if": payload}

@@ -14,7 +14,7 @@ from ..tools.breast_onset.inputs import RACE, SAFETY_INPUTS
 from ..tools.breast_onset.onset import LIFETIME_AGE, OnsetModel
 from ..workflows.consult import Consultation, counterpart, effects
 from ..workflows.screening import few_similar
-from ..workflows.what_if import Control, Frame, Outcomes, what_if
+from ..workflows.what_if import Frame, Outcomes, WhatIf
 from . import words
 from .controls import Payload, controls_payload
 from .figures import BLUE, GREY, Figure, as_percent, axis, figure, line, what_if_line, with_hover
@@ -57,14 +57,14 @@ def onset_panel(
         else field
         for field in card.inputs
     ]
-    changed = what_if(inputs, woman, moved, partial(_if_changed, model, answer, woman))
+    changed = WhatIf(inputs, woman, moved, partial(_if_changed, model, answer, woman))
     metres = float(woman["height_cm"][0]) / 100 if "height_cm" in woman else np.nan
     in_kilograms = (
         {"bmi": lambda bmi: f"{bmi:.1f} ({bmi * metres**2:.0f} kg)"} if metres > 0 else {}
     )
     return {
         "parts": parts | {"source": render("source.html", card=card)},
-        "figure": _risk_figure(answer, age, average, changed_top=_highest(changed.controls)),
+        "figure": _risk_figure(answer, age, average),
         "crowd": [words.of_100(answer.curve[-1])] * 2,
     } | controls_payload(changed, partial(_describe, answer, age, rows), labels=in_kilograms)
 
@@ -80,10 +80,6 @@ def _if_changed(
     shown = lifestyle.shown_risk(model, answer.card.inputs, woman, changed, answer.months)
     held = np.flatnonzero(shown.weight_held).tolist()
     return Outcomes(shown.risk[:, None], cautions=dict.fromkeys(held, lifestyle.WEIGHT_HELD))
-
-
-def _highest(controls: list[Control]) -> float:
-    return max((frame.curves[0, -1] for control in controls for frame in control.frames), default=0)
 
 
 def _period(age: float, months: float) -> str:
@@ -109,10 +105,10 @@ def _describe(answer: Consultation, age: float, rows: list[int], frame: Frame) -
     }
 
 
-def _risk_figure(answer: Consultation, age: float, average: Floats, changed_top: float) -> Figure:
+def _risk_figure(answer: Consultation, age: float, average: Floats) -> Figure:
     x = (np.nan_to_num(age) + answer.months / 12).round(2).tolist()
-    # Room for most what-ifs, without flattening her own curve.
-    top = 110 * max(answer.curve[-1], average[-1], min(changed_top, 2.5 * answer.curve[-1]), 0.01)
+    # Round, with room for a what-if. A steady axis also spares the browser a full redraw.
+    top = 5 * float(np.ceil(30 * max(answer.curve[-1], average[-1])))
     traces = [
         line(x, as_percent(average), "Average woman", GREY, dash="dot"),
         line(x, as_percent(answer.curve), "This woman", BLUE, width=3),

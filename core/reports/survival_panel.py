@@ -9,7 +9,7 @@ from ..models.card import Card
 from ..models.explanation import Explanation
 from ..workflows.consult import Consultation, NoFigure, counterpart, effects, parts_of
 from ..workflows.screening import FEW_SIMILAR
-from ..workflows.what_if import Frame, what_if
+from ..workflows.what_if import Frame, WhatIf
 from . import words
 from .controls import Payload, controls_payload
 from .figures import survival_figure
@@ -63,7 +63,7 @@ def survival_panel(
     parts = {part: render(f"{part}.html", **shown) for part in _PARTS}
     if explanation:
         parts["wide"] = network_view(answer, explanation)
-    changed = what_if(card.inputs, answer.patient, moved, answer.if_changed)
+    changed = WhatIf(card.inputs, answer.patient, moved, answer.if_changed)
     return {
         "parts": parts,
         "figure": survival_figure(card, months, band, reference, explanation),

@@ -24,7 +24,7 @@ from ..tools.nmcrpc.pasted import read_pasted
 from ..tools.nmcrpc.rules import HISTORY_COLUMNS
 from ..tools.nmcrpc.treatments import ARMS
 from .consult import withheld_rows
-from .what_if import Outcomes, WhatIf, positions_of, what_if
+from .what_if import Outcomes, WhatIf, positions_of
 
 MOST_HISTORY_CHARACTERS = 100_000
 _MONTHS_TO_NEXT_PSA = 3
@@ -97,7 +97,7 @@ def treatment_what_if(model: Model, advice: Advice, moved: Mapping[str, int]) ->
         }
         return Outcomes(np.stack([curves[arm].values for arm in ARMS], axis=1), withheld, cautions)
 
-    return what_if(inputs, patient | {next_psa.name: np.array([np.nan])}, moved, predict)
+    return WhatIf(inputs, patient | {next_psa.name: np.array([np.nan])}, moved, predict)
 
 
 def _with_next_visit(model: Model, histories: Histories, field: Input) -> Patients:

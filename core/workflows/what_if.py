@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -41,40 +42,44 @@ class Control:
     frames: list[Frame]
 
 
-@dataclass(frozen=True)
 class WhatIf:
-    controls: list[Control]
-    # The position of each control that has been moved.
-    moved: dict[str, int]
+    """Nothing is predicted until `controls` is first read."""
 
+    def __init__(
+        self,
+        inputs: Sequence[Input],
+        patient: Patients,
+        moved: Mapping[str, int],
+        predict: Callable[[Patients], Outcomes],
+    ) -> None:
+        self._inputs, self._patient, self._predict = inputs, patient, predict
+        self._positions = {f.name: positions_of(f, patient[f.name][0]) for f in inputs if f.what_if}
+        # The position of each control that has been moved.
+        self.moved = {
+            name: moved[name]
+            for name, values in self._positions.items()
+            if moved.get(name) in range(len(values))
+        }
 
-def what_if(
-    inputs: Sequence[Input],
-    patient: Patients,
-    moved: Mapping[str, int],
-    predict: Callable[[Patients], Outcomes],
-) -> WhatIf:
-    positions = {f.name: positions_of(f, patient[f.name][0]) for f in inputs if f.what_if}
-    asked = {
-        name: values[moved[name] : moved[name] + 1]
-        for name, values in positions.items()
-        if moved.get(name) in range(len(values))
-    }
-    changed = reconcile(inputs, patient | asked)
-    fields = [f for f in inputs if f.what_if and meets(f.asked_when, inputs, changed)[0]]
-    if not fields:
-        return WhatIf([], {})
-    # From the patient as entered, so that moving a control back restores what it had voided.
-    wished = join([varied(patient | asked, each.name, positions[each.name]) for each in fields])
-    frames = iter(_frames(inputs, patient, wished, predict))
-    controls = []
-    for each in fields:
-        values = positions[each.name]
-        own = np.flatnonzero(values == patient[each.name][0]).tolist()
-        controls.append(
-            Control(each, values, own[0] if own else None, [next(frames) for _ in values])
-        )
-    return WhatIf(controls, {name: moved[name] for name in asked})
+    @cached_property
+    def controls(self) -> list[Control]:
+        inputs, patient, positions = self._inputs, self._patient, self._positions
+        # From the patient as entered, so that moving a control back restores what it had voided.
+        asked = patient | {name: positions[name][[at]] for name, at in self.moved.items()}
+        changed = reconcile(inputs, asked)
+        fields = [f for f in inputs if f.what_if and meets(f.asked_when, inputs, changed)[0]]
+        if not fields:
+            return []
+        wished = join([varied(asked, each.name, positions[each.name]) for each in fields])
+        frames = iter(_frames(inputs, patient, wished, self._predict))
+        controls = []
+        for each in fields:
+            values = positions[each.name]
+            own = np.flatnonzero(values == patient[each.name][0]).tolist()
+            controls.append(
+                Control(each, values, own[0] if own else None, [next(frames) for _ in values])
+            )
+        return controls
 
 
 def _frames(

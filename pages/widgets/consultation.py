@@ -23,6 +23,8 @@ from .text import plain
 Panel = Callable[[Consultation, Mapping[str, object], Mapping[str, int]], Payload]
 
 
+# As a fragment, a change of the form does not run the navigation again.
+@st.fragment
 def consultation_page(tool: str, panel: Panel = survival_panel, conditional: bool = True) -> None:
     with form_column(tool) as (model, form, right):
         form.fields(model.card.inputs)
@@ -65,7 +67,7 @@ def result_column(
     key, serial = f"result-{tool}", session.serial_of((chosen, entered, settings))
 
     def show(panel: Payload, leading: Model) -> None:
-        show_result(key, panel | {"serial": serial, "typed": entered.typed})
+        show_result(key, serial, entered.typed, panel)
         about = st.expander("About this model", key=f"about-{tool}", on_change="rerun")
         if about.open:
             with about:

@@ -1,5 +1,6 @@
 """The patient on one browser tab. It outlives the widgets, which Streamlit forgets when hidden."""
 
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +15,8 @@ class _Session:
     generation: int = 0
     values: dict[str, dict[str, Any]] = field(default_factory=dict)
     models: dict[str, str] = field(default_factory=dict)
-    serial: int = 0
+    # From the clock, so that a tab which outlives its server cannot meet an old number again.
+    serial: int = field(default_factory=lambda: int(time.time() * 1000))
     last_shown: object = None
 
 

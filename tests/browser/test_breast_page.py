@@ -64,10 +64,10 @@ def test_gail_leads_for_women_whom_icare_was_not_built_for(visit):
 )
 def test_the_panel_never_shows_weight_as_protective(model, woman):
     panel = onset_panel(consult(load_model("breast-onset", model), woman), woman, {})
-    slider = next(control for control in panel["controls"] if control["name"] == "bmi")
+    slider = next(control for control in panel["what_if"]()["controls"] if control["name"] == "bmi")
     own = panel["figure"]["data"][1]["y"]
     for month in range(len(own)):
-        risks = [frame.get("curves", [own])[0][month] for frame in slider["frames"]]
+        risks = [(frame["curves"][0] if frame else own)[month] for frame in slider["frames"]]
         assert risks == sorted(risks)
     assert (
         "Body mass" not in panel["parts"]["effects"] and "Weight:" not in panel["parts"]["effects"]
