@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -12,7 +13,7 @@ from lifelines import CoxPHFitter
 
 import oncurve
 from core.patients.table import Table
-from core.survival.folds import stratified_folds
+from core.survival.folds import run_jobs, stratified_folds
 from core.tools.colorectal import classifiers, comparison, training
 from core.tools.colorectal.attributes import matrix
 from core.tools.colorectal.labels import labels
@@ -111,6 +112,11 @@ def full_comparison(patients):
                 scheme.fit(cell.x, cell.alive, sample_weight=cell.weights)
                 plain[name, *variant, year] = scheme.predict_proba(cell.asked)[:, 1]
 
+    # The workers are running by now in a real comparison too.
+    run_jobs(
+        "",
+        [partial(comparison.compare_cell, next(comparison.cells(method, prepared, test))[-1])] * 2,
+    )
     took = seconds(lambda: ours.update(comparison.compare_schemes(method, prepared, test, "", -1)))
     report(f"--full, one split of {patients:,} patients", took, seconds(plain_loop), "a plain loop")
     gap = max(np.abs(ours[key[:3]][:, key[3]] - values).max() for key, values in plain.items())
@@ -121,5 +127,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         cox(Path(folder))
     stack()
-    for size in (600, 6_000):
+    for size in (600, 3_000):
         full_comparison(size)

@@ -47,7 +47,7 @@ def show_result(key: str, serial: int, typed: dict[str, str], panel: dict[str, A
     result(key=key, data=as_bytes(panel | {"typed": typed}), on_what_if_change=lambda: None)
     # Let the server send the answer, and the browser draw it, before the frames take the processor.
     time.sleep(_HEAD_START_SECONDS)
-    no_frames = {"controls": [], "moved": {}}
+    no_frames: dict[str, Any] = {"controls": [], "moved": {}}
     _component("frames", "")(key=f"frames-{key}", data=as_bytes(frames() if frames else no_frames))
 
 
