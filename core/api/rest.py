@@ -94,11 +94,11 @@ def _answer(tool: str, body: bytearray) -> bytes:
         ) from None
     model = load_model(tool, asked.model)
     at = [asked.at] if isinstance(asked.at, float) else asked.at
-    prediction = predict(
-        model, Table.of_records(asked.patients), at, asked.survived, asked.date_order
-    )
-    if len(prediction.columns) * len(asked.patients) > MAX_CELLS:
+    fields = len({name for patient in asked.patients for name in patient})
+    if (fields + 3 * len(at or model.card.usual_months)) * len(asked.patients) > MAX_CELLS:
         raise InputError(f"patients: the reply would hold over {MAX_CELLS:,} values. Send fewer.")
+    table = Table.of_records(asked.patients)
+    prediction = predict(model, table, at, asked.survived, asked.date_order)
     reply = {"model": model.card.name, "basis": model.card.basis, "results": prediction.records()}
     return to_json(reply, inf_nan_mode="null")
 

@@ -117,6 +117,7 @@ def test_no_result_stands_beside_other_values(visit):
 def test_values_last_until_new_patient(visit):
     page = enter(visit())
     pick(page, "Model", "São Paulo registry")
+    expect(sentence(page)).to_contain_text("Brazil")
     pick(page, "Histology", "Signet ring")
     expected = f"About {alive('sao-paulo', histology='signet ring')} of 100"
     expect(sentence(page)).to_contain_text(expected)
