@@ -28,14 +28,14 @@ Panel = Callable[[Consultation, Mapping[str, object], Mapping[str, int]], Payloa
 def consultation_page(tool: str, panel: Panel = survival_panel, conditional: bool = True) -> None:
     with form_column(tool) as (model, form, right):
         form.fields(model.card.inputs)
+        if conditional:
+            form.survived()
         # The other model's figure stands beside this one's, or takes its place.
         if model.card.counterpart:
             other = load_model(tool, model.card.counterpart).card
             asked = {field.name for field in model.card.inputs}
             extra = [field for field in other.inputs if field.name not in asked]
             form.fields(extra, heading=f"Only for “{other.title}”")
-        if conditional:
-            form.survived()
     entered = form.entered
     with result_column(right, model, entered) as (show, moved):
         answer = consult(model, entered.values, entered.survived)
