@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Column = NDArray[Any]
 MAX_COLUMNS = 2_000
+# For column names only: a patient's values are never cached.
+_name_key = lru_cache(maxsize=1024)(key)
 
 
 @dataclass(frozen=True)
@@ -53,11 +55,11 @@ class Table:
 
     @cached_property
     def keys(self) -> list[str]:
-        return [key(name) for name in self.names]
+        return list(map(_name_key, self.names))
 
     def find(self, *spellings: str) -> Column | None:
         """The column with one of these names, whatever its case and punctuation."""
-        wanted = {key(spelling) for spelling in spellings}
+        wanted = set(map(_name_key, spellings))
         found = [place for place, name in enumerate(self.keys) if name in wanted]
         if len(found) <= 1:
             return self.columns[found[0]] if found else None
