@@ -59,6 +59,7 @@ class Panel {
       if (!this.frames) this.moved = { ...window.oncurveFrames.moved };
       this.frames = window.oncurveFrames;
       this.placeControls(this.frames.controls);
+      this.root.querySelector(".oc-what-if").hidden = !this.frames.controls.length;
     }
     for (const control of this.root.querySelectorAll(".oc-controls :is(button, input)")) {
       control.disabled = !this.frames;
@@ -191,6 +192,7 @@ class Panel {
     [frame.lead, frame.figure, frame.text].forEach((text, place) => {
       find(".oc-statement").children[place].textContent = text ?? "";
     });
+    find(".oc-caution").textContent = frame.caution ?? "";
     this.root.querySelectorAll("[data-cell]").forEach((cell, row) => {
       cell.textContent = frame.cells?.[row] ?? "";
     });

@@ -29,9 +29,11 @@ def controls_payload(
         lead = f"With {words.listed([words.with_value(*change) for change in frame.changes])}: "
         if frame.withheld:
             return {"lead": lead, "text": f"no figure. {frame.withheld}"}
-        described = describe(frame)
-        text = f"{described['text']} {frame.caution}".rstrip()
-        return described | {"lead": lead, "text": text, "curves": as_percent(frame.curves)}
+        return describe(frame) | {
+            "lead": lead,
+            "caution": frame.caution,
+            "curves": as_percent(frame.curves),
+        }
 
     def payload() -> Payload:
         controls = [

@@ -16,7 +16,6 @@ _TEMPLATES = Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.globals["words"] = words
-_TEMPLATES.filters["from"] = lambda name, mapping: mapping[name]
 _TEMPLATES.filters["in_sentence"] = words.in_sentence
 
 

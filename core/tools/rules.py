@@ -20,7 +20,7 @@ class Derived:
     """One row for each patient. Remarks are on those rows, and a problem rejects its row."""
 
     table: Table
-    # Earlier values of repeated inputs, to be merged into the checked patients.
+    # Merged over the checked patients, such as the earlier values of repeated inputs.
     visits: Patients = field(default_factory=dict)
     problems: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)

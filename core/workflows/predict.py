@@ -69,7 +69,8 @@ def predict(
         cut_short = rows[past_the_end.any(axis=0)[place]]
         text = "There is no figure past the oldest age that this model covers."
         remarks.append(Remark("", cut_short, [text] * len(cut_short)))
-        accepted[rows[past_the_end.all(axis=0)[place]]] = False
+        no_figure = np.isnan(np.array(list(figures.values()))).all(axis=0)
+        accepted[rows[no_figure[place]]] = False
     if survived:
         results["survived_months"] = np.full(len(table), float(survived))
     results["model"] = _repeated(card.name, len(table))

@@ -44,6 +44,11 @@ def test_risk_to_age_80_is_each_womans_own_time(model):
         ({"age": 50, "first_birth_age": 55}, "first_birth_age: later than her age now", 0),
         ({"age": 50, "high_risk_gene": "yes"}, "Refer to a genetics service", 0),
         ({"age": 50, "race": "chinese"}, "Use the model gail", 0),
+        (
+            {"age": 50, "biopsies": 2, "hyperplasia": "yes"},
+            "does not count atypical hyperplasia",
+            0,
+        ),
         ({"age": 84}, "Use the model gail", 0),
         ({"age": 73}, "no figure past the oldest age", 2),
         ({"age": 50, "breast_symptoms": ""}, "assumes no breast symptoms", 3),
@@ -53,6 +58,16 @@ def test_a_woman_gets_the_figures_that_apply_and_a_note(woman, note, figures):
     result = oncurve.predict("breast-onset", SAFE | woman).iloc[0]
     assert note in result["note"]
     assert result[["risk_60m", "risk_120m", "risk_to_age_80"]].notna().sum() == figures
+
+
+def test_a_family_history_given_for_one_model_reaches_the_other():
+    for model, given, own in (
+        ("gail", {"family_history": "yes"}, {"relatives": 1}),
+        ("icare-lit", {"relatives": 3}, {"family_history": "yes"}),
+    ):
+        women = [{"age": 45} | answers for answers in (given, own, {})]
+        carried, stated, neither = oncurve.predict("breast-onset", women, model)["risk_120m"]
+        assert carried == stated > neither
 
 
 def test_gail_does_not_claim_to_average():

@@ -4,24 +4,53 @@ from ...arrays import Flags, Floats
 from ...models.card import Exclusion
 from ...models.model import Model
 from ...patients.batch import Patients
-from ...patients.checking import Remark
-from ..rules import Excluded, Rules
+from ...patients.checking import Remark, check
+from ...patients.dates import DateOrder
+from ...patients.table import Table
+from ..rules import Derived, Excluded, Rules
 from . import checks
 from .gail import Gail
 from .icare import Icare
-from .inputs import RACE
+from .inputs import FAMILY_HISTORY, HYPERPLASIA, RACE, RELATIVES
 from .onset import LIFETIME_AGE, OnsetModel
 
 _TOO_OLD = Exclusion(when={}, reason=f"iCARE-Lit ends at age {LIFETIME_AGE}.", better_model="gail")
+_ATYPIA = Exclusion(
+    when={}, reason="iCARE-Lit does not count atypical hyperplasia.", better_model="gail"
+)
 
 
 class OnsetRules(Rules):
+    def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
+        """An answer given for one published model must not be lost on the other."""
+        if not isinstance(model.predictor, Icare | Gail):
+            return Derived(table)
+        given = check([FAMILY_HISTORY, RELATIVES, HYPERPLASIA], table).patients
+        family, relatives = given[FAMILY_HISTORY.name], given[RELATIVES.name]
+        if isinstance(model.predictor, Gail):
+            name, gap = RELATIVES.name, np.isnan(relatives) & (family == 1)
+            text, carried = "unknown, so the affected parent or sibling counts as one", {}
+        else:
+            name, gap = FAMILY_HISTORY.name, np.isnan(family) & (relatives >= 1)
+            text = "unknown, so taken as yes from her affected close relatives"
+            carried = {HYPERPLASIA.name: given[HYPERPLASIA.name]}
+        notes = Remark.on(name, gap, text) + Remark.on(
+            FAMILY_HISTORY.name,
+            (family == 0) & (relatives >= 1),
+            "no, yet close relatives are affected",
+        )
+        return Derived(table, carried | {name: np.where(gap, 1, given[name])}, notes=notes)
+
     def contradictions(self, patients: Patients) -> list[Remark]:
         return checks.contradictions(patients)
 
     def exclusions(self, model: Model, patients: Patients) -> Excluded:
-        is_icare = isinstance(model.predictor, Icare)
-        return [(_TOO_OLD, patients["age"] >= LIFETIME_AGE)] if is_icare else []
+        if not isinstance(model.predictor, Icare):
+            return []
+        return [
+            (_TOO_OLD, patients["age"] >= LIFETIME_AGE),
+            (_ATYPIA, patients[HYPERPLASIA.name] == 1),
+        ]
 
     def cautions(self, model: Model, patients: Patients) -> list[Remark]:
         remarks = checks.assumptions(patients)

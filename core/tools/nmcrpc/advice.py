@@ -18,8 +18,8 @@ from ...patients.spelling import means_unknown
 from ...patients.table import Table
 from . import wording
 from .derive import Derived, derive
-from .doubling import DoublingTime
-from .eligibility import FALLING, NOT_NMCRPC, eligibility, no_recommendation
+from .doubling import FELL_FIRST, DoublingTime
+from .eligibility import FALLING, NOT_NMCRPC, SLOW, eligibility, no_recommendation
 from .history import Histories
 from .inputs import PSADT
 from .men import cells_that, take_rows
@@ -114,6 +114,11 @@ def advise(
         refusals.append(FALLING)
     elif problems:
         refusals = [reason for reason in refusals if reason.endswith(NOT_NMCRPC)]
+    if meets_rule is False and doubling and doubling.fell_first:
+        # A line through the fall says nothing about the rise, so it cannot fail the rule.
+        meets_rule, months = None, np.nan
+        refusals = [FELL_FIRST if reason in (SLOW, FALLING) else reason for reason in refusals]
+        notes = [] if FELL_FIRST in refusals else notes
     advice = Advice(
         decision="no figure",
         headline="No estimate can be given.",
@@ -125,7 +130,7 @@ def advise(
         doubling=doubling,
         refusal=refusals[0] if refusals else None,
         cautions=[*map(wording.sentence, notes), *wording.slow_rise(months, refusals)],
-        near_cut_points=wording.near_cut_points(model, patient),
+        near_cut_points=wording.near_cut_points(model, patient, has_figure=not refusals),
         problems=problems,
     )
     return advice if refusals or problems else _with_figures(advice, model, smallest_gain)

@@ -18,6 +18,10 @@ _FLAT_SLOPE = 1e-9
 
 NOT_RISING = "PSA is not rising"
 TOO_FEW = f"a doubling time needs PSA of {LOWEST_PSA} or more on two dates or more"
+FELL_FIRST = (
+    "PSA fell by more than half before it rose. Give the results from the lowest point onward, or "
+    "the rise is understated."
+)
 _FLAG_WORDS = {
     "low_values_dropped": f"Results up to the last one that was undetectable or below {LOWEST_PSA} "
     "are left out of the doubling time.",
@@ -50,12 +54,11 @@ class DoublingTime:
     @property
     def warnings(self) -> list[str]:
         words = [_FLAG_WORDS[flag] for flag in self.flags]
-        if len(self.psa) and self.psa[0] > 2 * self.psa.min() < 2 * self.psa[-1]:
-            words.append(
-                "PSA fell by more than half before it rose. Give the results from the lowest "
-                "point onward, or the rise is understated."
-            )
-        return words
+        return [*words, FELL_FIRST] if self.fell_first else words
+
+    @property
+    def fell_first(self) -> bool:
+        return bool(len(self.psa) and self.psa[0] > 2 * self.psa.min() < 2 * self.psa[-1])
 
     def fitted(self, days: Floats) -> Floats:
         """PSA along the fitted line."""

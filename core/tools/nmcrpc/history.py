@@ -135,6 +135,8 @@ def _dates(
     both = [_as_objects(dates), np.full(len(dates), "") if onsets is None else _as_objects(onsets)]
     days, causes = (part.reshape(2, -1) for part in read_dates(DATE, np.concatenate(both), order))
     causes[0, np.isnan(days[0]) & (causes[0] == "")] = REQUIRED
+    # A mistyped year would flatten the doubling time.
+    causes[0, days[0] > np.datetime64("today").astype(float) + 365] = "the date is in the future"
     causes[1, men.differing(days[1])] = "the date differs from that in his other rows"
     problems = [*men.blame_each(DATE, causes[0]), *men.blame_each(ONSET, causes[1])]
     return days[0], men.latest(days[1]), problems

@@ -20,6 +20,11 @@ _OTHER_TEST = re.compile(
     r"\bfree\b|\bf-?psa\b|%|ratio\b|density|velocity|doubling|testosterone|\bdob\b|birth|\bborn\b",
     re.IGNORECASE,
 )
+_NAME_OF_PSA = re.compile(
+    r"\bt?psa\b|\bprostat\w*|\bspe[cz]\w*|\b(?:antigen|ag|level|screen\w*|(?:ultra)?-?sensitive)\b",
+    re.IGNORECASE,
+)
+_BOUND = re.compile(r"\b(?:(less|lower)|more|greater|higher) than\b", re.IGNORECASE)
 _HEADING = re.compile(r"collect|drawn|taken|sampled", re.IGNORECASE)
 # What may follow a result: "(0-4)", "ref <4.0", "0.0 - 4.0".
 _REFERENCE = re.compile(
@@ -56,15 +61,22 @@ class _Line:
 
     @classmethod
     def of(cls, text: str) -> Self:
+        text = _BOUND.sub(lambda words: "<" if words[1] else ">", text)
         dates, rest = find_dates(text), text
         for match in reversed(dates):
             rest = f"{rest[: match.start()]} {rest[match.end() :]}"
+        # A date of birth may stand before "Collected".
+        if heading := _HEADING.search(text):
+            dates = [match for match in dates if match.start() > heading.start()] or dates
         rest = _FILLER.sub(" ", _REFERENCE.sub(" ", rest))
         treatment = _trailing_treatment(rest)
         rest = rest.rstrip().removesuffix(treatment)
-        names_psa, has_words = bool(_PSA.search(text)), bool(re.search(r"[^\W\d_]", rest))
-        is_other = bool(_OTHER_TEST.search(text)) or (has_words and not names_psa)
-        results = _RESULT.findall(rest)
+        names_psa, results = bool(_PSA.search(text)), _RESULT.findall(rest)
+        has_words = bool(re.search(r"[^\W\d_]", _NAME_OF_PSA.sub(" ", rest)))
+        # In "repeat PSA in 3 months" the figure is no result.
+        is_other = bool(_OTHER_TEST.search(text)) or (
+            has_words and (bool(results) or not names_psa)
+        )
         return cls([match[0] for match in dates], results, rest, names_psa, treatment, is_other)
 
     def result(self, number: int) -> str:
@@ -98,14 +110,20 @@ def read_pasted(text: str) -> Pasted:
 
     A heading such as "Collected 5 Mar 2023" dates a bare figure just below it, or a later line that
     names PSA. It dates one result only, so that a date that is not understood misplaces nothing.
+    Below a line that names another test, figures are that test's until PSA is named again.
     """
     found: list[tuple[int, str, str, str]] = []
-    skipped, heading, heading_line = {}, "", 0
+    skipped, heading, heading_line, under_other_test = {}, "", 0, False
     for number, written in enumerate(text.splitlines(), 1):
         line = _Line.of(written)
+        if line.names_psa and not line.is_other:
+            under_other_test = False
+        elif line.is_other and not (line.dates or line.results):
+            # Above the first result, unknown words are taken for the report's title.
+            under_other_test |= bool(found or _OTHER_TEST.search(written) or _PSA.search(text))
         under_heading = line.names_psa or number == heading_line + 1
         date = line.dates[0] if line.dates else heading if under_heading else ""
-        if date and (result := line.result(number)):
+        if date and not under_other_test and (result := line.result(number)):
             found.append((number, date, result, line.treatment))
             heading = ""
         elif line.dates and (_HEADING.search(written) or not (line.is_other or line.results)):

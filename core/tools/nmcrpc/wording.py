@@ -70,7 +70,7 @@ def rule(months: float, met: bool | None) -> str:
     return f"{name} {verdict}: his is {shown} months."
 
 
-def near_cut_points(model: Model, patient: Patients) -> list[str]:
+def near_cut_points(model: Model, patient: Patients, has_figure: bool) -> list[str]:
     if not isinstance(model.predictor, Trials):
         return []
     steps = {factor.of: factor.cut for factor in model.predictor.structure.factors}
@@ -85,7 +85,7 @@ def near_cut_points(model: Model, patient: Patients) -> list[str]:
         f"{field.label} is close to {field.describe(cut)}, where {what}. His real risk changes "
         "smoothly, so look at both sides."
         for field, cut, what in cuts
-        if abs(patient[field.name][0] - cut) <= _NEAR * cut
+        if abs(patient[field.name][0] - cut) <= _NEAR * cut and (has_figure or what == ends)
     ]
 
 

@@ -6,6 +6,7 @@ from core.errors import InputError
 from core.patients.checking import check
 from core.patients.dates import AmbiguousDatesError
 from core.patients.table import Table
+from core.tools.nmcrpc.advice import advise
 from core.tools.nmcrpc.derive import derive
 from core.tools.nmcrpc.doubling import doubling_time
 from core.tools.nmcrpc.history import read_histories
@@ -178,3 +179,33 @@ def test_a_result_never_takes_an_earlier_reports_date():
 def test_unclear_text_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         read_pasted(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "PSA\n15/01/2024 3\n15/04/2024 4\nHaemoglobin\n15/04/2024 13.1",
+        "Testosterone\n15/01/2024 12\nPSA\n15/01/2024 3\n15/04/2024 4",
+        "DOB: 14/03/1950 Collected: 15/01/2024\nPSA 3\nCollected: 15/04/2024\nPSA 4",
+        "15/01/2024 PSA 3\n15/04/2024 PSA 4\n22/04/2024 repeat PSA in 3 months",
+        "15/01/2024 PSA 3\nCollected 15/04/2024\nAge-specific PSA upper limit 6.5\nPSA 4",
+        "Results for the clinic\n15/01/2024 3\n15/04/2024 4",
+    ],
+)
+def test_other_figures_in_a_report_are_not_taken_for_psa(text):
+    histories = read_histories(read_pasted(text).table)
+    assert (histories.psa.tolist(), np.diff(histories.day).tolist()) == ([3, 4], [91])
+
+
+def test_less_than_is_a_bound_and_a_far_future_date_is_rejected():
+    histories = read_histories(read_pasted("15/01/2024 PSA less than 0.5\n15/10/2099 4").table)
+    assert histories.undetectable[0] and "in the future" in histories.problems[0].texts[0]
+
+
+def test_a_fit_through_a_fall_gives_no_verdict(trials):
+    text = (
+        "15/01/2024 45\n15/11/2024 20\n15/01/2025 1.1\n15/04/2025 2\n15/07/2025 4.4\n15/10/2025 8.5"
+    )
+    advice = advise(trials, {}, read_pasted(text).table)
+    assert advice.meets_rule is None and "lowest point onward" in advice.reason
+    assert not advice.near_cut_points and not advice.cautions
