@@ -20,7 +20,7 @@ def list_models(tool: str | None) -> None:
     for name in [tool] if tool else all_tools():
         usable, errors = usable_models(name)
         for card in (model.card for model in usable):
-            click.echo(f"{card.tool:<12} {card.name:<18} {card.basis:<10} {card.title}")
+            click.echo(f"{card.tool:<15} {card.name:<18} {card.basis:<10} {card.title}")
         for error in errors:
             click.echo(error, err=True)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..errors import InputError
 from .predict import report_rejected, sheet_option
 
 if TYPE_CHECKING:
@@ -58,7 +59,12 @@ def _columns_option(name: str, help: str) -> Callable[[Callable[..., None]], Cal
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--name", required=True, help="The new model's name.")
-@click.option("--outcome", metavar="COLUMN", help="The event column, if it is not `event`.")
+@click.option(
+    "--outcome",
+    multiple=True,
+    metavar="COLUMN",
+    help="The event column, if it is not `event`; or each score to predict.",
+)
 @click.option("--event-value", multiple=True, metavar="VALUE", help="A value that is the event.")
 @click.option("--time", metavar="COLUMN", help="The follow-up column, if not `time_months`.")
 @click.option("--time-unit", type=click.Choice(["days", "weeks", "months", "years"]))
@@ -89,11 +95,16 @@ def _train(file: Path, name: str, as_json: bool, **given: Any) -> None:
     from ..workflows import train as training
 
     take = given.pop
+    outcomes, learns_scores = take("outcome"), find_tool(tool).learns_scores
+    if len(outcomes) > 1 and not learns_scores:
+        raise InputError(f"--outcome: {tool} learns one event, so give one column.")
+    event = outcomes[0] if outcomes and not learns_scores else None
     request, trained = training.train(
         tool,
         file,
         name,
-        Coding(take("time"), take("time_unit"), take("outcome"), take("event_value")),
+        Coding(take("time"), take("time_unit"), event, take("event_value")),
+        scores=outcomes if learns_scores else (),
         sheet=take("sheet"),
         columns=ColumnChoices(take("ignore"), take("keep"), take("category")),
         population=take("population"),

@@ -6,7 +6,7 @@ from ..patients.inputs import Condition, Input
 from ..record import Record
 from .cohort import CohortSummary
 from .unknowns import Unknowns
-from .validation import Study, Validation
+from .validation import ScoreValidation, Study, Validation
 
 FORMAT_VERSION = 1
 
@@ -55,6 +55,22 @@ class Recipe(Record):
     settings: dict[str, Any] = {}
 
 
+class ScoreOutcome(Record):
+    """A score that a model predicts, such as `sexual_12m`."""
+
+    name: str
+    label: str
+    minimum: float
+    maximum: float
+    higher_is_better: bool = True
+    # The smallest change that patients notice.
+    important_difference: float
+    # The input that holds the same score beforehand.
+    baseline: str | None = None
+    # When it is measured, if that is known.
+    month: float | None = None
+
+
 class Description(Record):
     """The part of a card that is written, not measured."""
 
@@ -76,6 +92,10 @@ class Description(Record):
     # The time in the result's sentence, if not the last usual one.
     headline_month: float | None = None
     inputs: list[Input]
+    # Inputs that only help to read or derive others, so that an empty one is not an unknown.
+    auxiliary: list[str] = []
+    # Empty for a model that gives curves.
+    outcomes: list[ScoreOutcome] = []
     exclusions: list[Exclusion] = []
     cautions: list[Caution] = []
     # Completes "Unknown, so ...".
@@ -110,6 +130,7 @@ class Card(Description):
     cohort: CohortSummary | None = None
     # The first is the headline.
     validation: list[Validation]
+    score_validation: list[ScoreValidation] = []
     studies: list[Study] = []
     recipe: Recipe
 

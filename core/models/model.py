@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..arrays import Floats
 from ..patients.batch import Patients
 from .card import Card
-from .results import Curves
+from .results import Curves, Scores
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -17,8 +17,11 @@ Arrays = dict[str, NDArray[Any]]
 class Predictor(Protocol):
     def predict(
         self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
-    ) -> Curves:
-        """Survival to each of `months`, for patients known to have lived `survived` months."""
+    ) -> Curves | Scores:
+        """Survival to each of `months`, for patients known to have lived `survived` months.
+
+        Scores have their own times, and ignore both.
+        """
         ...
 
 

@@ -11,7 +11,7 @@ NO_ARM = ""
 
 @dataclass(frozen=True)
 class Band:
-    """Estimates, a row for each patient, with their 95% interval where it was asked for."""
+    """Estimates, a row for each patient, with their interval where it was asked for."""
 
     values: Floats
     low: Floats | None = None

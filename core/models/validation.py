@@ -57,6 +57,18 @@ class Study(Record):
     chart: Chart | None = None
 
 
+class ScoreValidation(Record):
+    """One outcome's figures on held-out patients."""
+
+    outcome: str
+    patients: int
+    r2: Estimate
+    # With every error under the important difference counted as none.
+    r2_mid: float
+    # The share of patients inside their prediction interval.
+    coverage: float
+
+
 class Validation(Record):
     title: str
     patients: int

@@ -48,13 +48,17 @@ class Constraints:
 
 
 def tabu_search(
-    rows: Integers, sizes: Sequence[int], constraints: Constraints, patience: int = 10
+    rows: Integers,
+    sizes: Sequence[int],
+    constraints: Constraints,
+    patience: int = 10,
+    start: Flags | None = None,
 ) -> Flags:
     """The best graph found, as a matrix that is true at [parent, child].
 
-    Starting from the required arcs, each step adds, removes or reverses the arc that scores best,
-    even if the score falls, but never returns to one of the last `patience` graphs. The search
-    ends after `patience` steps without a new best, so 0 gives plain hill climbing.
+    From `start` and the required arcs, each step adds, removes or reverses the arc that scores
+    best, even if the score falls, but never returns to one of the last `patience` graphs. The
+    search ends after `patience` steps without a new best, so 0 gives plain hill climbing.
     """
     bic = Bic(rows, sizes)
 
@@ -66,7 +70,7 @@ def tabu_search(
             scores[parent] = bic.family(node, tuple(other for other in parents if other != parent))
         return scores - bic.family(node, parents)
 
-    best = arcs = constraints.required
+    best = arcs = constraints.required if start is None else constraints.required | start
     changes = np.column_stack([changes_for(*pair) for pair in enumerate(parents_of(arcs))])
     recent: deque[bytes] = deque(maxlen=patience)
     above_best, idle = 0.0, 0

@@ -72,6 +72,14 @@ class Table:
         twins = " and ".join(quoted(self.names[place]) for place in found)
         raise InputError(f"{spellings[0]}: given more than once, as {twins}. Keep one.")
 
+    def with_columns(self, columns: Mapping[str, Column]) -> Self:
+        """Each takes the place of the column with its name, or else comes last."""
+        added = [name for name in columns if name not in self.keys]
+        kept = [columns.get(name, old) for name, old in zip(self.keys, self.columns, strict=True)]
+        return replace(
+            self, names=[*self.names, *added], columns=[*kept, *(columns[n] for n in added)]
+        )
+
     def with_constant(self, name: str, value: str, instead_of: Sequence[str]) -> Self:
         """Give every row one value, in place of any column with one of the given names."""
         replaced = set(map(key, instead_of))

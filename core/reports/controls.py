@@ -18,6 +18,7 @@ def controls_payload(
     labels: Mapping[str, Callable[[float], str]] = {},
 ) -> Payload:
     """`describe` gives a frame's `figure` and `text`, and any table `cells` and icon `crowd`.
+    It also gives `curves`, if they are not probabilities.
 
     `labels` may word an input's positions in its own way. The frames are made only when
     `what_if` is called, which the page does after it has sent the answer.
@@ -26,14 +27,12 @@ def controls_payload(
     def frame_payload(frame: Frame) -> Payload | None:
         if not frame.changes:
             return None
-        lead = f"With {words.listed([words.with_value(*change) for change in frame.changes])}: "
+        changes = [words.with_value(f, value, labels.get(f.name)) for f, value in frame.changes]
+        lead = f"With {words.listed(changes)}: "
         if frame.withheld:
             return {"lead": lead, "text": f"no figure. {frame.withheld}"}
-        return describe(frame) | {
-            "lead": lead,
-            "caution": frame.caution,
-            "curves": as_percent(frame.curves),
-        }
+        usual = {"lead": lead, "caution": frame.caution, "curves": as_percent(frame.curves)}
+        return usual | describe(frame)
 
     def payload() -> Payload:
         controls = [

@@ -1,10 +1,12 @@
 """The network with its posteriors: a drawing, and a list for phones and screen readers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..models.explanation import Explanation, Node
+from ..models.card import Card
+from ..models.explanation import Arc, Explanation, Node
 from ..workflows.consult import Consultation
 from . import words
 from .network_layout import BOX_WIDTH, lay_out
@@ -34,18 +36,34 @@ def _box(label: str, node: Node) -> _Box:
 
 
 def network_view(answer: Consultation, explanation: Explanation) -> str:
-    labels = {field.name: field.label for field in answer.card.inputs}
     alive = float(answer.curve[answer.at])
-    boxes = [_box(labels[node.name], node) for node in explanation.nodes]
     when = words.duration(answer.months[answer.at])
-    boxes.append(_Box(f"At {when}", [("Alive", alive), ("Died", 1 - alive)], False, True))
-    arcs = [(arc.parent, arc.child) for arc in explanation.arcs]
-    arcs += [(parent, len(boxes) - 1) for parent in explanation.outcome_parents]
+    outcome = Node(f"At {when}", ("Alive", "Died"), np.array([alive, 1 - alive]), False, True)
+    guide = (
+        "A thicker arrow was found in more bootstrap samples, and blue arrows feed the Cox model."
+    )
+    nodes = [*explanation.nodes, outcome]
+    return draw_network(answer.card, nodes, explanation.arcs, explanation.outcome_parents, guide)
+
+
+def draw_network(
+    card: Card,
+    nodes: Sequence[Node],
+    links: Sequence[Arc],
+    outcome_parents: Sequence[int],
+    guide: str,
+) -> str:
+    """The last node is the outcome, and `guide` says what the arrows mean."""
+    labels = {field.name: field.label for field in card.inputs}
+    boxes = [_box(labels.get(node.name, node.name), node) for node in nodes]
+    arcs = [(arc.parent, arc.child) for arc in links]
+    arcs += [(parent, len(boxes) - 1) for parent in outcome_parents]
     return render(
         "network.html",
         boxes=boxes,
         arcs=arcs,
-        strengths=[arc.strength for arc in explanation.arcs],
+        strengths=[arc.strength for arc in links],
+        guide=guide,
         layout=lay_out(tuple(box.height for box in boxes), tuple(arcs)),
         width=BOX_WIDTH,
         heading=_HEADING,

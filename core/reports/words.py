@@ -1,6 +1,6 @@
 """Figures in the words that a clinician may repeat to a patient."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ..models.card import BASIS_WORDS, Card
 from ..patients.inputs import Input
@@ -11,6 +11,11 @@ DISCLAIMER = "Oncurve supports clinical judgement. It is not a certified medical
 
 def of_100(probability: float) -> int:
     return int(probability * 100 + 0.5)
+
+
+def whole(score: float) -> int:
+    """Halves round up."""
+    return int((score + 0.5) // 1)
 
 
 def how_many(probability: float) -> str:
@@ -69,8 +74,8 @@ def in_sentence(label: str) -> str:
     return label[0].lower() + label[1:] if label[1:2].islower() else label
 
 
-def with_value(field: Input, value: float) -> str:
-    return f"{in_sentence(field.label)} {in_sentence(field.describe(value))}"
+def with_value(field: Input, value: float, describe: Callable[[float], str] | None = None) -> str:
+    return f"{in_sentence(field.label)} {in_sentence((describe or field.describe)(value))}"
 
 
 def provenance(card: Card) -> str:

@@ -1,7 +1,7 @@
 """Reasons to leave a column out of training. Each check returns a plain message, or None."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,7 +31,6 @@ _LATER = re.compile(
 class Candidate:
     field: Input
     values: Floats
-    outcomes: Outcomes
 
     @property
     def known(self) -> Floats:
@@ -90,9 +89,9 @@ def check_recorded_later(column: Candidate) -> str | None:
     return None
 
 
-def check_restates_event(column: Candidate) -> str | None:
+def check_restates_event(outcomes: Outcomes, column: Candidate) -> str | None:
     """As a cause of death does: values found only with the event hold many of the events."""
-    event = column.outcomes.event
+    event = outcomes.event
     only_with_event = np.zeros(len(event), dtype=bool)
     for rows in column.levels():
         deaths = event[rows].sum()
@@ -104,11 +103,11 @@ def check_restates_event(column: Candidate) -> str | None:
     return None
 
 
-def check_restates_time(column: Candidate) -> str | None:
+def check_restates_time(outcomes: Outcomes, column: Candidate) -> str | None:
     """As "alive at one year" does, or follow-up in another unit."""
     message = "it restates the length of follow-up"
     known = ~np.isnan(column.values)
-    time, dying = column.outcomes.time, known & column.outcomes.event
+    time, dying = outcomes.time, known & outcomes.event
     ranks = pd.DataFrame({"value": column.values[dying], "time": time[dying]}).rank()
     if dying.sum() >= 2 * FEWEST_PATIENTS and abs(ranks.corr().iloc[0, 1]) > 0.95:
         return message
@@ -142,12 +141,9 @@ def check_enough_events(outcomes: Outcomes) -> None:
 
 
 Check = Callable[[Candidate], str | None]
-# A user may overrule these with --keep.
-JUDGEMENTS: list[Check] = [
-    check_identifier,
-    check_calendar,
-    check_restates_event,
-    check_restates_time,
-    check_recorded_later,
-]
 NECESSITIES: list[Check] = [check_free_text, check_varies]
+
+
+def judgements(leaks: Sequence[Check]) -> list[Check]:
+    """The checks that a user may overrule with --keep. `leaks` look for the outcome itself."""
+    return [check_identifier, check_calendar, *leaks, check_recorded_later]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Flags
 from ..errors import InputError
+from ..patients.batch import Patients
 from ..patients.checking import Remark, check, column_names
 from ..patients.infer import as_seen, infer_input
 from ..patients.inputs import Input
@@ -15,7 +17,7 @@ from ..patients.spelling import key, quoted
 from ..patients.table import Table, distinct_cells
 from . import column_checks as checks
 from .cohort import Cohort
-from .follow_up import Coding, FollowUp, read_follow_up
+from .follow_up import Coding, read_follow_up
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,9 @@ class ColumnChoices:
 
 
 @dataclass(frozen=True)
-class Intake:
-    cohort: Cohort
+class Account:
+    """What became of a file's rows and columns."""
+
     accepted: Flags
     problems: list[Remark]
     # Each unused column, and why.
@@ -38,28 +41,74 @@ class Intake:
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class Intake(Account):
+    cohort: Cohort
+
+
 def take_in(table: Table, known: Sequence[Input], coding: Coding, said: ColumnChoices) -> Intake:
     """`known` inputs keep their definitions where the file has them; the others are inferred."""
+    check_named_columns(table, said)
+    follow_up = read_follow_up(table, coding)
+    problems = [*follow_up.problems, *check_one_row_per_patient(table)]
+    usable = rows_without(problems, len(table))
+    checks.check_enough_events(follow_up.outcomes.take(usable))
+    table, codes = without_node_codes(table)
+    notes = [f"{found.name}: {found.texts[0]} ({len(found.rows):,} rows)." for found in codes]
+
+    followed = follow_up.outcomes.take(usable)
+    leaks = [
+        partial(checks.check_restates_event, followed),
+        partial(checks.check_restates_time, followed),
+    ]
+    taken = (follow_up.time_column, follow_up.event_column)
+    fields, left_out = choose_columns(table, known, taken, said, usable, leaks)
+
+    checked = check(fields, table)
+    problems += checked.problems
+    accepted = rows_without(problems, len(table))
+    outcomes = follow_up.outcomes.take(accepted)
+    if outcomes.event.sum() < checks.FEWEST_EVENTS and checked.problems:
+        worst = max(checked.problems, key=lambda problem: len(problem.rows))
+        raise InputError(
+            f"{worst.name}: {len(worst.rows):,} rows are rejected, leaving too few to train on. "
+            f"In row {table.row_numbers[worst.rows[0]]}, {worst.texts[0]}."
+        )
+    cohort = Cohort(*as_accepted(fields, checked.patients, accepted), outcomes)
+    summary = (
+        f"{len(cohort):,} patients, {outcomes.event.sum():,} with the event "
+        f"({follow_up.event_column} is {' or '.join(follow_up.event_values)}). "
+        f"Follow-up is {follow_up.time_column}, read in "
+        f"{follow_up.unit}; its median is {np.median(outcomes.time):.1f} months."
+    )
+    return Intake(accepted, problems, left_out, [summary, *notes], cohort)
+
+
+def check_named_columns(table: Table, said: ColumnChoices) -> None:
     for name in (*said.ignore, *said.keep, *said.categories):
         if key(name) not in table.keys:
             raise InputError(
                 f"{quoted(name)} is not a column. Found: {', '.join(table.names[:30])}."
             )
-    follow_up = read_follow_up(table, coding)
-    problems = [*follow_up.problems, *check_one_row_per_patient(table)]
-    usable = _without(problems, len(table))
-    checks.check_enough_events(follow_up.outcomes.take(usable))
-    table, codes = without_node_codes(table)
-    notes = [f"{found.name}: {found.texts[0]} ({len(found.rows):,} rows)." for found in codes]
 
+
+def choose_columns(
+    table: Table,
+    known: Sequence[Input],
+    outcomes: Sequence[str],
+    said: ColumnChoices,
+    usable: Flags,
+    leaks: Sequence[checks.Check],
+) -> tuple[list[Input], dict[str, str]]:
+    """The inputs to learn from, and why each other column is left out."""
     fields: list[Input] = []
     left_out: dict[str, str] = {}
     patterns: dict[bytes, str] = {}
-    for field, is_known in _definitions(table, known, follow_up, said, left_out):
+    for field, is_known in _definitions(table, known, outcomes, said, left_out):
         values = check([field], table).patients[field.name][usable]
-        column = checks.Candidate(field, values, follow_up.outcomes.take(usable))
+        column = checks.Candidate(field, values)
         trusted = is_known or key(field.name) in map(key, said.keep)
-        tests = checks.NECESSITIES if trusted else checks.JUDGEMENTS + checks.NECESSITIES
+        tests = checks.NECESSITIES if trusted else checks.judgements(leaks) + checks.NECESSITIES
         reason = next(filter(None, (test(column) for test in tests)), None)
         if reason := reason or checks.check_repeats(column, patterns):
             left_out[field.name] = reason
@@ -69,44 +118,31 @@ def take_in(table: Table, known: Sequence[Input], coding: Coding, said: ColumnCh
     if not fields:
         reasons = "; ".join(f"{name}: {why}" for name, why in left_out.items())
         raise InputError(f"No column is left to predict from. {reasons}")
+    return fields, left_out
 
-    checked = check(fields, table)
-    problems += checked.problems
-    accepted = _without(problems, len(table))
-    outcomes = follow_up.outcomes.take(accepted)
-    if outcomes.event.sum() < checks.FEWEST_EVENTS and checked.problems:
-        worst = max(checked.problems, key=lambda problem: len(problem.rows))
-        raise InputError(
-            f"{worst.name}: {len(worst.rows):,} rows are rejected, leaving too few to train on. "
-            f"In row {table.row_numbers[worst.rows[0]]}, {worst.texts[0]}."
-        )
+
+def as_accepted(
+    fields: Sequence[Input], patients: Patients, accepted: Flags
+) -> tuple[list[Input], Patients]:
+    """The inputs as the accepted rows show them to be, and those rows."""
     seen = [
-        as_seen(
-            field.model_copy(update={"optional": False}), checked.patients[field.name][accepted]
-        )
+        as_seen(field.model_copy(update={"optional": False}), patients[field.name][accepted])
         for field in fields
     ]
-    cohort = Cohort([field for field, _ in seen], {f.name: v for f, v in seen}, outcomes)
-    summary = (
-        f"{len(cohort):,} patients, {outcomes.event.sum():,} with the event "
-        f"({follow_up.event_column} is {' or '.join(follow_up.event_values)}). "
-        f"Follow-up is {follow_up.time_column}, read in "
-        f"{follow_up.unit}; its median is {np.median(outcomes.time):.1f} months."
-    )
-    return Intake(cohort, accepted, problems, left_out, [summary, *notes])
+    return [field for field, _ in seen], {field.name: values for field, values in seen}
 
 
 def _definitions(
     table: Table,
     known: Sequence[Input],
-    follow_up: FollowUp,
+    outcomes: Sequence[str],
     said: ColumnChoices,
     left_out: dict[str, str],
 ) -> Iterator[tuple[Input, bool]]:
     """Known inputs first. Gaps are allowed in every one."""
     left_out.update(dict.fromkeys(map(key, said.ignore), "it was to be ignored"))
     categories = set(map(key, said.categories))
-    used = {follow_up.time_column, follow_up.event_column, *left_out}
+    used = {*outcomes, *left_out}
     for field in known:
         names = set(map(key, column_names(field))) & set(table.keys)
         if names and not names & (used | categories):
@@ -121,7 +157,7 @@ def _definitions(
             yield field.model_copy(update={"optional": True}), False
 
 
-def _without(problems: Sequence[Remark], rows: int) -> Flags:
+def rows_without(problems: Sequence[Remark], rows: int) -> Flags:
     kept = np.ones(rows, dtype=bool)
     for problem in problems:
         kept[problem.rows] = False

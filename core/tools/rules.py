@@ -24,6 +24,8 @@ class Derived:
     visits: Patients = field(default_factory=dict)
     problems: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
+    # What results repeat, where `table` has the user's values recoded.
+    echoed: Table | None = field(default=None, kw_only=True)
 
 
 class Rules:

@@ -36,6 +36,8 @@ class Tool:
     rules: Rules = field(default_factory=Rules)
     # Where `oncurve rebuild` finds its public data, if not in a folder of its own name.
     data_folder: str | None = None
+    # Whether it learns one or more scores, and not the time to one event.
+    learns_scores: bool = False
 
     @property
     def folder(self) -> str:

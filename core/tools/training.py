@@ -20,7 +20,7 @@ from ..patients.inputs import ChoiceInput, Input, NumberInput
 from ..patients.table import Table
 from ..survival.cohort import Cohort
 from ..survival.follow_up import Coding
-from ..survival.intake import ColumnChoices, Intake, take_in
+from ..survival.intake import Account, ColumnChoices, Intake, take_in
 
 _FEW_EVENTS = 100
 _CLEARLY_BETTER = 0.03
@@ -34,6 +34,8 @@ class Request:
     data_sha256: str = ""
     coding: Coding = field(default_factory=Coding)
     columns: ColumnChoices = field(default_factory=ColumnChoices)
+    # The columns to predict, for a tool that learns scores.
+    scores: tuple[str, ...] = ()
     # Completes "among ..." in the result's sentence.
     population: str = "this site's patients"
     is_simulated: bool = False
@@ -58,7 +60,7 @@ class Request:
 class Trained:
     card: Card
     arrays: Arrays
-    intake: Intake
+    intake: Account
 
 
 def describe_local(

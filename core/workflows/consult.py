@@ -16,7 +16,7 @@ from ..patients.checking import REQUIRED, Remark
 from ..patients.inputs import ChoiceInput, Input
 from ..patients.table import Table
 from .catalogue import load_model
-from .screening import exclusions, few_similar, rules_of, screen, unknown_inputs
+from .screening import Screened, exclusions, few_similar, rules_of, screen, unknown_inputs
 from .what_if import Outcomes
 
 
@@ -132,8 +132,8 @@ def counterpart(
     return other.card, _ask(other, values, consultation.survived)
 
 
-def _ask(model: Model, values: Mapping[str, object], survived: float) -> Consultation | NoFigure:
-    screened = screen(model, Table.of_records([values]))
+def no_figure(model: Model, screened: Screened) -> NoFigure | None:
+    """Why one patient gets no figure, if that is so."""
     if screened.problems:
         fields = {field.name: field for field in model.card.inputs}
         causes = [(fields[problem.name], problem.texts[0]) for problem in screened.problems]
@@ -143,6 +143,13 @@ def _ask(model: Model, values: Mapping[str, object], survived: float) -> Consult
         )
     for rule, _ in screened.excluded:
         return NoFigure([], [], rule.reason, rule.better_model)
+    return None
+
+
+def _ask(model: Model, values: Mapping[str, object], survived: float) -> Consultation | NoFigure:
+    screened = screen(model, Table.of_records([values]))
+    if refusal := no_figure(model, screened):
+        return refusal
     patient = screened.patients
     months = rules_of(model.card).page_months(model, patient, survived)
     band = model.predictor.predict(patient, months, survived).arms[NO_ARM]

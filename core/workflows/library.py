@@ -39,11 +39,15 @@ def predict(
         raise InputError("date_order: give day-first or month-first.")
     table = _table(patients)
     prediction = scoring.predict(load_model(tool, model), table, _months(at), survived, date_order)
-    if not isinstance(patients, pd.DataFrame) or prediction.table is not table:
+    same_rows = prediction.table.row_numbers is table.row_numbers
+    if not isinstance(patients, pd.DataFrame) or not same_rows:
         return pd.DataFrame(prediction.columns)
     result = pd.DataFrame(prediction.columns, index=patients.index)
-    for place in range(patients.shape[1]):
-        result.isetitem(place, patients.iloc[:, place].array.copy())
+    for place, (given, echoed) in enumerate(
+        zip(table.columns, prediction.table.columns, strict=False)
+    ):
+        if echoed is given:
+            result.isetitem(place, patients.iloc[:, place].array.copy())
     return result
 
 

@@ -64,7 +64,8 @@ def predict(
         results[name] = np.full(len(table), np.nan)
         results[name][accepted] = values[place]
     remarks = [*screened.problems, *_remarks(card, screened)]
-    if past_the_end.any():
+    # A tool's own rules say why a score is missing.
+    if past_the_end.any() and not card.outcomes:
         rows = np.flatnonzero(accepted)
         cut_short = rows[past_the_end.any(axis=0)[place]]
         text = "There is no figure past the oldest age that this model covers."
@@ -85,6 +86,11 @@ def expected_columns(card: Card) -> list[str]:
 
 def months_to_report(card: Card, at: Sequence[float] | None, survived: float) -> Floats:
     last = card.last_month
+    if card.outcomes and (survived or any(o.month != m for o in card.outcomes for m in at or ())):
+        names = ", ".join(outcome.name for outcome in card.outcomes)
+        raise InputError(
+            f"{'survived' if survived else 'at'}: {card.name} gives {names}, and no other time."
+        )
     if not 0 <= survived < last:
         raise InputError(f"survived: {survived:g} months must be from 0 to under {last:g}.")
     months = list(dict.fromkeys(at)) if at else [m for m in card.usual_months if m > survived]

@@ -67,7 +67,8 @@ def screen(model: Model, table: Table, order: DateOrder | None = None) -> Screen
     for caution in card.cautions:
         remarks += Remark.on("", meets(caution.when, card.inputs, patients), caution.text)
     cautions = [kept for remark in remarks for kept in remark.among(accepted)]
-    return Screened(derived.table, patients, problems, excluded, cautions, accepted)
+    echoed = derived.table if derived.echoed is None else derived.echoed
+    return Screened(echoed, patients, problems, excluded, cautions, accepted)
 
 
 def _require_some_input(card: Card, table: Table) -> None:
@@ -115,6 +116,8 @@ def unknown_inputs(card: Card, patients: Patients) -> Iterator[tuple[str, Flags]
     """Each input that the model uses, and where it is unknown, if it is anywhere."""
     not_needed = rules_of(card).not_needed(patients)
     for field in card.inputs:
+        if field.name in card.auxiliary:
+            continue
         if field.optional and (card.cohort is None or field.name in card.cohort.spreads[-1]):
             gap = np.isnan(patients[field.name]) & meets(field.asked_when, card.inputs, patients)
             if (gap := gap & ~not_needed.get(field.name, np.False_)).any():

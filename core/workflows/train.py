@@ -3,8 +3,10 @@
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
+from ..models.card import Card
 from ..patients.checking import column_names
 from ..patients.files import read_file
 from ..patients.table import Table
@@ -25,6 +27,7 @@ def train(
     local_models.check_name(name, taken=model_names(tool))
     method = find_tool(tool).fitting("training")
     named = [column for column in (coding.time_column, coding.event_column) if column]
+    named += settings.get("scores", ())
     known = [name for field in method.KNOWN_INPUTS for name in column_names(field)]
     table = read_file(file, [*named, *TIME_NAMES, *EVENT_NAMES, *known], sheet)
     with file.open("rb") as data:
@@ -43,21 +46,43 @@ def rejections(table: Table, trained: Trained) -> tuple[list[int], list[str]]:
 def summary(table: Table, trained: Trained) -> Mapping[str, Any]:
     """The figures of `--json`, all from patients that the model had not seen."""
     card, intake = trained.card, trained.intake
-    held_out = card.validation[0]
-    estimates = {name: getattr(held_out, name) for name in _MEASURES}
     rows, reasons = rejections(table, trained)
     return {
         "model": card.name,
         "basis": card.basis,
+        **(_score_figures(card) if card.outcomes else _survival_figures(card)),
+        "rejected": len(rows),
+        "inputs": [field.name for field in card.inputs if field.name not in card.auxiliary],
+        "left_out": intake.left_out,
+        "notes": intake.notes,
+        "warnings": card.notices,
+        "rejected_rows": dict(zip(rows, reasons, strict=True)),
+        "studies": [study.model_dump(exclude={"chart"}) for study in card.studies],
+    }
+
+
+def _survival_figures(card: Card) -> dict[str, Any]:
+    held_out = card.validation[0]
+    estimates = {name: getattr(held_out, name) for name in _MEASURES}
+    return {
         "patients": held_out.patients,
         "events": held_out.events,
-        "rejected": len(rows),
         "horizon_months": held_out.horizon_months,
         **{name: estimate.value for name, estimate in estimates.items()},
         "intervals": {name: [estimate.low, estimate.high] for name, estimate in estimates.items()},
-        "inputs": [field.name for field in card.inputs],
-        "left_out": intake.left_out,
-        "notes": intake.notes,
-        "rejected_rows": dict(zip(rows, reasons, strict=True)),
-        "studies": [study.model_dump(exclude={"chart"}) for study in card.studies],
+    }
+
+
+def _score_figures(card: Card) -> dict[str, Any]:
+    """With several outcomes, `r2` and `r2_mid` are means over them."""
+    tests = card.score_validation
+    return {
+        "patients": max(test.patients for test in tests),
+        "r2": fmean(test.r2.value for test in tests),
+        "r2_mid": fmean(test.r2_mid for test in tests),
+        "outcomes": {
+            test.outcome: test.model_dump(exclude={"outcome"})
+            | {"r2": test.r2.value, "r2_interval": [test.r2.low, test.r2.high]}
+            for test in tests
+        },
     }

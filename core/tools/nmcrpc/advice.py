@@ -173,6 +173,7 @@ def _with_figures(advice: Advice, model: Model, smallest_gain: float) -> Advice:
     predictor, patient, milestone = model.predictor, advice.patient, model.card.headline
     months = np.union1d(np.arange(int(model.card.last_month) + 1.0), [milestone])
     curves, at = predictor.predict(patient, months), np.searchsorted(months, milestone)
+    assert isinstance(curves, Curves)
     alone, band = float(curves.arms[ADT].values[0, at]), curves.arms[INTENSIFIED]
     interval = None
     if band.low is not None and band.high is not None:

@@ -75,7 +75,7 @@ def take_in_visits(
     notes = [*intake.notes, *_notes(histories, men, int((early & usable).sum()), list(repeated))]
     return (
         LandmarkCohort(cohort, list(repeated), histories.intensified[men]),
-        Intake(cohort, usable[given.of_row], _on_rows(given, problems), left_out, notes),
+        Intake(usable[given.of_row], _on_rows(given, problems), left_out, notes, cohort),
     )
 
 

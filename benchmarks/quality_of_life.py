@@ -1,0 +1,256 @@
+"""Quality of life at full size. Usage: python -m benchmarks.quality_of_life DATA [PART]...
+
+DATA is the folder of public data sets. Exits with 1 if a target is missed.
+"""
+
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import redirect_stderr
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+
+import oncurve
+from benchmarks.timing import seconds
+from core.models.model import Model
+from core.patients.batch import take
+from core.patients.table import Table
+from core.survival.folds import run_jobs
+from core.tools.quality_of_life import deep, selection
+from core.tools.quality_of_life.epic import DOMAINS
+from core.tools.quality_of_life.features import Features
+from core.tools.quality_of_life.intake import take_in_scores
+from core.tools.quality_of_life.method import TRAIN, split
+from core.tools.quality_of_life.networks import Networks
+from core.tools.quality_of_life.simulator import PAPER_BANDS, simulate
+from core.tools.quality_of_life.training import train
+from core.tools.training import Request
+from core.workflows.predict import predict
+
+TOOL = "quality-of-life"
+SPLITS = range(5)
+THIRDS = ("Lowest third", "Middle third", "Highest third")
+
+
+def request(frame, outcomes=(), seed=0, **options):
+    table = Table.of_frame(frame)
+    return Request(
+        TOOL, "x", table, scores=outcomes, seed=seed, cores=1, options={"repeats": 1} | options
+    )
+
+
+def trained(*given, **options):
+    with redirect_stderr(io.StringIO()):
+        result = train(request(*given, **options))
+    return Model(result.card, Networks.load(result.card, result.arrays))
+
+
+def training_part(frame, outcomes=(), seed=0):
+    """The matrix, scores, names and owners that the deep networks are given."""
+    cohort, _ = take_in_scores(request(frame, outcomes))
+    rows = split(len(cohort.scores), seed) == TRAIN
+    patients = take(cohort.patients, rows)
+    features = Features.fit(cohort.inputs, patients)
+    names = [field.name for field in cohort.inputs]
+    return np.nan_to_num(features.matrix(patients)), cohort.scores[rows], names, features.owner
+
+
+def own_items_in_top_ten(name, seed):
+    """Among 400 other variables, 30 of which follow the domain's score at r = 0.3 to 0.7."""
+    rng, frame, items = np.random.default_rng(seed), simulate(seed=seed), list(DOMAINS[name].items)
+    others = [c for c in frame if c not in (*items, *DOMAINS) and not c.endswith("_12m")][:370]
+    standard = (frame[name] - frame[name].mean()) / frame[name].std()
+    proxies = {
+        f"proxy_{at}": r * standard + np.sqrt(1 - r**2) * rng.normal(size=len(frame))
+        for at, r in enumerate(np.linspace(0.3, 0.7, 30))
+    }
+    frame = frame[[*items, *others]].assign(score=frame[name], **proxies)
+    with redirect_stderr(io.StringIO()):
+        [[ranking]] = selection.rank(*training_part(frame, ("score",), seed), [seed], cores=1)
+    rules = (selection.GEDEON, selection.PERMUTATION)
+    return [len(set(items) & set(ranking.order(rule)[:10])) for rule in rules]
+
+
+def cases(data):
+    expected = pd.read_csv(data / "epic26_cases.csv")
+    result = oncurve.predict(TOOL, expected.drop(columns=list(DOMAINS)))
+    same = np.isclose(result[list(DOMAINS)], expected[list(DOMAINS)], atol=1e-4, equal_nan=True)
+    right = same.all(axis=1) & (
+        result["note"].str.contains("outside") == (expected["expect"] == "reject")
+    )
+    yield f"{right.sum()} of {len(right)} scored or rejected as expected", right.all()
+
+
+def sanity(_):
+    plans = [(name, seed) for name in DOMAINS for seed in (1, 2, 3)]
+    found = np.array(run_jobs("sanity", [partial(own_items_in_top_ten, *plan) for plan in plans]))
+    whole = (found == [[len(DOMAINS[name].items)] for name, _ in plans]).sum(axis=0)
+    text = "every own item in the top ten, of {} runs: Gedeon {}, permutation {}"
+    yield text.format(len(plans), *whole), whole[0] == len(plans)
+
+
+def hip_split(frame, seed):
+    model = trained(frame, ("post_score",), seed)
+    accuracy, coverage, rules, _ = (study.rows for study in model.card.studies)
+    ends = predict(model, Table.of_frame(frame)).columns
+    return (
+        {row["Model"]: row["R²"] for row in accuracy}
+        | {"Paper's R²": accuracy[0]["Paper's R²"]}
+        | {third: coverage[0][third] for third in THIRDS}
+        | {f"{row['Rule']}, validation": row["Validation R²"] for row in rules}
+        | {"low": np.nanmin(ends["post_score_low"]), "high": np.nanmax(ends["post_score_high"])}
+    )
+
+
+def hip(data):
+    frame = pd.read_csv(data / "nhs_proms_hip_2018_19.csv.gz")
+    found = pd.DataFrame(run_jobs("hip", [partial(hip_split, frame, seed) for seed in SPLITS]))
+    low, high = found.pop("low").min(), found.pop("high").max()
+    yield f"intervals reach from {low:.1f} to {high:.1f}", low >= 0 and high <= 48
+    for name, values in found.items():
+        met = {"CB-DNN": values.mean() >= 0.16}.get(name)
+        met = bool(values.between(0.74, 0.86).all()) if name in THIRDS else met
+        yield f"{name} {values.mean():.3f} ({values.min():.3f} to {values.max():.3f})", met
+
+
+def treatment_effect(frame, seed):
+    model = trained(frame, ("post_score",), seed, higher_is_worse=True)
+    with_it, without = (
+        predict(model, Table.of_frame(frame.assign(acupuncture=arm))).columns["post_score"]
+        for arm in (1, 0)
+    )
+    return np.nanmean(with_it - without)
+
+
+def acupuncture(data):
+    frame = pd.read_csv(data / "acupuncture_headache.csv")
+    effects = np.array([treatment_effect(frame, seed) for seed in SPLITS])
+    trial = frame.groupby("acupuncture")["post_score"].mean().diff().iloc[-1]
+    yield (
+        f"what-if {effects.round(1)} points; the trial's means differ by {trial:.1f}",
+        all(effects < 0),
+    )
+
+
+def shuffled_card(frame, seed):
+    scores = np.random.default_rng(seed).permutation(frame["post_score"])
+    return trained(frame.assign(post_score=scores), ("post_score",), seed).card
+
+
+def shuffled(data):
+    frames = {
+        "hip": pd.read_csv(data / "nhs_proms_hip_2018_19.csv.gz"),
+        "433 variables": simulate().rename(columns={"sexual_12m": "post_score"}),
+    }
+    for name, frame in frames.items():
+        cards = run_jobs(name, [partial(shuffled_card, frame, seed) for seed in range(4)])
+        r2 = np.array([card.score_validation[0].r2.value for card in cards])
+        said = sum("no better than the mean" in " ".join(card.notices) for card in cards)
+        yield (
+            f"{name}: R² {r2.round(3)}; {said} of 4 reports say so",
+            said == 4 and abs(r2.mean()) < 0.05,
+        )
+
+
+def plain_network(matrix, task):
+    """The same network, steps and penalty as an ordinary torch loop."""
+    layers = [torch.nn.Dropout(deep.INPUT_DROPOUT)]
+    for sizes in pairwise((matrix.shape[1], *deep.HIDDEN)):
+        layers += [torch.nn.Linear(*sizes), torch.nn.Tanh()]
+    network = torch.nn.Sequential(*layers, torch.nn.Linear(deep.HIDDEN[-1], 1))
+    optimiser = torch.optim.Adadelta(network.parameters(), **deep.ADADELTA)
+    rows, target, first = matrix[task.rows], task.target, layers[1].weight
+    for batch in torch.randint(len(rows), (deep.STEPS, deep.BATCH)):
+        optimiser.zero_grad()
+        ((network(rows[batch])[:, 0] - target[batch]).square().mean() / 2).backward()
+        first.grad.add_(first.detach().sign(), alpha=deep.FIRST_LAYER_L1)
+        optimiser.step()
+
+
+def stacked_networks(matrix, tasks):
+    torch.set_num_threads(1)
+    deep.Stack(len(tasks), matrix.shape[1], 0).fit(matrix, tasks)
+
+
+def speed(_):
+    matrix, scores, *_ = training_part(simulate())
+    clusters = [selection.cluster(matrix, seed) for seed in range(3)]
+    plans = [selection.tasks_for(column, labels) for column in scores.T for labels in clusters]
+    columns = torch.tensor(matrix, dtype=torch.float32)
+    jobs = [partial(stacked_networks, columns, tasks) for tasks in plans]
+    run_jobs("warm-up", jobs[:4])
+    plain_network(columns, plans[0][0])
+    plain = seconds(lambda: [plain_network(columns, task) for tasks in plans for task in tasks])
+    yield f"{sum(map(len, plans))} deep networks in a plain loop: {plain:.1f} s", None
+    for cores in (1, os.cpu_count()):
+        ours = seconds(partial(run_jobs, "stacks", jobs, cores))
+        yield (
+            f"stacked, {cores} cores: {ours:.1f} s, {plain / ours:.1f}x",
+            None if cores == 1 else plain >= 2 * ours,
+        )
+
+
+def resident_bytes(process):
+    """With its descendants. Linux only."""
+    try:
+        folder = Path(f"/proc/{process}")
+        children = " ".join(path.read_text() for path in folder.glob("task/*/children")).split()
+        own = int((folder / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    except OSError:
+        return 0
+    return own + sum(map(resident_bytes, children))
+
+
+def paper_size(_):
+    frame = simulate()
+    for name, bands in PAPER_BANDS.items():
+        counts = np.histogram(frame[f"{name}_12m"].dropna(), [0, 25, 50, 75, 100])[0]
+        yield f"{name} by band {counts.tolist()}, in the paper {list(bands[:4])}", None
+    with tempfile.TemporaryDirectory() as home:
+        frame.to_csv(file := Path(home) / "men.csv", index=False)
+        command = [
+            sys.executable,
+            "-m",
+            "oncurve",
+            "train",
+            TOOL,
+            file,
+            "--name",
+            "x",
+            "--simulated",
+        ]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        start, peak = time.perf_counter(), 0
+        process = subprocess.Popen(command, env=os.environ | {"ONCURVE_HOME": home}, **quiet)
+        while process.poll() is None:
+            peak = max(peak, resident_bytes(process.pid))
+            time.sleep(0.1)
+    text = (
+        f"oncurve train: {time.perf_counter() - start:.0f} s, {peak / 1e9:.2f} GB in all processes"
+    )
+    yield text, process.returncode == 0 and 0 < peak < 2e9
+
+
+PARTS = {
+    part.__name__: part for part in (cases, sanity, hip, acupuncture, shuffled, speed, paper_size)
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
+        sys.exit(f"{__doc__}The parts are {', '.join(PARTS)}.")
+    missed = False
+    for name in sys.argv[2:] or PARTS:
+        for text, met in PARTS[name](Path(sys.argv[1]) / "quality_of_life"):
+            missed |= met is not None and not met
+            print(
+                f"{'' if met is None else 'met' if met else 'MISSED':6} {name}: {text}", flush=True
+            )
+    sys.exit(missed)

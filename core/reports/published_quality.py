@@ -1,0 +1,96 @@
+"""The panel of the `published` quality-of-life model: three studies' counts, then his scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..models.card import Card
+from ..patients.batch import Patients
+from ..tools.quality_of_life.epic import DOMAINS, Domain
+from ..tools.quality_of_life.evidence import Evidence, Share
+from ..tools.quality_of_life.inputs import TREATMENT
+from ..tools.quality_of_life.published import EVERYONE, NO_EVIDENCE, shifted, starting_groups
+from .controls import Payload
+from .quality_figures import recovery_figure
+from .templating import render
+
+_ANSWERS = {
+    "pads": "Wore a pad every day",
+    "firm_erections": "Had erections firm enough for intercourse",
+    "bloody_stools": "Had bloody stools half the time or more",
+    "pad_free": "Needed no pads",
+    "dry": "Had no pads and no leaks",
+    "unaided_erections": "Had them without tablets or a device",
+    "daily_leaks": "Leaked every day",
+}
+_GROUPS = {
+    EVERYONE: "all men",
+    "dry": "men who were dry before",
+    "not dry": "men who leaked or wore pads before",
+    "potent": "men with firm, unaided erections before",
+    "not potent": "men without firm, unaided erections before",
+}
+
+
+@dataclass(frozen=True)
+class _Cell:
+    text: str
+    score: str = ""
+    interval: str = ""
+    source: str = ""
+
+
+def _cell(evidence: Evidence, domain: Domain, treatment: str, patient: Patients) -> _Cell:
+    change, baseline = evidence.change(domain.name, treatment), patient[domain.name]
+    if change is None:
+        return _Cell(NO_EVIDENCE)
+    source = evidence.cite(change.source).short
+    score, low, high = shifted(change, baseline)[:, 0]
+    if change.points is not None and np.isnan(baseline[0]):
+        return _Cell("Needs his score now.", source=source)
+    if change.points is None or np.isnan(score):
+        return _Cell(change.remark, source=source)
+    if change.kind == "reference":
+        text = "assumed unchanged, not measured"
+    elif abs(change.points) < domain.important_difference:
+        text = "about the same"
+    else:
+        text = f"noticeably {'worse' if change.points < 0 else 'better'}"
+    return _Cell(text, f"{score:g}", "" if np.isnan(low) else f"{low:g} to {high:g}", source)
+
+
+def _like_him(evidence: Evidence, series: str, answer: str, group: str) -> list[Share]:
+    """His own group's figures, or everybody's where the study gives none for it."""
+    of_group = evidence.where(series=series, answer=answer, group=group)
+    return of_group or evidence.where(series=series, answer=answer, group=EVERYONE)
+
+
+def published_panel(card: Card, evidence: Evidence, patient: Patients) -> Payload:
+    continence, erections = starting_groups(patient)
+    groups = {"pad_free": continence, "dry": continence, "firm_erections": erections}
+    curves = {a: _like_him(evidence, "every visit", a, group) for a, group in groups.items()}
+    groups["unaided_erections"] = erections
+    treatments = {choice.value: choice.label for choice in TREATMENT.choices}
+    code = patient[TREATMENT.name][0]
+    html = render(
+        "quality/published.html",
+        card=card,
+        evidence=evidence,
+        answers=_ANSWERS,
+        groups=_GROUPS,
+        domains=DOMAINS,
+        treatments=treatments,
+        chosen=None if np.isnan(code) else TREATMENT.choices[int(code)].value,
+        unsettled=[continence == EVERYONE, erections == EVERYONE],
+        like_him=[_like_him(evidence, "paired", a, group)[0] for a, group in groups.items()],
+        curves=curves,
+        now={name: None if np.isnan(patient[name][0]) else patient[name][0] for name in DOMAINS},
+        grid={
+            name: {each: _cell(evidence, domain, each, patient) for each in treatments}
+            for name, domain in DOMAINS.items()
+        },
+    )
+    recovery = recovery_figure(
+        card, {_ANSWERS[answer]: shares for answer, shares in curves.items()}
+    )
+    return {"parts": {"answer": html}, "figures": {"recovery": recovery}}

@@ -1,0 +1,1 @@
+"""Quality of life a year after treatment for prostate cancer."""

@@ -1,0 +1,96 @@
+"""Read EPIC-26 answers in either coding, and add the five scores to the table."""
+
+import numpy as np
+
+from ...arrays import Flags, Floats
+from ...errors import InputError
+from ...patients.batch import Patients
+from ...patients.checking import Remark, check, column_names
+from ...patients.table import Column, Table
+from ..rules import Derived
+from .epic import DOMAINS, ITEMS, Domain
+from .inputs import CODING
+
+_STANDARD, _FROM_1, _BLANK_0 = range(3)
+# The items whose codes differ between the codings.
+_SHIFTED = [item for item in ITEMS.values() if item.first == 0]
+# Rows that point to the other coding are slips, and are rejected, if they are this rare.
+_SLIPS = 0.05
+# With this many answers, "no problem" cannot be rare.
+_MANY_ANSWERS = 100
+_ROUNDING = 0.51
+
+
+def with_scores(table: Table) -> Derived:
+    """The table in the standard coding, with each score that its answers give."""
+    given = [item for item in ITEMS.values() if table.find(*column_names(item.field)) is not None]
+    if not given:
+        return Derived(table)
+    any_code = {"minimum": -np.inf, "maximum": np.inf}
+    read = check([CODING, *(i.field.model_copy(update=any_code) for i in ITEMS.values())], table)
+    coding, problems = read.patients[CODING.name], list(read.problems)
+    if (unsaid := np.isnan(coding) & read.accepted).any():
+        coding[unsaid] = _detect(read.patients, unsaid)
+    from_1, answers = coding >= _FROM_1, {}
+    for item in ITEMS.values():
+        raw = read.patients[item.name]
+        raw = np.where((coding == _BLANK_0) & (raw == 0), np.nan, raw)
+        shift = from_1 * (1 - item.first)
+        wrong = (raw < item.first + shift) | (raw > item.last + shift)
+        if len(rows := np.flatnonzero(wrong)):
+            found = zip(raw[rows], item.first + shift[rows], item.last + shift[rows], strict=True)
+            texts = [f"{code:g} is outside the codes {low} to {high}" for code, low, high in found]
+            problems.append(Remark(item.name, rows, texts))
+        answers[item.name] = np.where(wrong, np.nan, raw - shift)
+    rejected = np.zeros(len(table), dtype=bool)
+    for problem in problems:
+        rejected[problem.rows] = True
+    notes = Remark.on("", from_1, "Answers were read as starting at 1 on every item.")
+    if _hardly_any_zero(read.patients, coding == _STANDARD):
+        doubt = "Hardly any answer is 0, so check that the coding really is the standard one."
+        notes += Remark.on("", coding == _STANDARD, doubt)
+    scores = {}
+    for domain in DOMAINS.values():
+        if any(item.name in domain.items for item in given):
+            score = np.where(rejected, np.nan, domain.score(answers))
+            scores[domain.name], clashes = _beside_given(domain, score, table)
+            problems += clashes
+    echoed = table.with_columns(scores)
+    recoded = echoed.with_columns({item.name: answers[item.name] for item in given})
+    return Derived(recoded, problems=problems, notes=notes, echoed=echoed)
+
+
+def _detect(raw: Patients, rows: Flags) -> int:
+    """Only the standard coding has a 0, and only the other has a code past the standard's last."""
+    if all(np.isnan(raw[item.name][rows]).all() for item in _SHIFTED):
+        return _STANDARD
+    with_zero = np.any([raw[item.name][rows] == 0 for item in _SHIFTED], axis=0).sum()
+    past_last = np.any([raw[item.name][rows] == item.last + 1 for item in _SHIFTED], axis=0).sum()
+    if with_zero and past_last <= _SLIPS * with_zero and not _hardly_any_zero(raw, rows):
+        return _STANDARD
+    if past_last and not with_zero:
+        return _FROM_1
+    raise InputError(
+        f"{CODING.name}: the answers do not show which coding they use, and the scores depend on "
+        f"it. Give {CODING.name} as standard (items 3, 4, 6 and 13 start at 0), from-1 (every item "
+        "starts at 1) or from-1-blank-0 (and 0 is no answer): in a column, with "
+        f"--set {CODING.name}=standard, or in training with --epic-coding."
+    )
+
+
+def _hardly_any_zero(raw: Patients, rows: Flags) -> bool:
+    codes = np.array([raw[item.name][rows] for item in _SHIFTED])
+    ones = (codes == 1).sum()
+    return bool(ones >= _MANY_ANSWERS and (codes == 0).sum() < ones / 5)
+
+
+def _beside_given(domain: Domain, score: Floats, table: Table) -> tuple[Column, list[Remark]]:
+    """A score that was given as well stays where the answers give none, and must agree."""
+    column = table.find(domain.name)
+    if column is None:
+        return score, []
+    read = check([domain.field], table)
+    differs = np.abs(read.patients[domain.name] - score) > _ROUNDING
+    clashes = Remark.on(domain.name, differs, "it is not the score that the answers give")
+    is_gap = np.isnan(read.patients[domain.name]) & read.accepted & ~np.isnan(score)
+    return (np.where(is_gap, score, column.astype(object)) if is_gap.any() else column), clashes

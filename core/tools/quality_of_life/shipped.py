@@ -1,0 +1,63 @@
+"""How each shipped model is built. Neither needs a file of patients."""
+
+from pathlib import Path
+
+from ...models.card import Card, Example, Recipe, Source
+from ...models.model import Arrays
+from ...patients.table import Table
+from ..training import Request
+from .descriptions import DEMO, EXAMPLES, PUBLISHED, SIDE_EFFECTS_ONLY
+from .epic import DOMAINS
+from .evidence import Evidence
+from .inputs import ERECTION_AIDS, TREATMENT
+from .simulator import simulate, treatment_effects
+from .training import train
+
+_DEMO_NAME = "cb-dnn-demo"
+
+
+def _recipe(name: str) -> Recipe:
+    return Recipe(command=f"oncurve rebuild DATA --model {name}", seed=0)
+
+
+def build_published(_: Path) -> tuple[Card, Arrays]:
+    evidence = Evidence.read()
+    sources = [Source(citation=f"{each.short}: {each.citation}") for each in evidence.sources]
+    card = Card(
+        **dict(PUBLISHED.model_copy(update={"sources": [*sources, *PUBLISHED.sources]})),
+        kind="published-scores",
+        structure=evidence.model_dump(exclude_defaults=True),
+        validation=[],
+        recipe=_recipe(PUBLISHED.name),
+    )
+    return card, {}
+
+
+def build_demo(_: Path) -> tuple[Card, Arrays]:
+    trained = train(
+        Request(PUBLISHED.tool, _DEMO_NAME, Table.of_frame(simulate()), is_simulated=True)
+    )
+    card, effects = trained.card, treatment_effects(Evidence.read())
+    unsupported = {
+        domain.outcome.name: [c.value for c in TREATMENT.choices if c.value not in effects[name]]
+        for name, domain in DOMAINS.items()
+    }
+    # Typical values for the other variables. His answers stay unknown, so as to fit his scores.
+    typical = {k: v for k, v in card.examples[0].values.items() if k not in PUBLISHED.auxiliary}
+    examples = [
+        Example(
+            label=each.label,
+            values=typical | {k: v for k, v in each.values.items() if k != ERECTION_AIDS.name},
+        )
+        for each in EXAMPLES
+    ]
+    changes = DEMO | {
+        "structure": card.structure | {"unsupported": unsupported},
+        "notices": [SIDE_EFFECTS_ONLY, *card.notices],
+        "examples": examples,
+        "recipe": _recipe(_DEMO_NAME),
+    }
+    return card.model_copy(update=changes), trained.arrays
+
+
+BUILDERS = {PUBLISHED.name: build_published, _DEMO_NAME: build_demo}

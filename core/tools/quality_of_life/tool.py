@@ -1,0 +1,26 @@
+from ..tool import Option, Tool
+from .inputs import CODING
+from .networks import KIND, Networks
+from .published import Published
+from .rules import QualityRules
+
+_CODINGS = ("detect", *(choice.value for choice in CODING.choices))
+
+TOOL = Tool(
+    name="quality-of-life",
+    title="Prostate cancer: quality of life",
+    question="He is choosing a treatment. How will he be in a year?",
+    shipped=("published", "cb-dnn-demo"),
+    kinds={"published-scores": Published.load, KIND: Networks.load},
+    rules=QualityRules(),
+    learns_scores=True,
+    training_options=(
+        Option("treatment", "The treatment column, if it is not `treatment`.", ""),
+        Option("baseline", "OUTCOME=COLUMN: the same score beforehand. May be repeated.", ()),
+        Option("mid", "OUTCOME=POINTS: the important difference. May be repeated.", ()),
+        Option("scale", "OUTCOME=LOW:HIGH: the score's range. May be repeated.", ()),
+        Option("higher-is-worse", "The outcomes measure symptoms, not well-being.", False),
+        Option("epic-coding", "How EPIC-26 answers are coded.", "detect", _CODINGS),
+        Option("repeats", "Seeds over which to measure how stable the selection is.", 3),
+    ),
+)

@@ -1,0 +1,81 @@
+"""`oncurve train quality-of-life`: the paper's method on any columns and outcome scores."""
+
+from datetime import date
+
+import numpy as np
+
+from ...errors import InputError
+from ...models.card import Card, Description, Example
+from ...patients.inputs import ChoiceInput, Input
+from ..training import Request, Trained
+from .descriptions import NETWORK_LIMITS, NETWORK_METHOD, PAPER
+from .inputs import ANSWERS, CODING, SCORES
+from .inputs import KNOWN_INPUTS as KNOWN_INPUTS
+from .intake import take_in_scores
+from .method import Fit, fit
+from .networks import KIND
+from .report import evaluate
+
+_MOST_REPEATS = 20
+
+
+def train(request: Request) -> Trained:
+    repeats = request.options.get("repeats", 3)
+    if not 1 <= repeats <= _MOST_REPEATS:
+        raise InputError(f"--repeats: {repeats} must be from 1 to {_MOST_REPEATS}.")
+    cohort, account = take_in_scores(request)
+    fitted = fit(cohort, request.seed, repeats, request.cores)
+    validation, studies, warnings = evaluate(fitted)
+    recipe = request.recipe()
+    card = Card(
+        **dict(_describe(request, fitted, warnings)),
+        kind=KIND,
+        structure=fitted.model.structure.model_dump(),
+        validation=[],
+        score_validation=validation,
+        studies=studies,
+        recipe=recipe.model_copy(update={"settings": recipe.settings | {"scores": request.scores}}),
+    )
+    return Trained(card, fitted.model.layers.arrays, account)
+
+
+def _describe(request: Request, fitted: Fit, warnings: list[str]) -> Description:
+    cohort, today = fitted.cohort, date.today().isoformat()
+    used = [f.model_copy(update={"optional": True}) for f in fitted.model.layers.features.inputs]
+    names = {field.name for field in used}
+    epic = [*SCORES, *ANSWERS, CODING] if cohort.reads_epic else []
+    auxiliary = [field for field in epic if field.name not in names]
+    month = max(outcome.month or 12 for outcome in cohort.outcomes)
+    return Description(
+        tool=request.tool,
+        name=request.name,
+        title=f"{request.name} ({'simulated' if request.is_simulated else 'local'})",
+        version=today,
+        basis="simulated" if request.is_simulated else "local",
+        population="simulated patients" if request.is_simulated else request.population,
+        audience="Patients like those in the file that this model was trained on.",
+        era=f"{len(cohort.scores):,} patients, trained {today}",
+        endpoint="Scores at follow-up",
+        time_origin="what was known at baseline",
+        last_month=month,
+        usual_months=[month],
+        inputs=[*used, *auxiliary],
+        auxiliary=[field.name for field in auxiliary],
+        outcomes=cohort.outcomes,
+        notices=warnings,
+        examples=[
+            Example(label="Typical patient", values={f.name: _typical(f, fitted) for f in used})
+        ],
+        method=NETWORK_METHOD,
+        sources=[PAPER],
+        limits=NETWORK_LIMITS,
+    )
+
+
+def _typical(field: Input, fitted: Fit) -> str | float:
+    values = fitted.cohort.patients[field.name]
+    known = values[~np.isnan(values)]
+    if isinstance(field, ChoiceInput):
+        return field.choices[np.bincount(known.astype(int)).argmax()].value
+    step = field.slider.step
+    return round(round(float(np.median(known)) / step) * step, 10)
