@@ -19,7 +19,7 @@ import pandas as pd
 import torch
 
 import oncurve
-from benchmarks.timing import seconds
+from benchmarks.nmcrpc import timed
 from core.models.model import Model
 from core.patients.batch import take
 from core.patients.table import Table
@@ -141,7 +141,8 @@ def acupuncture(data):
 
 
 def shuffled_card(frame, seed):
-    scores = np.random.default_rng(seed).permutation(frame["post_score"])
+    # Not the split's own stream, which would give the test part the file's last scores.
+    scores = np.random.default_rng([seed, 1]).permutation(frame["post_score"])
     return trained(frame.assign(post_score=scores), ("post_score",), seed).card
 
 
@@ -187,15 +188,15 @@ def speed(_):
     columns = torch.tensor(matrix, dtype=torch.float32)
     jobs = [partial(stacked_networks, columns, tasks) for tasks in plans]
     run_jobs("warm-up", jobs[:4])
+    # Layers this small only lose by a second thread.
+    torch.set_num_threads(1)
     plain_network(columns, plans[0][0])
-    plain = seconds(lambda: [plain_network(columns, task) for tasks in plans for task in tasks])
-    yield f"{sum(map(len, plans))} deep networks in a plain loop: {plain:.1f} s", None
-    for cores in (1, os.cpu_count()):
-        ours = seconds(partial(run_jobs, "stacks", jobs, cores))
-        yield (
-            f"stacked, {cores} cores: {ours:.1f} s, {plain / ours:.1f}x",
-            None if cores == 1 else plain >= 2 * ours,
-        )
+    plain = timed(lambda: [plain_network(columns, task) for tasks in plans for task in tasks])
+    alone, spread = (timed(partial(run_jobs, "stacks", jobs, cores)) for cores in (1, -1))
+    text = "{} deep networks on one core: plain loop {:.1f} CPU s, stacked {:.1f}, {:.1f}x"
+    yield text.format(sum(map(len, plans)), plain[1], alone[1], plain[1] / alone[1]), None
+    text = "by the clock: plain loop {:.1f} s, stacked on every core {:.1f}, {:.1f}x"
+    yield text.format(plain[0], spread[0], plain[0] / spread[0]), plain[0] >= 2 * spread[0]
 
 
 def resident_bytes(process):

@@ -98,6 +98,8 @@ def _train(file: Path, name: str, as_json: bool, **given: Any) -> None:
     outcomes, learns_scores = take("outcome"), find_tool(tool).learns_scores
     if len(outcomes) > 1 and not learns_scores:
         raise InputError(f"--outcome: {tool} learns one event, so give one column.")
+    if learns_scores and any(given[each] for each in ("time", "time_unit", "event_value")):
+        raise InputError(f"--time, --time-unit and --event-value do not apply to {tool}.")
     event = outcomes[0] if outcomes and not learns_scores else None
     request, trained = training.train(
         tool,

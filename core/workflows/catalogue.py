@@ -52,7 +52,7 @@ def usable_models(tool: str) -> tuple[list[Model], list[str]]:
 def network_file(model: Model, month: float | None = None) -> str:
     """A model's Bayesian network in BIF, with a last node for being alive at `month`."""
     if not isinstance(model.predictor, NetworkPredictor):
-        raise InputError(f"model: {model.card.name} has no Bayesian network.")
+        raise InputError(f"model: {model.card.name} has no Bayesian network of survival.")
     months = months_to_report(model.card, [month or model.card.headline], survived=0)
     return model.predictor.to_bif(months[0])
 

@@ -12,11 +12,10 @@ from ...arrays import Floats, Integers
 HIDDEN = (100,) * 5
 INPUT_DROPOUT = 0.2
 STEPS, BATCH = 300, 32
-ADADELTA = {"rho": 0.95, "eps": 1e-6}
+# A larger eps takes larger steps, whose noise buries weak variables.
+ADADELTA = {"rho": 0.95, "eps": 1e-7}
 # Without a small start and a pull towards 0, Gedeon's measure reads the random starting weights.
-FIRST_LAYER_START, FIRST_LAYER_L1 = 0.1, 0.001
-# The first layer ends as its running average, in which the noise of single steps cancels.
-_AVERAGING = 0.02
+FIRST_LAYER_START, FIRST_LAYER_L1 = 0.1, 0.005
 # Rows times variables that one network is asked about, for permutation importance.
 _MOST_PERMUTED = 60_000
 
@@ -59,7 +58,7 @@ class Stack:
         pairs = list(zip(tasks, picks, strict=True))
         rows = torch.stack([torch.tensor(task.rows)[pick] for task, pick in pairs], dim=1)
         targets = torch.stack([task.target[pick] for task, pick in pairs], dim=1)
-        first, settled = self.weights[0], torch.zeros_like(self.weights[0])
+        first = self.weights[0]
         for batch, target in zip(rows, targets, strict=True):
             # The networks see different rows, so they can share one mask.
             kept = torch.rand(BATCH, matrix.shape[1], generator=self.random) >= INPUT_DROPOUT
@@ -70,8 +69,6 @@ class Stack:
             assert first.grad is not None
             first.grad.add_(first.detach().sign(), alpha=FIRST_LAYER_L1)
             optimiser.step()
-            settled.lerp_(first.detach(), _AVERAGING)
-        first.data = settled
 
     def gedeon(self, owner: Integers) -> Floats:
         """Networks by variables. A category counts as its most important column."""

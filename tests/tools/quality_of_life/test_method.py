@@ -8,11 +8,17 @@ import oncurve
 from benchmarks import quality_of_life as benchmark
 from core.models.card import ScoreOutcome
 from core.patients.batch import take
+from core.patients.table import Table
+from core.reports.quality_panel import quality_panel
+from core.reports.words import of_100, whole
 from core.tools.quality_of_life import deep, intervals, structure
 from core.tools.quality_of_life.intake import take_in_scores
 from core.tools.quality_of_life.method import TEST, fit
 from core.tools.quality_of_life.selection import elbow
 from core.tools.quality_of_life.shallow import r_squared
+from core.workflows.outlook import Outlook
+from core.workflows.predict import predict
+from core.workflows.screening import screen
 
 TOOL = "quality-of-life"
 SCALE = ScoreOutcome(name="y", label="y", minimum=0, maximum=100, important_difference=5)
@@ -95,6 +101,27 @@ def test_saved_arrays_match_the_library_and_ignore_the_test_part(clinic):
     clinic.loc[first.parts == TEST, ["post_pain", "lab_3"]] *= -1
     for name, array in fitted(clinic).model.layers.arrays.items():
         np.testing.assert_array_equal(array, first.model.layers.arrays[name])
+
+
+def test_a_local_model_gets_a_panel_with_ranked_changes(clinic):
+    frame = clinic.drop(columns="treatment").assign(
+        ward=np.where(clinic.treatment == "knife", "<b>", "x")
+    )
+    model = benchmark.trained(frame, ("post_pain",), higher_is_worse=True)
+    patient = model.card.examples[0].values | {"pre_pain": 50, "lab_3": 1, "ward": "x"}
+    panel = quality_panel(model, patient, 0, {})
+    expected = predict(model, Table.of_records([patient])).columns
+    assert f"about {whole(expected['post_pain'][0])}</strong>, from 50" in panel["parts"]["answer"]
+    assert panel["crowd"][0] == of_100(expected["post_pain_good"][0]) < 30
+    assert "Good is a score below" in panel["parts"]["people"]
+    assert (
+        "&lt;b&gt;" in panel["parts"]["wide"]
+        and "ward: <b>" not in panel["parts"]["effects"].lower()
+    )
+    screened = screen(model, Table.of_records([patient]))
+    ranked = Outlook(model.card, model.predictor, screened.patients, 0).scenarios()
+    assert [len(each.changes) for each in (ranked[0], ranked[-1])] == [2, 1]
+    assert ranked[0].chance > 0.6 and ranked[0].points > 30
 
 
 def test_shuffled_outcomes_are_no_better_than_the_mean(clinic):
