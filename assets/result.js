@@ -1,7 +1,7 @@
 // The result panel. Python sends every number and sentence, with one frame for each position of
 // each what-if control; this script only chooses which frame to show.
 const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
-const UNCHANGED = { text: "Move a control to draw the changed curve over this patient's own." };
+const UNCHANGED = { text: "Move a control to draw the changed result beside this patient's own." };
 const FORM = ".st-key-patient-form";
 
 export default function ({ data, parentElement, setStateValue }) {

@@ -6,21 +6,27 @@ from pages.widgets.consultation import form_column, result_column
 from pages.widgets.epic_form import baseline_fields
 from pages.widgets.text import plain
 
-with form_column("quality-of-life") as (model, form, right):
-    baseline_fields(form, model)
 
-outcomes, shown = model.card.outcomes, 0
-if isinstance(model.predictor, Networks) and len(outcomes) > 1:
-    with right:
-        shown = st.segmented_control(
-            "Score to show",
-            range(len(outcomes)),
-            format_func=lambda place: plain(outcomes[place].label),
-            default=0,
-            required=True,
-            label_visibility="collapsed",
-            key=f"outcome-{model.card.name}",
-        )
+@st.fragment
+def page() -> None:
+    with form_column("quality-of-life") as (model, form, right):
+        baseline_fields(form, model)
 
-with result_column(right, model, form.entered, shown) as (show, moved):
-    show(quality_panel(model, form.entered.values, shown, moved), model)
+    outcomes, shown = model.card.outcomes, 0
+    if isinstance(model.predictor, Networks) and len(outcomes) > 1:
+        with right:
+            shown = st.segmented_control(
+                "Score to show",
+                range(len(outcomes)),
+                format_func=lambda place: plain(outcomes[place].label),
+                default=0,
+                required=True,
+                label_visibility="collapsed",
+                key=f"outcome-{model.card.name}",
+            )
+
+    with result_column(right, model, form.entered, shown) as (show, moved):
+        show(quality_panel(model, form.entered.values, shown, moved), model)
+
+
+page()

@@ -69,6 +69,8 @@ def arms_figure(outlook: Outlook, names: Mapping[int, str]) -> Figure:
         ticktext=ticks,
         showgrid=False,
         automargin=True,
+        # On a phone, a last label that slants to the right is dropped.
+        autotickangles=[0, -30],
         tickfont={"size": 12},
     )
     pad = (outcome.maximum - outcome.minimum) / 30

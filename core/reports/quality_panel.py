@@ -77,10 +77,7 @@ def _trained_panel(outlook: Outlook, moved: Mapping[str, int]) -> Payload:
     parts = {part: render(f"quality/{part}.html", **shown) for part in _PARTS}
     own = words.of_100(outlook.chances[0])
     controls = controls_payload(
-        outlook.what_if(moved),
-        partial(_describe, outlook, list(arms)),
-        labels=labels,
-        prompt="Move one control or several, to set the changed score beside this patient's own.",
+        outlook.what_if(moved), partial(_describe, outlook, list(arms)), labels=labels
     )
     return {
         "parts": parts

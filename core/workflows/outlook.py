@@ -16,7 +16,7 @@ from ..tools.quality_of_life.beliefs import Beliefs
 from ..tools.quality_of_life.epic import DOMAINS, ITEMS
 from ..tools.quality_of_life.inputs import CODING
 from ..tools.quality_of_life.networks import Networks
-from .what_if import Outcomes, WhatIf, positions_of, what_if
+from .what_if import Outcomes, WhatIf, positions_of
 
 _CHANGES_TO_COMBINE = 3
 
@@ -94,7 +94,7 @@ class Outlook:
         return both.reshape(2, len(self.chances), -1).transpose(2, 0, 1)
 
     def what_if(self, moved: Mapping[str, int]) -> WhatIf:
-        return what_if(self.inputs, self.patient, moved, lambda b: Outcomes(self._if_changed(b)))
+        return WhatIf(self.inputs, self.patient, moved, lambda b: Outcomes(self._if_changed(b)))
 
     def scenarios(self) -> list[Scenario]:
         """The paper's Table 10: the changes to known values that help most, alone and in pairs."""

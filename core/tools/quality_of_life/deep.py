@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,7 +14,7 @@ HIDDEN = (100,) * 5
 INPUT_DROPOUT = 0.2
 STEPS, BATCH = 300, 32
 # A larger eps takes larger steps, whose noise buries weak variables.
-ADADELTA = {"rho": 0.95, "eps": 1e-7}
+ADADELTA: dict[str, Any] = {"rho": 0.95, "eps": 1e-7}
 # Without a small start and a pull towards 0, Gedeon's measure reads the random starting weights.
 FIRST_LAYER_START, FIRST_LAYER_L1 = 0.1, 0.005
 # Rows times variables that one network is asked about, for permutation importance.
@@ -38,7 +39,8 @@ class Stack:
 
     def __init__(self, networks: int, columns: int, seed: int) -> None:
         self.random = torch.Generator().manual_seed(seed)
-        self.weights, self.biases = [], []
+        self.weights: list[torch.Tensor] = []
+        self.biases: list[torch.Tensor] = []
         for before, after in pairwise((columns, *HIDDEN, 1)):
             reach = (6 / (before + after)) ** 0.5 * (1 if self.weights else FIRST_LAYER_START)
             start = torch.empty(networks, before, after).uniform_(
@@ -65,7 +67,7 @@ class Stack:
             inputs = matrix[batch] * (kept / (1 - INPUT_DROPOUT))
             errors = self._after_first(torch.baddbmm(self.biases[0], inputs, first)) - target
             optimiser.zero_grad()
-            (errors.square().sum() / (2 * BATCH)).backward()  # type: ignore[no-untyped-call]
+            (errors.square().sum() / (2 * BATCH)).backward()
             assert first.grad is not None
             first.grad.add_(first.detach().sign(), alpha=FIRST_LAYER_L1)
             optimiser.step()

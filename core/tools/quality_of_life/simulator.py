@@ -58,7 +58,8 @@ def simulated_effect(effects: dict[str, float], treatment: str) -> float:
 
 def _beta(rng: np.random.Generator, mean: Floats, precision: float) -> Floats:
     mean = np.clip(mean, 0.01, 0.99)
-    return np.asarray(rng.beta(mean * precision, (1 - mean) * precision))
+    drawn: Floats = rng.beta(mean * precision, (1 - mean) * precision)
+    return drawn
 
 
 def simulate(men: int = PAPER_MEN, seed: int = 0, variables: int = PAPER_VARIABLES) -> pd.DataFrame:

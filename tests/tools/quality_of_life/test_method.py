@@ -180,7 +180,12 @@ def test_algorithm_1_finds_parents_and_keeps_the_forced_arc():
 
 
 def test_the_demonstration_infers_unanswered_items_from_the_score():
-    men = [{"sexual": score, "treatment": "surveillance"} for score in (5, 95)]
+    best = {"q8a": 5, "q8b": 5, "q9": 4, "q10": 5, "q11": 5, "q12": 1}
+    worst = dict.fromkeys(best, 1) | {"q12": 5}
+    men = [
+        man | {"treatment": "surveillance"} for man in ({"sexual": 100}, best, {"sexual": 0}, worst)
+    ]
     result = oncurve.predict(TOOL, men, "cb-dnn-demo")
-    assert result["sexual_12m"][0] < 20 and result["sexual_12m"][1] > 80
+    by_score, by_answers = result["sexual_12m"].to_numpy().reshape(2, 2).T
+    assert by_score == pytest.approx(by_answers, abs=2) and by_score[0] > by_score[1] + 50
     assert result["note"].str.contains("not for patient care").all()
