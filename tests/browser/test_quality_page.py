@@ -27,10 +27,10 @@ def test_published_figures_follow_what_is_entered(visit):
     expect(page.locator(".oc-evidence")).to_have_count(0)
     choose(page, "EPIC-26", "26 answers")
     for item, answer in {
-        "Q1)": "Hardly ever",
-        "Q2)": "Complete",
-        "Q3)": "None",
-        "Q4a)": "Big",
+        "Leaks urine": "Hardly ever",
+        "Urinary control": "Complete",
+        "Pads a day": "None",
+        "Leaking problem": "Big",
     }.items():
         pick(page, item, answer)
     expect(row(page, "continence")).to_contain_text("Now 75")

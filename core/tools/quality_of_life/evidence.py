@@ -64,7 +64,7 @@ class Share(Record):
 
     @property
     def chance(self) -> float:
-        return self.percent / 100
+        return round(self.percent / 100, 6)
 
 
 class Evidence(Record):

@@ -58,8 +58,7 @@ def simulated_effect(effects: dict[str, float], treatment: str) -> float:
 
 def _beta(rng: np.random.Generator, mean: Floats, precision: float) -> Floats:
     mean = np.clip(mean, 0.01, 0.99)
-    drawn: Floats = rng.beta(mean * precision, (1 - mean) * precision)
-    return drawn
+    return rng.beta(mean * precision, (1 - mean) * precision)
 
 
 def simulate(men: int = PAPER_MEN, seed: int = 0, variables: int = PAPER_VARIABLES) -> pd.DataFrame:
@@ -77,7 +76,7 @@ def simulate(men: int = PAPER_MEN, seed: int = 0, variables: int = PAPER_VARIABL
     baseline = {name: domain.score(answers) for name, domain in DOMAINS.items()}
 
     def graded(top: int, usual: float, link: Floats) -> Floats:
-        return rng.binomial(top, 1 / (1 + np.exp(-usual - link))).astype(float)
+        return np.asarray(rng.binomial(top, 1 / (1 + np.exp(-usual - link))), dtype=float)
 
     urinary, burden = (87 - baseline["irritative"]) / 15, rng.normal(size=men)
     others = {

@@ -54,7 +54,7 @@ def test_a_coding_is_detected_or_asked_for(cli, write):
         [WELL, worst_leak],
         [WELL_FROM_1] * 20 + [WELL_FROM_1 | {"q3": 0}],
     ):
-        with pytest.raises(InputError, match="which coding"):
+        with pytest.raises(oncurve.InputError, match="which coding"):
             scores(unclear)
     file = write(pd.DataFrame([WELL_FROM_1]).to_csv(index=False))
     assert cli("predict", TOOL, file).exit_code == 2
@@ -95,7 +95,7 @@ def test_intervals_trial_figures_and_times(cli, write):
     assert (row["incontinence_12m_low"], row["incontinence_12m_high"]) == (85, 94)
     assert row[["pads_12m", "pads_60m"]].tolist() == pytest.approx([0.262, 0.168])
     assert oncurve.predict(TOOL, man, at=12)["incontinence_12m"][0] == 89
-    with pytest.raises(InputError, match="no other time"):
+    with pytest.raises(oncurve.InputError, match="no other time"):
         oncurve.predict(TOOL, man, at=6)
     assert "ProtecT" in cli("models", "show", TOOL).stdout
 
