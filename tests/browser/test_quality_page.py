@@ -60,10 +60,9 @@ def test_the_demonstration_on_a_phone(visit):
     expect(page.locator(".oc-effects")).to_contain_text("Sexual score: 100, not 60")
     switch(page, "Treatment", "Brachytherapy")
     expect(statement(page)).to_contain_text(f"about {score(treatment='brachytherapy')},")
-    page.get_by_role("slider", name="What if: Sexual score").press("End")
-    expect(statement(page)).to_contain_text(
-        f"about {score(treatment='brachytherapy', sexual=100)},"
-    )
+    for key in ("End", "ArrowLeft", "ArrowLeft"):
+        page.get_by_role("slider", name="What if: Sexual score").press(key)
+    expect(statement(page)).to_contain_text(f"about {score(treatment='brachytherapy', sexual=90)},")
     expect(page.locator(".oc-node-list .oc-outcome")).to_contain_text("Good: above")
     assert fits_sideways(page)
     page.get_by_text("About this model").click()

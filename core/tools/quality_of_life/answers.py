@@ -53,7 +53,7 @@ def with_scores(table: Table) -> Derived:
     for domain in DOMAINS.values():
         if any(item.name in domain.items for item in given):
             score = np.where(rejected, np.nan, domain.score(answers))
-            scores[domain.name], clashes = _beside_given(domain, score, table)
+            scores[domain.name], clashes = _beside_given(domain, score, answers, table)
             problems += clashes
     echoed = table.with_columns(scores)
     recoded = echoed.with_columns({item.name: answers[item.name] for item in given})
@@ -66,7 +66,10 @@ def _detect(raw: Patients, rows: Flags) -> int:
         return _STANDARD
     with_zero = np.any([raw[item.name][rows] == 0 for item in _SHIFTED], axis=0).sum()
     past_last = np.any([raw[item.name][rows] == item.last + 1 for item in _SHIFTED], axis=0).sum()
-    if with_zero and past_last <= _SLIPS * with_zero and not _hardly_any_zero(raw, rows):
+    # Rare zeros, or zeros in items that start at 1, may stand for "no answer".
+    unshifted = [raw[item.name][rows] == 0 for item in ITEMS.values() if item.first]
+    slips = past_last + np.any(unshifted, axis=0).sum()
+    if with_zero and slips <= _SLIPS * with_zero and not _hardly_any_zero(raw, rows, among=0):
         return _STANDARD
     if past_last and not with_zero:
         return _FROM_1
@@ -78,13 +81,15 @@ def _detect(raw: Patients, rows: Flags) -> int:
     )
 
 
-def _hardly_any_zero(raw: Patients, rows: Flags) -> bool:
+def _hardly_any_zero(raw: Patients, rows: Flags, among: int = _MANY_ANSWERS) -> bool:
     codes = np.array([raw[item.name][rows] for item in _SHIFTED])
     ones = (codes == 1).sum()
-    return bool(ones >= _MANY_ANSWERS and (codes == 0).sum() < ones / 5)
+    return bool(ones >= among and (codes == 0).sum() < ones / 5)
 
 
-def _beside_given(domain: Domain, score: Floats, table: Table) -> tuple[Column, list[Remark]]:
+def _beside_given(
+    domain: Domain, score: Floats, answers: Patients, table: Table
+) -> tuple[Column, list[Remark]]:
     """A score that was given as well stays where the answers give none, and must agree."""
     column = table.find(domain.name)
     if column is None:
@@ -92,5 +97,9 @@ def _beside_given(domain: Domain, score: Floats, table: Table) -> tuple[Column, 
     read = check([domain.field], table)
     differs = np.abs(read.patients[domain.name] - score) > _ROUNDING
     clashes = Remark.on(domain.name, differs, "it is not the score that the answers give")
+    lowest, highest = domain.possible_scores(answers)
+    given = read.patients[domain.name]
+    impossible = ~differs & ((given < lowest - _ROUNDING) | (given > highest + _ROUNDING))
+    clashes += Remark.on(domain.name, impossible, "it is not possible with the answers given")
     is_gap = np.isnan(read.patients[domain.name]) & read.accepted & ~np.isnan(score)
     return (np.where(is_gap, score, column.astype(object)) if is_gap.any() else column), clashes

@@ -143,6 +143,13 @@ class Domain:
         mean = np.nansum(points, axis=0) / np.maximum(answered, 1)
         return np.where(answered >= self.answers_needed, mean, np.nan)
 
+    def possible_scores(self, answers: Patients) -> tuple[Floats, Floats]:
+        """The lowest and highest score that the unanswered items still allow."""
+        points = np.array([ITEMS[name].points(answers[name]) for name in self.items])
+        return np.nan_to_num(points, nan=0).mean(axis=0), np.nan_to_num(points, nan=100).mean(
+            axis=0
+        )
+
 
 DOMAINS = {
     domain.name: domain

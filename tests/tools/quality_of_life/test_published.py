@@ -132,3 +132,15 @@ def test_prediction_needs_no_fitting_library():
         "sys.exit(bool({'scipy', 'sklearn', 'torch'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+def test_a_rare_zero_does_not_decide_the_coding():
+    men = [WELL_FROM_1, WELL_FROM_1, WELL_FROM_1 | {"q13b": 0}]
+    with pytest.raises(oncurve.InputError, match="epic_coding"):
+        oncurve.predict("quality-of-life", men)
+
+
+def test_a_score_that_his_answers_rule_out_is_rejected():
+    man = {"q1": 1, "q3": 3, "epic_coding": "standard", "treatment": "prostatectomy"}
+    result = oncurve.predict("quality-of-life", [man | {"incontinence": s} for s in (100, 40)])
+    assert ["not possible with the answers" in note for note in result["note"]] == [True, False]
