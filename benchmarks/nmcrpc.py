@@ -5,17 +5,15 @@ DATA is the folder of public data sets. Exits with 1 if a target is missed.
 
 import io
 import resource
-import sys
-import time
 from contextlib import redirect_stderr
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks import nmcrpc_references as references
+from benchmarks.timing import run_parts, timed
 from core.paths import SHIPPED_MODELS
 from core.patients.batch import take
 from core.survival.calibration import observed_survival
@@ -44,12 +42,6 @@ NULL_SETTINGS = Settings(folds=2, hidden_units=4, most_epochs=12, resamples=100,
 
 def landmark_men(simulated):
     return take_in_visits(Request("nmcrpc", "simulated", simulated.table), LANDMARK_MONTHS)[0]
-
-
-def timed(work):
-    wall, cpu = time.perf_counter(), time.process_time()
-    work()
-    return np.array([time.perf_counter() - wall, time.process_time() - cpu])
 
 
 def pbcseq(data):
@@ -177,13 +169,4 @@ def training(_):
 PARTS = {part.__name__: part for part in (pbcseq, actg175, advice, no_effect, prediction, training)}
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
-        sys.exit(f"{__doc__}The parts are {', '.join(PARTS)}.")
-    missed = False
-    for name in sys.argv[2:] or PARTS:
-        for text, met in PARTS[name](Path(sys.argv[1]) / "nmcrpc"):
-            missed |= met is not None and not met
-            print(
-                f"{'' if met is None else 'met' if met else 'MISSED':6} {name}: {text}", flush=True
-            )
-    sys.exit(missed)
+    run_parts(PARTS, "nmcrpc", __doc__)

@@ -19,7 +19,7 @@ import pandas as pd
 import torch
 
 import oncurve
-from benchmarks.nmcrpc import timed
+from benchmarks.timing import run_parts, timed
 from core.models.model import Model
 from core.patients.batch import take
 from core.patients.table import Table
@@ -245,13 +245,4 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
-        sys.exit(f"{__doc__}The parts are {', '.join(PARTS)}.")
-    missed = False
-    for name in sys.argv[2:] or PARTS:
-        for text, met in PARTS[name](Path(sys.argv[1]) / "quality_of_life"):
-            missed |= met is not None and not met
-            print(
-                f"{'' if met is None else 'met' if met else 'MISSED':6} {name}: {text}", flush=True
-            )
-    sys.exit(missed)
+    run_parts(PARTS, "quality_of_life", __doc__)

@@ -63,6 +63,20 @@ class Trained:
     intake: Account
 
 
+def local_identity(request: Request, today: str) -> dict[str, Any]:
+    """The fields of a description that say whose model it is, and whether it is simulated."""
+    basis = "simulated" if request.is_simulated else "local"
+    return {
+        "tool": request.tool,
+        "name": request.name,
+        "title": f"{request.name} ({basis})",
+        "version": today,
+        "basis": basis,
+        "population": "simulated patients" if request.is_simulated else request.population,
+        "audience": "Patients like those in the file that this model was trained on.",
+    }
+
+
 def describe_local(
     request: Request,
     cohort: Cohort,
@@ -76,13 +90,7 @@ def describe_local(
     events = int(cohort.outcomes.until(usual_months[-1]).event.sum())
     outcome = request.coding.event_column
     return Description(
-        tool=request.tool,
-        name=request.name,
-        title=f"{request.name} ({'simulated' if request.is_simulated else 'local'})",
-        version=today,
-        basis="simulated" if request.is_simulated else "local",
-        population="simulated patients" if request.is_simulated else request.population,
-        audience="Patients like those in the file that this model was trained on.",
+        **local_identity(request, today),
         era=f"trained {today}",
         endpoint=f"The event in the column {outcome}"
         if outcome

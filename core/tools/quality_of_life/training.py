@@ -7,7 +7,7 @@ import numpy as np
 from ...errors import InputError
 from ...models.card import Card, Description, Example
 from ...patients.inputs import ChoiceInput, Input
-from ..training import Request, Trained
+from ..training import Request, Trained, local_identity
 from .descriptions import NETWORK_LIMITS, NETWORK_METHOD, PAPER
 from .inputs import ANSWERS, CODING, SCORES
 from .inputs import KNOWN_INPUTS as KNOWN_INPUTS
@@ -47,13 +47,7 @@ def _describe(request: Request, fitted: Fit, warnings: list[str]) -> Description
     auxiliary = [field for field in epic if field.name not in names]
     month = max(outcome.month or 12 for outcome in cohort.outcomes)
     return Description(
-        tool=request.tool,
-        name=request.name,
-        title=f"{request.name} ({'simulated' if request.is_simulated else 'local'})",
-        version=today,
-        basis="simulated" if request.is_simulated else "local",
-        population="simulated patients" if request.is_simulated else request.population,
-        audience="Patients like those in the file that this model was trained on.",
+        **local_identity(request, today),
         era=f"{len(cohort.scores):,} patients, trained {today}",
         endpoint="Scores at follow-up",
         time_origin="what was known at baseline",
