@@ -61,7 +61,9 @@ def _beside_peer(run, size):
 
 
 def _peer(time, event, alive):
-    truth, (times, survival) = Surv.from_arrays(event, time), kaplan_meier_estimator(event, time)
+    # A death comes before the censorings that it ties with, which the peer must be told.
+    truth = Surv.from_arrays(event, time - 1e-6 * event)
+    times, survival = kaplan_meier_estimator(event, time)
     return (
         metrics.concordance_index_censored(event & (time <= HORIZON), time, -alive, 0)[0],
         metrics.cumulative_dynamic_auc(truth, truth, -alive, HORIZON, 0)[1],

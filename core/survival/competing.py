@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Flags
-from .outcomes import Outcomes, kaplan_meier
+from .outcomes import Outcomes, still_followed
 
 
 def kept_at_risk(outcomes: Outcomes, competing: Flags) -> Outcomes:
@@ -12,10 +12,10 @@ def kept_at_risk(outcomes: Outcomes, competing: Flags) -> Outcomes:
 
     Censoring her there and then would overstate the risk.
     """
-    times = np.unique(outcomes.time)
-    followed = kaplan_meier(Outcomes(outcomes.time, ~outcomes.event & ~competing), times).survival
-    own = np.searchsorted(times, outcomes.time[competing])
-    drawn = followed[own] * np.random.default_rng(0).random(len(own))
+    times, seen = np.unique(outcomes.time), Outcomes(outcomes.time, outcomes.event, competing)
+    followed, own = still_followed(seen, times), np.searchsorted(times, outcomes.time[competing])
+    until_then = still_followed(seen, times[own], before=True)
+    drawn = until_then * np.random.default_rng(0).random(len(own))
     time = outcomes.time.copy()
     time[competing] = times[np.searchsorted(-followed, -drawn).clip(own, len(times) - 1)]
     return Outcomes(time, outcomes.event)

@@ -102,10 +102,12 @@ def still_followed(outcomes: Outcomes, at: Floats, before: bool = False) -> Floa
 def censoring_weights(outcomes: Outcomes, horizon: float) -> Floats:
     """Inverse-probability weights that let those with a known state at the horizon stand for all.
 
-    A patient censored by the horizon weighs 0. At a tied time the event comes first, and weighs
-    1 / G(time), as in scikit-survival.
+    A patient censored by the horizon weighs 0. At a tied time the event comes first, so it weighs
+    1 / G(just before its time) (Gerds and Schumacher 2006). The weighted share with the event is
+    then Kaplan-Meier's. scikit-survival uses G(time), which overweights tied events.
     """
-    chance = still_followed(outcomes, np.minimum(outcomes.time, horizon))
-    known = (outcomes.ended | (outcomes.time > horizon)) & (chance > 0)
-    weights: Floats = np.divide(1.0, chance, out=np.zeros(len(outcomes)), where=known)
+    beyond = outcomes.time > horizon
+    chance = still_followed(outcomes, outcomes.time, before=True)
+    chance[beyond] = still_followed(outcomes, np.array([horizon]))
+    weights: Floats = (outcomes.ended | beyond) / chance
     return weights

@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from lifelines import KaplanMeierFitter
+from sklearn.metrics import brier_score_loss, roc_auc_score
 from sksurv import metrics as sksurv
 from sksurv.util import Surv
 
 from core.errors import InputError
 from core.survival import calibration, discrimination
+from core.survival.competing import kept_at_risk
 from core.survival.evaluation import evaluate
 from core.survival.outcomes import Outcomes, kaplan_meier
 
@@ -45,13 +47,36 @@ def test_harrell_c_matches_scikit_survival(cohort):
 
 def test_auc_and_brier_match_scikit_survival(cohort):
     outcomes, risk, survival = cohort
-    y = Surv.from_arrays(outcomes.event, outcomes.time)
+    # It weighs a tied death by the censorings at its own time, so deaths are moved just ahead.
+    y = Surv.from_arrays(outcomes.event, outcomes.time - 0.01 * outcomes.event)
     auc = sksurv.cumulative_dynamic_auc(y, y, risk, HORIZON)[0][0]
     brier = sksurv.brier_score(y, y, survival[:, HORIZON], HORIZON)[1][0]
     ours = evaluate("", outcomes, TIMES, survival, HORIZON)
     assert (ours.auc.value, ours.brier.value) == pytest.approx((auc, brier), abs=1e-9)
     area = np.trapezoid(ours.roc.true_positive, ours.roc.false_positive)
     assert area == pytest.approx(auc, abs=0.005)
+
+
+def test_with_tied_times_brier_and_auc_are_those_of_the_uncensored_cohort():
+    """Each year of death meets each year of loss, so the weights must restore the truth exactly."""
+    deaths, risks = [12, 12, 24, 24, 36, 48, 99, 99], [0.9, 0.3, 0.8, 0.5, 0.2, 0.6, 0.4, 0.1]
+    loss = np.repeat([12.0, 24, 36, 60], len(deaths))
+    death, risk = np.tile(deaths, 4), np.tile(risks, 4)
+    outcomes, died = Outcomes(np.minimum(death, loss), death <= loss), death <= 36
+    brier = calibration.brier_score(outcomes, 1 - risk, 36).value
+    assert brier == pytest.approx(brier_score_loss(died, risk))
+    auc = discrimination.time_dependent_auc(outcomes, risk, 36).value
+    assert auc == pytest.approx(roc_auc_score(died, risk))
+
+
+def test_keeping_the_dead_at_risk_gives_their_cumulative_incidence_with_tied_times():
+    rng, size = np.random.default_rng(0), 200_000
+    onset, death, loss = (rng.geometric(chance, size) for chance in (0.1, 0.3, 0.3))
+    time = np.minimum.reduce([onset, death, loss]).astype(float)
+    event = onset == time
+    kept = kept_at_risk(Outcomes(time, event), (death == time) & ~event)
+    truth = ((onset <= death) & (onset <= 4)).mean()
+    assert 1 - kaplan_meier(kept, np.array([4.0])).survival[0] == pytest.approx(truth, abs=0.004)
 
 
 def test_antolini_c_matches_pycox_on_crossing_curves(tmp_path, monkeypatch):

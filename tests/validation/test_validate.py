@@ -51,7 +51,7 @@ def test_u_can_figures_are_those_of_other_libraries(shared_data, cli):
     ours, frame = json.loads(done.stdout), pd.read_csv(path).dropna(subset="time_months")
     model, time, event = load_model("colorectal", "sao-paulo"), frame.time_months, frame.event == 1
     alive = predict(model, Table.of_frame(frame), [60]).columns["survival_60m"]
-    truth = Surv.from_arrays(event, time)
+    truth = Surv.from_arrays(event, time - 1e-6 * event)
     expected = {
         "c_index": metrics.concordance_index_censored(event & (time <= 60), time, -alive)[0],
         "auc": metrics.cumulative_dynamic_auc(truth, truth, -alive, 60)[1],
