@@ -13,6 +13,7 @@ from core.api.settings import read_settings
 from core.api.vendor import PLOTLY_PATH, plotly_script
 from core.errors import InputError
 from core.paths import ASSETS
+from pages.widgets.components import watch_tab
 from pages.widgets.server import files_offered, lasting_downloads, show_failure
 from pages.widgets.start import warm_up
 from pages.widgets.user import show_account
@@ -30,6 +31,7 @@ def main() -> None:
     st.logo(LOGO)
     st.html(f"<style>{STYLE}</style>")
     show_account()
+    watch_tab()
     st.navigation(pages(), position="top").run()
     st.caption(DISCLAIMER)
 

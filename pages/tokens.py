@@ -7,8 +7,9 @@ from core.reports.table import table
 from core.store import tokens
 from core.store.database import reading, writing
 from core.store.users import Role
+from pages.widgets import once
 from pages.widgets.components import show_document
-from pages.widgets.site import act, errors_shown, show_outcome
+from pages.widgets.site import act, show_outcome
 from pages.widgets.user import who
 
 _LIFETIMES = {"1 year": 365, "90 days": 90, "7 days": 7, "Until revoked": None}
@@ -26,13 +27,26 @@ with (
     name = st.text_input("What will use it", max_chars=tokens.LONGEST_NAME, width=300)
     role = st.selectbox("Role", get_args(Role), format_func=str.capitalize, width=150)
     days = _LIFETIMES[st.selectbox("Works for", list(_LIFETIMES), width=160)]
-    is_asked = st.form_submit_button("Create a token", type="primary")
-with st.container(width=860), errors_shown():
+    is_asked = once.button("Create a token", submits=True, type="primary")
+# Kept until it is put away, so that no other run of the page can take it off the screen unseen.
+secrets: list[str] = st.session_state.setdefault("new-tokens", [])
+
+
+def create() -> str:
+    with writing() as db:
+        secret = tokens.create(db, name, role, who(), days)
+    secrets.append(secret)
+    return ""
+
+
+with st.container(width=860):
     if is_asked:
-        with writing() as db:
-            secret = tokens.create(db, name, role, who(), days)
-        st.success("Copy the token now. It cannot be shown again.")
-        st.code(secret, language=None, wrap_lines=True)
+        act(create)
+    if secrets:
+        st.success("Copy the token now. Once you hide it, it cannot be shown again.")
+        for secret in secrets:
+            st.code(secret, language=None, wrap_lines=True)
+        st.button("Hide the token", on_click=secrets.clear)
 
 with reading() as db:
     found = [token for token in reversed(tokens.listing(db)) if not token.is_session]
@@ -65,5 +79,5 @@ if active := {token.id: f"{token.id}. {token.name}" for token in found if token.
             placeholder="Choose",
             width=300,
         )
-        if st.button("Revoke for good", disabled=chosen is None) and chosen:
+        if once.button("Revoke for good", disabled=chosen is None) and chosen:
             act(partial(revoke, chosen))

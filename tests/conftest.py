@@ -49,13 +49,6 @@ def each_database(request, monkeypatch):
     return request.param
 
 
-def pytest_collection_modifyitems(items):
-    # On two busy cores a browser can lose a race with its page. The summary lists each second try.
-    for item in items:
-        if item.path.parent.name == "browser":
-            item.add_marker(pytest.mark.flaky(reruns=1))
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

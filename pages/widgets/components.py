@@ -1,4 +1,4 @@
-"""The browser components: the result panel, its frames, a document, and a download."""
+"""The browser components: the result panel, its frames, a document, a download and the tab."""
 
 import json
 import time
@@ -32,6 +32,11 @@ def _component(name: str, html: str, *needs: str) -> Callable[..., Any]:
         js=path + "".join(asset(f"{script}.js") for script in (*needs, name)),
         isolate_styles=False,
     )
+
+
+def watch_tab() -> None:
+    """Outside every fragment, so that coming back from a lost connection runs the whole page."""
+    _component("tab", "")(key="tab", on_reconnected_change=lambda: None)
 
 
 def moved_controls(key: str, serial: int) -> dict[str, int] | None:
