@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..models.card import Card
     from ..patients.table import Table
     from ..reports.spreadsheet import Columns
+    from ..workflows.files.reading import Reading
 
 _REJECTIONS_SHOWN = 10
 
@@ -25,6 +26,10 @@ def write_out(columns: "Columns", out: Path | None, guide: "Columns | None" = No
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     write_csv(columns, sys.stdout)
+
+
+def report_reading(reading: "Reading") -> None:
+    click.echo("\n".join(reading.lines()), err=True)
 
 
 def report_rejected(

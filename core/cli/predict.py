@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ._files import bring, file_options, model_option, out_option, rejected_option
-from ._output import report_rejected, write_out
+from ._output import report_reading, report_rejected, write_out
 
 
 @click.command()
@@ -35,15 +35,17 @@ def predict(
     from ..tools.layout import layout_of
     from ..workflows import predict as scoring
     from ..workflows.catalogue import load_model
+    from ..workflows.files.reading import reading_of
 
     # Python's last search for garbage would take a seventh of the time for one patient.
     atexit.register(gc.freeze)
     chosen = load_model(tool, model)
     brought = bring(chosen.card, given, out, rejected)
+    report_reading(reading_of(chosen.card, brought.table))
     if out and out.suffix.lower() == ".xlsx" and not layout_of(chosen.card).has_visits:
         check_fits_excel(scoring.passed_through(brought.table, {}))
     prediction = scoring.predict(chosen, brought.table, at, survived, brought.coding.date_order)
     write_out(prediction.columns, out)
-    rows, reasons = prediction.rejections()
-    report_rejected(prediction.table, rows, reasons, rejected)
+    table, rows, reasons = prediction.rejected_rows()
+    report_rejected(table, rows, reasons, rejected)
     sys.exit(1 if rows else 0)

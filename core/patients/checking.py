@@ -12,7 +12,7 @@ from ..errors import InputError
 from .batch import Patients, contradicts, exceeds, meets
 from .inputs import ChoiceInput, Input, Unit
 from .numbers import decimal_mark
-from .spelling import Cell, means_unknown, quoted
+from .spelling import BETWEEN_ROWS, Cell, means_unknown, quoted
 from .table import Column, Table, as_numbers, distinct_cells
 
 REQUIRED = "a value is required"
@@ -76,15 +76,21 @@ def check(inputs: Sequence[Input], table: Table) -> Checked:
     patients: Patients = {}
     # Most columns have nothing wrong, and so never get an entry.
     causes: dict[str, Column] = defaultdict(lambda: np.full(len(table), "", object))
-    absent = set()
+    absent, missing = set(), []
     unknown = np.full(len(table), np.nan)
     for field in inputs:
         values, own = _read_input(field, table)
         patients[field.name] = unknown.copy() if values is None else values
         if values is None and field.optional:
             absent.add(field.name)
+        elif values is None and not (field.asked_when or table.from_records):
+            missing.append(field.name)
         if own is not None:
             causes[field.name] = own
+    if missing:
+        others = f" There is no column {' or '.join(missing[1:])} either." * (len(missing) > 1)
+        found = ", ".join(map(quoted, table.names[:20]))
+        raise InputError(f"{missing[0]}: this required column is missing.{others} Found: {found}.")
     given = [field for field in inputs if field.name not in absent]
     adjustments = _apply_decisive_choices(inputs, patients)
     problems = []
@@ -126,12 +132,19 @@ def _read_each(
             values.append(read(cell))
         except ValueError as error:
             values.append(np.nan)
-            if not means_unknown(cell):
+            if BETWEEN_ROWS in str(cell):
+                causes[place] = disagreement(str(cell))
+            elif not means_unknown(cell):
                 causes[place] = str(error)
     by_row = np.array(values, dtype=float)[places]
     if not causes:
         return by_row, None
     return by_row, np.array([causes.get(at, "") for at in range(len(cells))], object)[places]
+
+
+def disagreement(cell: str) -> str:
+    values = " and ".join(map(quoted, cell.split(BETWEEN_ROWS)[:3]))
+    return f"this patient has several rows, which disagree: {values}"
 
 
 def column_mark(cells: Sequence[Cell], table: Table) -> str | None:
@@ -155,9 +168,6 @@ def _read_input(field: Input, table: Table) -> tuple[Floats | None, Column | Non
             "given in two units that disagree"
         )
         values = np.where(np.isnan(values), other_values, values)
-    if values is None and not (field.optional or field.asked_when or table.from_records):
-        found = ", ".join(map(quoted, table.names[:20]))
-        raise InputError(f"{field.name}: this required column is missing. Found: {found}.")
     return values, causes
 
 

@@ -25,7 +25,7 @@ _MONTHS = (
     "|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
 _NAME, _DAY, _YEAR = rf"(?P<m>{_MONTHS})", r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<y>\d{4}|\d\d)"
-_TIME = r"(?:(?:t|,? +(?:at +)?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?:z|[+-]\d\d:?\d\d)?)?"
+_TIME = r"(?:(?:t|:|,? +(?:at +)?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?:z|[+-]\d\d:?\d\d)?)?"
 _FORMS = [
     re.compile(rf"(?<![\w./]){form}{_TIME}(?!\w|\.\d)", re.IGNORECASE | re.ASCII)
     for form in (
@@ -72,6 +72,10 @@ def today() -> float:
 
 def as_date(day: float) -> date:
     return _EPOCH + timedelta(days=day)
+
+
+def is_date(cell: Cell) -> bool:
+    return bool(_parts(cell))
 
 
 def find_dates(text: str) -> list[re.Match[str]]:

@@ -4,32 +4,54 @@ import re
 import unicodedata
 
 from .spelling import means_unknown
-from .table import Table, distinct_cells
+from .table import Column, Table, distinct_cells
 
 PATIENT_ID = "patient_id"
-# The keys of the headers that are taken to mean it.
-ID_HEADER = re.compile(r"(patient|subject|case|participant)_?(id|no|number)|id|mrn")
+# The keys of the headers that are taken to mean it, with or without an export's prefix.
+ID_HEADER = re.compile(
+    r"((bcr|cases|hospital|medical|unique)_)?"
+    r"((patient|pat|pt|u?subj(ect)?|case|participant|person|record|submitter)_?"
+    r"(submitter_)?(id|no|nr|num|number|barcode|identifier|mrn)|id|mrn|patient|subject|participant)"
+)
 # Begins each ID of an example file.
 SIMULATED = "SIMULATED-"
 
+_WHOLE = re.compile(r"0*(\d+)(?:\.0)?")
 
-def patient_ids(table: Table, header: str = PATIENT_ID) -> list[str] | None:
+
+def written_ids(column: Column) -> list[str]:
     """Each row's, as written, and empty where there is none."""
-    if (column := table.find(header)) is None:
-        return None
+    if column.dtype.kind in "iu":
+        # As floats, long ones would lose their last digits.
+        return list(map(str, column.tolist()))
+    if column.dtype.kind == "T":
+        return list(map(str.strip, column.tolist()))
     cells, places = distinct_cells(column)
     texts = [f"{cell:.17g}" if isinstance(cell, float) else cell.strip() for cell in cells]
     return list(map(texts.__getitem__, places.tolist()))
 
 
+def known_ids(column: Column) -> list[str]:
+    """With "NA" and the like as none."""
+    return [
+        each if each.isdigit() or not means_unknown(each) else "" for each in written_ids(column)
+    ]
+
+
+def patient_ids(table: Table, header: str = PATIENT_ID) -> list[str] | None:
+    return None if (column := table.find(header)) is None else written_ids(column)
+
+
 def id_header(table: Table) -> str | None:
+    """The identifier's key: as it was settled, or else by its name alone."""
+    if table.provenance.is_settled:
+        return table.provenance.identifier
     return next(filter(ID_HEADER.fullmatch, sorted(table.keys, key=PATIENT_ID.__ne__)), None)
 
 
 def given_ids(table: Table) -> list[str] | None:
-    """Under any usual header, and with "NA" and the like as none."""
-    ids = patient_ids(table, id_header(table) or PATIENT_ID)
-    return ids and ["" if each[-1:].isalpha() and means_unknown(each) else each for each in ids]
+    column = table.find(id_header(table) or PATIENT_ID)
+    return None if column is None else known_ids(column)
 
 
 def has_simulated(ids: list[str] | None) -> bool:
@@ -39,4 +61,4 @@ def has_simulated(ids: list[str] | None) -> bool:
 def identity(patient_id: str) -> str:
     """A spreadsheet may change the case of an ID, drop its leading zeros, or add ".0" to it."""
     plain = unicodedata.normalize("NFKC", patient_id).casefold().strip()
-    return whole[1] if (whole := re.fullmatch(r"0*(\d+)(?:\.0)?", plain)) else plain
+    return whole[1] if plain[:1].isdigit() and (whole := _WHOLE.fullmatch(plain)) else plain

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -11,12 +12,25 @@ from pydantic import Field
 
 from ..arrays import Floats
 from ..record import Record
+from .morphology import histology_of
 from .numbers import read_number
-from .spelling import Cell, gleason_sum, key, quoted, stage_spellings
+from .spelling import (
+    BETWEEN_ROWS,
+    Cell,
+    gleason_sum,
+    key,
+    plainer,
+    quoted,
+    stage_spellings,
+    tnm_spellings,
+)
 
 # Each named input has one of the listed values. None stands for "unknown".
 Condition = dict[str, list[str | None]]
 Evidence = Literal["randomised trial", "association", "a different patient"]
+# A laboratory's mark on a result outside its reference range. The L of "g/L" is none.
+_FLAG = re.compile(r"(?:(?<=\d)|\s)\s*[(\[]?(?:HH?|LL?|(?i:high|low)|[*↑↓]+)[)\]]?(?=\s|$)")
+_UNSTAGED = {"x", "88", "99", "stage_x", "unk_stage", "unstaged"}
 
 
 class BaseInput(Record):
@@ -41,6 +55,9 @@ class Unit(Record):
         return values * self.scale + self.offset
 
 
+_SHARE = Unit(name="%", column="", scale=0.01)
+
+
 class Slider(Record):
     start: float
     stop: float
@@ -60,20 +77,31 @@ class NumberInput(BaseInput):
     at_most: str | None = None
     slider: Slider
 
+    @property
+    def is_percentage(self) -> bool:
+        return self.unit.startswith("%") or (not self.unit and self.maximum == 100)
+
     def read(self, cell: Cell, mark: str | None = None, unit: Unit | None = None) -> float:
         """A cell in this input's own unit. A unit written in the cell outranks the column's."""
         bound = ""
         if isinstance(cell, str) and not cell.replace(".", "", 1).isdigit():
             bound = cell.lstrip()[:1] if self.assay and "=" not in cell else ""
             cell = gleason_sum(cell) if "gleason" in self.name else cell
-            if self.unit.startswith("%"):
+            if self.assay or "/" in self.unit:
+                cell = _FLAG.sub("", cell)
+            if cell.rstrip().endswith("%") and (self.is_percentage or not self.unit):
                 cell = cell.strip().removesuffix("%")
+                # A model may have learned a spreadsheet's 45% as 0.45.
+                unit = _SHARE if self.maximum <= 2 else unit
             if self.assay:
                 cell = cell.strip().lstrip("<>≤≥=")
             if written := re.fullmatch(r"(.*\d)\s*([^\d\s.,].*)", cell.strip()):
                 units = {key(u.name): u for u in self.other_units} | {key(self.unit): None}
                 if key(written[2]) and key(written[2]) in units:
                     cell, unit = written[1], units[key(written[2])]
+                elif self.unit and re.fullmatch(r"\w+/\w+|\(no unit\)", written[2]):
+                    known = ", ".join([self.unit, *(u.name for u in self.other_units)])
+                    raise ValueError(f"{quoted(cell)} is not in a unit that is read ({known})")
         value = read_number(cell, mark)
         value = unit.convert(value) if unit else value
         if not self.in_range(value):
@@ -134,17 +162,59 @@ class ChoiceInput(BaseInput):
         copy.__dict__.pop("codes", None)
         return copy
 
+    @property
+    def tnm_letter(self) -> str:
+        """If the choices are T, N or M categories."""
+        letter = self.choices[0].value[:1] if self.choices else ""
+        is_tnm = letter in ("T", "N", "M") and all(
+            c.value[0] == letter and c.value[1:2].isdigit() for c in self.choices
+        )
+        return letter.lower() if is_tnm else ""
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return all(choice.value in ("yes", "no") for choice in self.choices)
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether it takes numbers that mean something only in one source's own code list."""
+        return not self.is_yes_or_no and any(
+            alias.isdigit() and len(alias) < 3 and alias not in choice.value
+            for choice in self.choices
+            for alias in choice.aliases
+        )
+
     def code(self, value: str) -> int:
         return [choice.value for choice in self.choices].index(value)
 
     def read(self, cell: Cell) -> float:
-        for spelling in (cell, *(stage_spellings(cell) if self.is_stage else ())):
+        for spelling in self._spellings(cell):
             if (code := self.codes.get(key(spelling))) is not None:
                 return float(code)
-        if key(cell) in map(key, self.unknown_spellings):
+        if (
+            key(cell) in map(key, self.unknown_spellings)
+            or (self.is_stage and key(cell) in _UNSTAGED)
+            or (self.tnm_letter and tnm_spellings(cell, self.tnm_letter) == [])
+        ):
             return float("nan")
         accepted = ", ".join(choice.value for choice in self.choices)
         raise ValueError(f"{quoted(cell)} is not one of {accepted}")
+
+    def _spellings(self, cell: Cell) -> Iterator[Cell]:
+        """These rules are not in the card, so that they also serve the models already stored."""
+        yield cell
+        if BETWEEN_ROWS in str(cell):
+            return
+        if self.is_stage:
+            yield from stage_spellings(cell)
+        if self.tnm_letter:
+            yield from tnm_spellings(cell, self.tnm_letter) or ()
+        of_lung = "squamous" in self.codes
+        if self.name == "histology" and (name := histology_of(cell, of_lung)):
+            yield name
+        # A carcinoma in situ is not the invasive one of the same name.
+        elif not re.match(r"\d{4}/[^3]", str(cell)):
+            yield plainer(cell)
 
     def spelled(self, codes: Floats) -> NDArray[Any]:
         """Each position's value, and "" for unknown."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from .doubts import doubtful_codes
 from .inputs import ChoiceInput
 from .spelling import Cell, key
 from .table import as_text
@@ -17,12 +18,16 @@ _FILLERS = {
     *("recode", "group", "category", "type", "ajcc", "uicc", "tnm", "overall", "primary", "tumour"),
     *("cancer", "p", "c", "path", "pathological", "pathologic", "clinical", "diagnosis", "initial"),
     *("baseline", "entry", "latest", "status", "ps", "performance", "number", "no", "count"),
+    "index",
 }
 _SAME_WORDS = {
     "dx": "diagnosis", "diag": "diagnosis", "tumor": "tumour", "yrs": "years", "yr": "years",
     "lbs": "lb", "dt": "date", "fu": "follow_up", "followup": "follow_up", "pct": "percent",
     "pstage": "stage", "cstage": "stage", "staging": "stage", "histological": "histology",
-    "histologic": "histology", "lymph": "", "node": "nodes", "ln": "nodes",
+    "histologic": "histology", "lymph": "", "node": "nodes", "ln": "nodes", "prior": "previous",
+    "radiation": "radiotherapy", "rt": "radiotherapy", "mets": "metastasis", "mutation": "gene",
+    "genetic": "gene", "resected": "surgery", "resection": "surgery", "operated": "surgery",
+    "operation": "surgery", "surgical": "surgery", "surg": "surgery",
 }  # fmt: skip
 _OTHER_NAMES = {
     "patient_id": ["id", "mrn", "subject id", "case id", "record id", "study id", "participant id"],
@@ -49,17 +54,18 @@ MOST_VALUES = 40
 
 
 def words(name: str) -> list[str]:
-    """`AgeAtDx` and "Age at diagnosis" have the same."""
+    """`AgeAtDx` and "Age at diagnosis" have the same, as has `diagnoses.age_at_diagnosis`."""
+    name = re.sub(r"^(?:[a-z_]{5,}\.)+(?=[a-z]+_|gender|race|morphology)", "", name)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return "_".join(_SAME_WORDS.get(word, word) for word in key(spaced).split("_")).split("_")
 
 
-def _gist(name: str) -> frozenset[str]:
-    return frozenset(words(name)) - _FILLERS - {""}
+def gist(name: str, keeping: str = "") -> list[str]:
+    return [word for word in words(name) if word and (word == keeping or word not in _FILLERS)]
 
 
 def resembles(header: str, names: Iterable[str]) -> bool:
-    return bool(gist := _gist(header)) and gist in map(_gist, names)
+    return bool(said := set(gist(header))) and any(said == set(gist(name)) for name in names)
 
 
 def named_like(target: Target, header: str) -> str | None:
@@ -99,9 +105,10 @@ def speaks_for_itself(target: Target, counts: Counts) -> bool:
 
 def suggest_values(field: ChoiceInput, counts: Counts, others: Spellings) -> dict[str, str | None]:
     """For each cell that is not understood, the one choice that it names, or else None."""
-    unread = (
-        [c for c in counts if choice_of(field, c) is None] if len(counts) <= MOST_VALUES else []
-    )
+    if len(counts) > MOST_VALUES:
+        return {}
+    doubtful = doubtful_codes(field, counts)
+    unread = [cell for cell in counts if cell in doubtful or choice_of(field, cell) is None]
     known = {
         key(spelling): choice_of(field, value)
         for spelling, value in others.get(field.name, {}).items()

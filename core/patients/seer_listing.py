@@ -54,6 +54,10 @@ def _age_in_band(cell: str) -> str:
     return _age(cell) if cell.endswith("years") else f"age band {cell}"
 
 
+def _middle_of_month(cell: str) -> str:
+    return cell if not cell.isdecimal() else "" if cell == "9999" else f"{int(cell)}.5"
+
+
 def _stage(cell: str) -> str:
     return "" if key(cell) in ("unk_stage", "88", "99", "not_applicable") else cell
 
@@ -90,7 +94,11 @@ COMMON = [
     ),
     Variable("nodes_examined", {"regional_nodes_examined": _NODES}, _NODE_NOTE),
     Variable("nodes_positive", {"regional_nodes_positive": _NODES}, _NODE_NOTE),
-    Variable("time_months", {"survival_months$": by_ranges({(9999, 9999): ""})}),
+    Variable(
+        "time_months",
+        {"survival_months$": _middle_of_month},
+        "whole months are rounded down, so each counts as its middle",
+    ),
     # Its numeric codes have changed between releases, so the user must say what they mean.
     Variable("vital_status", {"vital_status_recode": str}),
 ]
@@ -111,12 +119,12 @@ TNM = [
 ]
 
 
-def translate_listing(table: Table, own: Sequence[Variable]) -> tuple[Table, list[str]]:
+def translate_listing(table: Table, own: Sequence[Variable]) -> Table:
     """Any other table is returned as it is. A variable takes the place of its sources."""
     if sum(bool(_OWN_HEADERS.match(name)) for name in table.keys) < 2:
-        return table, []
+        return table
     made: dict[int, list[tuple[str, Column]]] = {}
-    notes = []
+    notes, sources = ["Read as a SEER*Stat case listing."], {}
     for variable in (*COMMON, *own):
         places: dict[int, Translate] = {}
         for start, translate in variable.sources.items():
@@ -128,12 +136,12 @@ def translate_listing(table: Table, own: Sequence[Variable]) -> tuple[Table, lis
             for place in places:
                 made.setdefault(place, [])
             made[min(places)].append((variable.name, _first_filled(table, places)))
-            sources = " or ".join(table.names[place] for place in places)
-            notes.append(f"{variable.name} is from {sources}: {variable.note}".rstrip(": ") + ".")
+            sources[variable.name] = tuple(table.names[place] for place in places)
+            notes += [f"{variable.name}: {variable.note}."] * bool(variable.note)
     pairs = enumerate(zip(table.names, table.columns, strict=True))
     columns = [each for place, pair in pairs for each in made.get(place, [pair])]
     translated = replace(table, names=[n for n, _ in columns], columns=[c for _, c in columns])
-    return translated, ["Read as a SEER*Stat case listing.", *notes]
+    return translated.noting(sources=sources, notes=(*table.provenance.notes, *notes))
 
 
 def _as_code(cell: Cell) -> str:

@@ -4,12 +4,26 @@ import re
 import unicodedata
 
 Cell = str | float
+# Joins the different values that one patient's rows had in a column.
+BETWEEN_ROWS = " ¦ "
 
 _UNKNOWN = frozenset(
     {"", "na", "n_a", "nan", "nat", "null", "unknown", "unk", "not_known", "missing", "blank_s"}
-    | {"not_available", "not_recorded", "not_assessed"}
+    | {"not_available", "not_recorded", "not_assessed", "not_reported", "not_applicable"}
+    | {"not_evaluated", "not_stated", "not_allowed_to_collect", "discrepancy"}
 )
-_STAGE = re.compile(r"(?:stage_?)?(iv|iii|ii|i|[1-4])_?([a-c][1-3]?|nos)?")
+_STAGE = re.compile(r"(?:stage_?)?(?:y?[cp]_?(?:stage_?)?)?(iv|iii|ii|i|[1-4])_?([a-c][1-3]?|nos)?")
+_TNM = re.compile(
+    r"(?:[yra]?[cp])? ?(?P<letter>[tnm]?) ?(?:(?P<grade>[0-4])(?P<detail>[a-d]\d?)?|x|88|99)"
+    r"(?: ?(?:mi|nos|(?:i|mol)[+-]|\([\w+-]{1,4}\)))*"
+)
+_CODE_AND_LABEL = re.compile(r"\s*[\d/]+\s*[:=,.)-]\s*([^\W\d]{2}.*)")
+_SAME = {
+    "caucasian": "white",
+    "non_hispanic_white": "white",
+    "african_american": "black",
+    "black_or_african_american": "black",
+}
 _ROMAN = {"1": "i", "2": "ii", "3": "iii", "4": "iv"}
 
 
@@ -41,6 +55,22 @@ def stage_spellings(cell: Cell) -> list[str]:
     return [group + detail[:length] for length in range(len(detail), -1, -1)]
 
 
+def tnm_spellings(cell: Cell, letter: str) -> list[str] | None:
+    """A category, most exact first: "p2A" gives T2a, then T2. An unassessed one gives none."""
+    match = _TNM.fullmatch((key(cell) if isinstance(cell, float) else cell).strip().lower())
+    if not match or match["letter"] not in ("", letter):
+        return None
+    whole = f"{letter}{match['grade']}{match['detail'] or ''}" if match["grade"] else ""
+    return [whole[:length] for length in range(len(whole), 1, -1)]
+
+
+def plainer(cell: Cell) -> str:
+    """A category without its code or "NOS": "8070/3: Squamous cell carcinoma, NOS"."""
+    labelled = _CODE_AND_LABEL.fullmatch(cell) if isinstance(cell, str) else None
+    text = key(labelled[1] if labelled else cell).removesuffix("_nos")
+    return _SAME.get(text, text)
+
+
 def gleason_sum(cell: str) -> str:
     """A score written as its two patterns, such as "3+4" or "3+4=7"."""
     match = re.fullmatch(r"\s*([1-5])\s*\+\s*([1-5])\s*(?:=\s*(\d+)\s*)?", cell)
@@ -48,7 +78,7 @@ def gleason_sum(cell: str) -> str:
     return total if not match or match[3] in (None, total) else cell
 
 
-def quoted(cell: Cell) -> str:
+def quoted(cell: Cell, longest: int = 40) -> str:
     """A user's value, short and printable enough for a message."""
     text = f"{cell:g}" if isinstance(cell, float) else unicodedata.normalize("NFC", cell).strip()
-    return repr(text if len(text) <= 40 else text[:39] + "…")
+    return repr(text if len(text) <= longest else text[: longest - 1] + "…")

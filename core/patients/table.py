@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import count
 from typing import TYPE_CHECKING, Any, Self
@@ -23,7 +23,36 @@ MAX_COLUMNS = 2_000
 _FEW = 50
 _NUMBERS = {int, float, type(None)}
 # For column names only: a patient's values are never cached.
-_name_key = lru_cache(maxsize=1024)(key)
+name_key = lru_cache(maxsize=1024)(key)
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What has been done to a table since it arrived. Columns are named by their keys."""
+
+    # The file's headers behind each column that was renamed or made. A constant has none.
+    sources: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # The columns that the user mapped, with what they said of the values.
+    mapped: Mapping[str, Mapping[str, str | None]] = field(default_factory=dict)
+    # What the user said that the file lacks.
+    absent: frozenset[str] = frozenset()
+    with_units: frozenset[str] = frozenset()
+    # The columns that may hold follow-up, and so no input.
+    follow_up: frozenset[str] = frozenset()
+    # Whether `identifier` has been looked for, and whether each patient now has one row.
+    is_settled: bool = False
+    is_merged: bool = False
+    identifier: str | None = None
+    # How many rows there were before merging, and the columns in which merged rows differed.
+    rows: int = 0
+    varying: tuple[str, ...] = ()
+    # A field, a cause, and the numbers of the rows that it rejects.
+    rejected: tuple[tuple[str, str, Integers], ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def constants(self) -> set[str]:
+        return {name for name, headers in self.sources.items() if not headers}
 
 
 @dataclass(frozen=True)
@@ -36,6 +65,9 @@ class Table:
     from_records: bool = False
     # With semicolons or decimal commas, a point may mark thousands, so "1.234" needs evidence.
     point_is_decimal: bool = True
+    provenance: Provenance = field(default_factory=Provenance)
+    # The user's own headers and values, before any mapping, with the same row numbers.
+    as_given: "Table | None" = None
 
     @classmethod
     def of_records(cls, records: Sequence[Mapping[str, object]]) -> Self:
@@ -62,7 +94,7 @@ class Table:
 
     @cached_property
     def keys(self) -> list[str]:
-        return list(map(_name_key, self.names))
+        return list(map(name_key, self.names))
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
@@ -74,7 +106,7 @@ class Table:
     def find(self, *spellings: str) -> Column | None:
         """The column with one of these names, whatever its case and punctuation."""
         known = self._places
-        found = [at for name in known.keys() & map(_name_key, spellings) for at in known[name]]
+        found = [at for name in known.keys() & map(name_key, spellings) for at in known[name]]
         if len(found) <= 1:
             return self.columns[found[0]] if found else None
         if self.from_records:
@@ -85,6 +117,23 @@ class Table:
                 return merged
         twins = " and ".join(quoted(self.names[place]) for place in sorted(found))
         raise InputError(f"{spellings[0]}: given more than once, as {twins}. Keep one.")
+
+    def sources(self, name: str) -> tuple[str, ...]:
+        """The file's headers behind the column with this key."""
+        if name in self.provenance.sources:
+            return self.provenance.sources[name]
+        return tuple(self.names[place] for place in self._places.get(name, ()))
+
+    def noting(self, **changes: Any) -> Self:
+        return replace(self, provenance=replace(self.provenance, **changes))
+
+    def fed(self, name: str, *headers: str) -> Self:
+        """Record which of the file's columns one was made from."""
+        return self.noting(sources={**self.provenance.sources, name_key(name): headers})
+
+    def rejecting(self, name: str, cause: str, rows: Flags) -> Self:
+        found = [(name, cause, self.row_numbers[rows])] * bool(rows.any())
+        return self.noting(rejected=(*self.provenance.rejected, *found))
 
     def take(self, rows: Integers | Flags) -> Self:
         columns = [column[rows] for column in self.columns]
@@ -100,7 +149,7 @@ class Table:
 
     def with_constant(self, name: str, value: str, instead_of: Sequence[str]) -> Self:
         """Give every row one value, in place of any column with one of the given names."""
-        replaced = set(map(_name_key, instead_of))
+        replaced = set(map(name_key, instead_of))
         kept = [place for place, known in enumerate(self.keys) if known not in replaced]
         return replace(
             self,

@@ -12,10 +12,11 @@ import numpy as np
 from ..models.card import Card
 from ..models.model import Model
 from ..patients.checking import Remark
+from ..patients.inputs import Input
 from ..patients.resemblance import Spellings
 from ..patients.seer_listing import Variable
 from ..patients.table import Column, Table
-from ..patients.targets import ID_COLUMN, Target
+from ..patients.targets import ID_COLUMN, Target, headers
 from .tool import find_tool
 
 
@@ -52,6 +53,32 @@ class Layout:
     def targets(self, card: Card) -> list[Target]:
         """Every column that may be mapped, follow-up aside."""
         return [ID_COLUMN, *card.inputs]
+
+    def also_read(self, card: Card) -> list[Input]:
+        """What the tool's rules look for, though it is no input of this model."""
+        return []
+
+    def other_columns(self, card: Card) -> list[str]:
+        """The keys of the columns that are read besides the inputs and follow-up."""
+        inputs = {field.name for field in card.inputs}
+        others = [t for t in (*self.targets(card), *self.also_read(card)) if t.name not in inputs]
+        return [name for target in others for names in headers(target).values() for name in names]
+
+    def holds_visits(self, card: Card, table: Table) -> bool:
+        """Whether this model reads a patient's rows together, as a history."""
+        return False
+
+    def excluding_answers(self, card: Card) -> dict[str, list[str]]:
+        """The inputs that can withhold a figure, with the choices that do."""
+        answers: dict[str, list[str]] = {}
+        for exclusion in card.exclusions:
+            for name, values in exclusion.when.items():
+                answers.setdefault(name, []).extend(filter(None, values))
+        return answers
+
+    def decoded(self, table: Table) -> Table:
+        """With the codes that are customary in this tool's field written out."""
+        return table
 
     def origin(self, card: Card, keys: Collection[str]) -> Origin:
         """When follow-up starts, in a file with these columns."""

@@ -1,7 +1,7 @@
 """Score a table of patients. REST, the command line and Python all come through here."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, repeat
 from typing import Any
 
@@ -12,11 +12,16 @@ from ..errors import InputError
 from ..models.card import Card, Exclusion
 from ..models.model import Model
 from ..patients.batch import distinct, take
-from ..patients.checking import Remark, check, column_names
+from ..patients.checking import Remark, check, column_names, rows_without
 from ..patients.dates import DateOrder
+from ..patients.doubts import column_doubts, may_mislead
+from ..patients.identity import patient_ids
 from ..patients.inputs import Input
+from ..patients.repeats import repeats, set_aside
 from ..patients.spelling import key, quoted
-from ..patients.table import Column, Table, numbered
+from ..patients.table import Column, Table, cells_that, numbered
+from ..tools.layout import layout_of
+from .files.settle import about_unread, require_answers, settle
 from .screening import Screened, few_similar, rules_of, screen, unknown_inputs
 
 MOST_TIMES = 500
@@ -32,9 +37,21 @@ class Prediction:
     accepted: Flags
     # As given, unless several visits had to be made into one row for each patient.
     table: Table
+    # In that case, the visits.
+    visits: Table | None = None
+
+    def rejected_rows(self) -> tuple[Table, list[int], list[str]]:
+        """The given table, and in it every row of each patient without a figure, and why."""
+        if self.visits is None:
+            return self.table, *self.rejections()
+        ids = patient_ids(self.visits) or [""] * len(self.visits)
+        patient = numbered(ids)[1]
+        rejected = ~self.accepted[patient]
+        reasons = self.columns["note"][patient[rejected]].tolist()
+        return self.visits, self.visits.row_numbers[rejected].tolist(), reasons
 
     def rejections(self) -> tuple[list[int], list[str]]:
-        """The number of each row without a figure, and why."""
+        """The number of each patient's first row, for those without a figure, and why."""
         rejected = ~self.accepted
         return self.table.row_numbers[rejected].tolist(), self.columns["note"][rejected].tolist()
 
@@ -57,7 +74,20 @@ def predict(
         raise InputError("patients: none were given.")
     if len(table) * len(months) > MOST_RESULTS:
         raise InputError(f"at: patients times months may be {MOST_RESULTS:,} at most.")
+    given, is_brought = table, table.provenance.is_settled
+    if not is_brought:
+        # A program pairs each result with the row that it sent, so no rows are merged.
+        table = settle(card, table, merge=False)
+        require_answers(list(about_unread(card, table)))
     screened = screen(model, table, date_order)
+    by_visit = table if layout_of(card).holds_visits(card, table) else None
+    problems = set_aside(screened.table, card.inputs)
+    if not is_brought:
+        problems += _in_doubt(card, screened)
+        screened = (
+            screened if by_visit else replace(screened, table=_echoed(given, table, screened))
+        )
+    screened = _rejecting(screened, problems)
     table, accepted = screened.table, screened.accepted
     results, cut_short, no_figure = _results(model, screened, months, survived, is_usual=not at)
     remarks = [*screened.problems, *_remarks(card, screened)]
@@ -66,12 +96,49 @@ def predict(
         text = "There is no figure past the oldest age that this model covers."
         remarks += Remark.on("", cut_short, text)
         accepted &= ~no_figure
+    if not (by_visit or table.from_records):
+        remarks += repeats(table)
     if survived:
         results["survived_months"] = np.full(len(table), float(survived))
     results["model"] = _repeated(card.name, len(table))
     results["basis"] = _repeated(card.basis, len(table))
     results["note"] = join_remarks(remarks, len(table))
-    return Prediction(passed_through(table, results) | results, accepted, table)
+    return Prediction(passed_through(table, results) | results, accepted, table, by_visit)
+
+
+def _in_doubt(card: Card, screened: Screened) -> Iterator[Remark]:
+    """The rows that a file would be asked about. Only a column with a bad value can be, mostly."""
+    table, bad = screened.table, {problem.name for problem in screened.problems}
+    fields = [
+        field
+        for field in card.inputs
+        if field.name in bad
+        or (field.name in table.keys and may_mislead(field, screened.patients[field.name]))
+    ]
+    for doubt in column_doubts(fields, table):
+        rows = cells_that(doubt.cells.__contains__, table.columns[table.keys.index(doubt.column)])
+        yield from Remark.on(doubt.name, rows, doubt.question)
+
+
+def _echoed(given: Table, settled: Table, screened: Screened) -> Table:
+    """With the user's own cells, where settling rewrote them."""
+    own = zip(given.keys, given.columns, settled.columns, strict=False)
+    rewritten = {name: column for name, column, now in own if column is not now}
+    return screened.table.with_columns(rewritten) if rewritten else screened.table
+
+
+def _rejecting(screened: Screened, problems: list[Remark]) -> Screened:
+    """For these rows, nothing else is said."""
+    if not problems:
+        return screened
+    kept = rows_without(problems, len(screened.accepted))
+    return replace(
+        screened,
+        problems=[*problems, *(p for each in screened.problems for p in each.among(kept))],
+        excluded=[(rule, rows & kept) for rule, rows in screened.excluded],
+        cautions=[caution for each in screened.cautions for caution in each.among(kept)],
+        accepted=screened.accepted & kept,
+    )
 
 
 def _results(
@@ -139,7 +206,7 @@ def with_settings(card: Card, table: Table, settings: Sequence[str]) -> Table:
             raise InputError(f"--set: {quoted(setting)} must be INPUT=VALUE, for one of {names}.")
         field = fields[key(name)]
         check_setting(field, name, value)
-        table = table.with_constant(name.strip(), value, instead_of=column_names(field))
+        table = table.with_constant(name.strip(), value, instead_of=column_names(field)).fed(name)
     return table
 
 

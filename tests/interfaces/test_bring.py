@@ -159,7 +159,7 @@ def test_a_seer_listing_is_read_by_its_meaning(cli, write):
     }
     assert {name: brought.table.find(name).tolist() for name in expected} == expected
     outcomes = read_follow_up(brought.table, brought.coding).outcomes
-    np.testing.assert_array_equal(outcomes.time, [46, 0, np.nan, 134])
+    np.testing.assert_array_equal(outcomes.time, [46.5, 0.5, np.nan, 134.5])
     assert outcomes.event.tolist() == [True, True, False, False]
     result = cli("predict", "colorectal", file)
     own = oncurve.predict("colorectal", CLEAN[0])["survival_60m"][0]

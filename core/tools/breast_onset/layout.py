@@ -4,12 +4,15 @@ import numpy as np
 
 from ...models.card import Card
 from ...models.model import Model
-from ...patients.inputs import YES_OR_NO, ChoiceInput
-from ...patients.table import Column
+from ...patients.common import SEX
+from ...patients.inputs import YES_OR_NO, ChoiceInput, Input
+from ...patients.table import Column, Table
 from ...patients.targets import Target
 from ...survival.follow_up import COMPETING
 from ..layout import Layout
+from .gail_codes import without_gail_codes
 from .icare import Icare
+from .inputs import FAMILY_HISTORY, HYPERPLASIA, RELATIVES
 from .simulator import OLDEST, draw_women
 
 _DIED_FIRST = ChoiceInput(
@@ -31,6 +34,13 @@ class OnsetLayout(Layout):
 
     def targets(self, card: Card) -> list[Target]:
         return [*super().targets(card), _DIED_FIRST]
+
+    def also_read(self, card: Card) -> list[Input]:
+        is_published = card.kind in ("icare", "gail")
+        return [SEX, FAMILY_HISTORY, RELATIVES, HYPERPLASIA] if is_published else [SEX]
+
+    def decoded(self, table: Table) -> Table:
+        return without_gail_codes(table)
 
     def simulate(
         self, model: Model, default: Model, size: int, rng: np.random.Generator

@@ -13,8 +13,9 @@ from ...patients.spelling import Cell
 from ...patients.table import Column, Table
 from ...patients.targets import ID_COLUMN, Plain, Target
 from ..layout import Layout, Origin
+from .derive import gives_doubling_time
 from .history import DATE, DATE_NAMES, ONSET, TREATMENT, read_histories
-from .inputs import PSADT
+from .inputs import METASTASIS, ON_ADT, PSADT, TESTOSTERONE
 from .network import Networks
 from .simulator import simulate
 from .treatments import ARM_LABELS, read_treatment
@@ -67,6 +68,14 @@ class VisitLayout(Layout):
 
     def targets(self, card: Card) -> list[Target]:
         return [*_HISTORY, *card.inputs]
+
+    def holds_visits(self, card: Card, table: Table) -> bool:
+        is_flat = any(f.name == PSADT.name for f in card.inputs) and gives_doubling_time(table)
+        return table.find(*DATE_NAMES) is not None and not is_flat
+
+    def excluding_answers(self, card: Card) -> dict[str, list[str]]:
+        own = {METASTASIS.name: ["yes"], ON_ADT.name: ["no"], TESTOSTERONE.name: []}
+        return super().excluding_answers(card) | own
 
     def origin(self, card: Card, keys: Collection[str]) -> Origin:
         if any(name in keys for name in DATE_NAMES):

@@ -13,7 +13,6 @@ from ...patients.files import contents, read_bytes
 from ...patients.identity import has_simulated, patient_ids
 from ...patients.inputs import Input
 from ...patients.seer_listing import translate_listing
-from ...patients.spelling import key, quoted
 from ...patients.table import Table
 from ...patients.targets import headers
 from ...survival.follow_up import (
@@ -28,7 +27,7 @@ from ...survival.follow_up import (
 from ...tools.layout import layout_of
 from ..predict import expected_columns, with_settings
 from .mapping import FileMapping, apply_mapping
-from .suggest import suggest_columns
+from .settle import questions, require_answers, settle
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +41,11 @@ class Brought:
     sha256: str
     # The outcome columns that the user named, for a tool that learns scores.
     scores: tuple[str, ...] = ()
-    # How the file was read, for the user to check.
-    notes: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was done to the file's own layout and codes. They are part of its `Reading`."""
+        return self.table.provenance.notes
 
     @cached_property
     def is_simulated(self) -> bool:
@@ -57,12 +59,14 @@ def bring_file(
     sheet: str | None = None,
     mapping: FileMapping | None = None,
     settings: Sequence[str] = (),
+    to_train: bool = False,
 ) -> Brought:
-    """`settings` are INPUT=VALUE, and outrank the mapping."""
+    """`settings` are INPUT=VALUE, and outrank the mapping. Raises any open question."""
     mapping = mapping or FileMapping(tool=card.tool)
     brought = mapped(card, open_file(card, path.name, contents(path), sheet, mapping), mapping)
     table = with_settings(card, brought.table, settings)
-    return replace(brought, table=table, notes=(*brought.notes, *_passed_over(card, table)))
+    require_answers(questions(card, table, to_train))
+    return replace(brought, table=table)
 
 
 def open_file(
@@ -76,11 +80,13 @@ def open_file(
         expected += [source.column for source in mapping.columns.values() if source]
         expected += [*mapping.follow_up.columns, *mapping.scores]
     table = read_bytes(name, data, expected, sheet)
-    table, notes = translate_listing(table, layout_of(card).seer_variables)
-    return Brought(name, table, Coding(), hashlib.sha256(data).hexdigest(), notes=tuple(notes))
+    translated = translate_listing(table, layout_of(card).seer_variables)
+    digest = hashlib.sha256(data).hexdigest()
+    return Brought(name, replace(translated, as_given=table), Coding(), digest)
 
 
 def mapped(card: Card, opened: Brought, mapping: FileMapping) -> Brought:
+    """In Oncurve's names, with its patients settled. `questions` has what is still open."""
     groups = {n: g for target in layout_of(card).targets(card) for n, g in headers(target).items()}
     # Said to be absent, so a column that merely looks like it is no longer a cause for doubt.
     absent = {
@@ -90,6 +96,8 @@ def mapped(card: Card, opened: Brought, mapping: FileMapping) -> Brought:
     }
     whole = mapping.model_copy(update={"same_for_all": absent | mapping.same_for_all})
     table = apply_mapping(whole, opened.table, groups)
+    usual = [*TIME_NAMES, *START_NAMES, *END_NAMES, *EVENT_NAMES]
+    table = settle(card, table, [*usual, *mapping.follow_up.columns, *mapping.scores])
     coding = for_this_question(card, table, mapping.follow_up)
     return replace(opened, table=table, coding=coding, scores=mapping.scores)
 
@@ -118,12 +126,3 @@ def for_this_question(card: Card, table: Table, coding: Coding) -> Coding:
     if about_death and not (layout.event_is_death or coding.event_column):
         coding = replace(coding, event_column="event")
     return coding
-
-
-def _passed_over(card: Card, table: Table) -> list[str]:
-    return [
-        f"{target.name}: there is no such column, and {quoted(source.column)} was not read as it. "
-        "To map it, see `oncurve mapping`."
-        for target, name, source in suggest_columns(card, table)
-        if target in card.inputs and key(source.column) not in headers(target)[name]
-    ]

@@ -97,7 +97,15 @@ def apply_mapping(mapping: FileMapping, table: Table, headers: dict[str, list[st
         columns += made.get(known) or [(f"{name}_in_file" if known in taken else name, column)]
     for name, value in mapping.same_for_all.items():
         columns.append((name, np.full(len(table), value, object)))
-    return replace(table, names=[n for n, _ in columns], columns=[c for _, c in columns])
+    chosen = {key(name): source for name, source in mapping.columns.items() if source}
+    sources = {key(f"{name}_in_file"): table.sources(name) for name in taken & set(table.keys)}
+    sources |= {name: table.sources(key(source.column)) for name, source in chosen.items()}
+    sources |= dict.fromkeys(map(key, mapping.same_for_all), ())
+    return replace(table, names=[n for n, _ in columns], columns=[c for _, c in columns]).noting(
+        sources={**table.provenance.sources, **sources},
+        mapped={name: source.values for name, source in chosen.items()},
+        absent=frozenset(key(name) for name, source in mapping.columns.items() if not source),
+    )
 
 
 def recoded(column: Column, values: dict[str, str | None]) -> Column:

@@ -16,6 +16,7 @@ from ...tools.layout import layout_of
 from ..predict import join_remarks
 from .bring import Brought, mapped, missing_inputs
 from .mapping import FileMapping
+from .settle import questions, require_answers
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,9 @@ class Review:
 
 def review(card: Card, opened: Brought, mapping: FileMapping) -> Review:
     """Raises `InputError` where a coding or the order of day and month is still unclear."""
-    found = _outcomes(card, mapped(card, opened, mapping), mapping)
+    brought = mapped(card, opened, mapping)
+    require_answers(questions(card, brought.table))
+    found = _outcomes(card, brought, mapping)
     missing = ", ".join(each.label for each in missing_inputs(card, found.brought.table))
     caution = f"Without {missing}, this model scores nobody. You can still train your own."
     return replace(found, cautions=[caution, *found.cautions]) if missing else found

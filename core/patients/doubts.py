@@ -1,0 +1,113 @@
+"""Judge a column as a whole: one value that does not fit puts the others in doubt."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..arrays import Floats
+from .checking import column_names, own_names
+from .inputs import ChoiceInput, Input, NumberInput
+from .numbers import decimal_mark, read_number
+from .spelling import Cell, key, quoted
+from .table import Table, as_text, count_cells, name_key
+from .targets import Counts, choice_of
+
+# What registries write for "unknown", which says nothing about the other codes.
+_NO_ANSWER = re.compile(r"9+|88+|9+[78]")
+_MOST_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Doubt:
+    name: str
+    # The key of the column.
+    column: str
+    # The cells that cannot be read without an answer.
+    cells: frozenset[Cell]
+    question: str
+
+
+def column_doubts(inputs: Sequence[Input], table: Table) -> Iterator[Doubt]:
+    for field in inputs:
+        for name in set(map(name_key, column_names(field))) & set(table.keys):
+            if name in table.provenance.constants or (column := table.find(name)) is None:
+                continue
+            told = table.provenance.mapped.get(name)
+            if isinstance(field, ChoiceInput):
+                # A mapping that lists no value accepts the input's own numbering.
+                codes = doubtful_codes(field, count_cells(column), is_accepted=told == {})
+                if codes:
+                    yield Doubt(field.name, name, frozenset(codes), _ask_codes(field, codes))
+            elif told is None and name in map(key, own_names(field)):
+                counts = count_cells(column) if _may_be_in_doubt(field, name) else {}
+                if question := _ask_unit(field, counts, name):
+                    cells = frozenset(_bare_numbers(counts))
+                    yield Doubt(field.name, name, cells, question)
+
+
+def may_mislead(field: Input, values: Floats) -> bool:
+    """Whether a column can be in doubt although each of its cells was read, as these values."""
+    if isinstance(field, ChoiceInput):
+        return field.is_numbered
+    return field.is_percentage and not (values > 1).any()
+
+
+def doubtful_codes(field: ChoiceInput, counts: Counts, is_accepted: bool = False) -> list[Cell]:
+    """A column's numeric codes, if some would be read by a list that may not be the file's."""
+    codes = {cell: key(cell) for cell in counts if key(cell).isdecimal() and len(key(cell)) < 3}
+    read = [cell for cell in codes if choice_of(field, cell)]
+    stray = [
+        cell
+        for cell, code in codes.items()
+        if choice_of(field, cell) is None
+        and not _NO_ANSWER.fullmatch(code)
+        # Stage 0 and T0 exist, though no model covers them.
+        and not (code == "0" and (field.is_stage or field.tnm_letter))
+    ]
+    in_doubt = read and (stray or (field.is_numbered and not is_accepted))
+    return sorted([*read, *stray], key=lambda cell: int(codes[cell])) if in_doubt else []
+
+
+def _ask_codes(field: ChoiceInput, codes: list[Cell]) -> str:
+    listed = ", ".join(quoted(as_text(cell)) for cell in codes[:_MOST_LISTED])
+    values = ", ".join(choice.value for choice in field.choices)
+    return (
+        f"it is unclear what the codes {listed} mean, as registries differ. Write each as one of "
+        f"{values}, or say what it means in a mapping (`oncurve mapping`)"
+    )
+
+
+def _may_be_in_doubt(field: NumberInput, name: str) -> bool:
+    return field.is_percentage or bool(field.other_units and not name.endswith(key(field.unit)))
+
+
+def _bare_numbers(counts: Counts) -> dict[Cell, float]:
+    mark, numbers = decimal_mark(counts), {}
+    for cell in counts:
+        try:
+            numbers[cell] = read_number(cell, mark)
+        except ValueError:
+            continue
+    return numbers
+
+
+def _ask_unit(field: NumberInput, counts: Counts, name: str) -> str | None:
+    found = _bare_numbers(counts)
+    numbers = [number for cell, number in found.items() if not _NO_ANSWER.fullmatch(key(cell))]
+    fitting = [number for number in numbers if field.in_range(number)]
+    if not fitting:
+        return None
+    if field.is_percentage and max(numbers) <= 1 and any(number % 1 for number in numbers):
+        return (
+            f"no value is over 1, on a scale to {field.maximum:g}, so they may be shares of 1. "
+            "Multiply them by 100, or name this column in a mapping to read them as they are"
+        )
+    for unit in field.other_units if len(fitting) < len(numbers) else ():
+        if all(field.in_range(unit.convert(number)) for number in numbers):
+            stray = next(number for number in numbers if not field.in_range(number))
+            return (
+                f"{stray:g} is impossible in {field.unit}, and every value would fit {unit.name}. "
+                f"Give the unit in the header, as {unit.column} or {name}_{key(field.unit)}, or "
+                "in a mapping"
+            )
+    return None

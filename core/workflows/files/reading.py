@@ -1,0 +1,174 @@
+"""Say what was read: which column fed which input, who the patients are, and what was left."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ...models.card import Card
+from ...patients.checking import column_names
+from ...patients.identity import PATIENT_ID, given_ids
+from ...patients.inputs import ChoiceInput, Input, NumberInput
+from ...patients.resemblance import named_like
+from ...patients.spelling import key, quoted
+from ...patients.table import Table, as_text, count_cells
+from ...patients.targets import Plain, Target, choice_of, headers
+from ...tools.layout import layout_of
+
+_MOST_CODES, _MOST_UNREAD = 12, 60
+
+
+@dataclass(frozen=True)
+class Fed:
+    """One input, and where it came from."""
+
+    name: str
+    label: str
+    # The file's headers. With none, the user gave `constant` for everyone.
+    columns: list[str]
+    constant: str | None
+    unit: str
+    # What each value was read as, unless it says so itself.
+    codes: dict[str, str]
+
+    @property
+    def how(self) -> str:
+        """Its unit or codes, in words."""
+        pairs = [f"{cell} = {meaning}" for cell, meaning in self.codes.items()]
+        more = [f"and {len(pairs) - _MOST_CODES} more"] * (len(pairs) > _MOST_CODES)
+        return f"in {self.unit}" if self.unit else ", ".join([*pairs[:_MOST_CODES], *more])
+
+    @property
+    def source(self) -> str:
+        if self.constant is not None:
+            return f"{quoted(self.constant or 'unknown')} for everyone"
+        return " and ".join(map(_header, self.columns))
+
+
+@dataclass(frozen=True)
+class Reading:
+    rows: int
+    # Before any is rejected.
+    patients: int
+    # The header of the column that tells patients apart.
+    identifier: str | None
+    inputs: list[Fed]
+    # The model's inputs that no column fed.
+    absent: list[str]
+    unread: list[str]
+    notes: list[str]
+
+    @property
+    def summary(self) -> str:
+        made = f"{_counted(self.rows, 'row')} made {_counted(self.patients, 'patient')}"
+        if self.identifier:
+            return f"{made}, told apart by {quoted(self.identifier)}."
+        return f"{made}. No column was taken to identify them."
+
+    def lines(self) -> list[str]:
+        lines = [self.summary]
+        lines += [f"  {f.name}: {f.source}{f', {f.how}' if f.how else ''}" for f in self.inputs]
+        if self.absent:
+            lines.append(f"Not in the file: {', '.join(self.absent)}.")
+        if self.unread:
+            more = len(self.unread) - _MOST_UNREAD
+            listed = ", ".join(map(_header, self.unread[:_MOST_UNREAD]))
+            lines.append(f"Columns not read: {listed}{f' and {more:,} more' * (more > 0)}.")
+        return [*lines, *self.notes]
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def reading_of(
+    card: Card, table: Table, follow_up: Collection[str] = (), inputs: Sequence[Input] | None = None
+) -> Reading:
+    """For a settled table. `follow_up` has the columns that outcomes were read from.
+
+    `inputs` take the place of the card's, as when a new model is trained.
+    """
+    layout, past = layout_of(card), table.provenance
+    fields = card.inputs if inputs is None else inputs
+    extra = [t for t in layout.targets(card) if t not in card.inputs and t.name != PATIENT_ID]
+    targets = {target.name: target for target in (*fields, *extra)}
+    targets |= {f.name: f for f in layout.also_read(card) if f.name not in targets}
+    fed = {name: _fed(target, table, name) for target, name in _columns(targets.values(), table)}
+    identifier = table.sources(past.identifier)[0] if past.identifier else None
+    used = {*fed, *map(key, follow_up), past.identifier, key(identifier or ""), *past.constants}
+    used |= {key(header) for each in fed.values() for header in each.columns}
+    unread = [h for name in table.keys if name not in used for h in table.sources(name)]
+    unread = [header for header in dict.fromkeys(unread) if key(header) not in used]
+    named = {each.name for each in fed.values()} | {*card.auxiliary}
+    is_history = layout.holds_visits(card, table)
+    named |= {*layout.derived} if is_history else set()
+    absent = [field for field in fields if field.name not in named]
+    return Reading(
+        rows=past.rows or len(table),
+        patients=len(set(given_ids(table) or [""])) if is_history else len(table),
+        identifier=identifier,
+        inputs=list(fed.values()),
+        absent=[field.name for field in absent],
+        unread=unread,
+        notes=[*past.notes, *_about_repeats(table), *_hints(absent, unread, past.absent)],
+    )
+
+
+def _header(name: str) -> str:
+    """A registry's headers are long, and differ at the end."""
+    return quoted(name, longest=100)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _columns(targets: Collection[Target], table: Table) -> Iterator[tuple[Target, str]]:
+    for target in targets:
+        for names in headers(target).values():
+            yield from ((target, name) for name in dict.fromkeys(names) if name in table.keys)
+
+
+def _fed(target: Target, table: Table, name: str) -> Fed:
+    column, sources = table.columns[table.keys.index(name)], list(table.sources(name))
+    constant = None if sources or not len(column) else str(column[0])
+    unit, codes = "", {}
+    if isinstance(target, NumberInput):
+        unit = next((u.name for u in target.other_units if key(u.column) == name), target.unit)
+        if name in table.provenance.with_units:
+            unit = "the unit beside each value"
+    elif not isinstance(target, Plain) and sources:
+        codes = _codes(target, table, name)
+    return Fed(target.name, target.label, sources, constant, unit, codes)
+
+
+def _codes(field: ChoiceInput, table: Table, name: str) -> dict[str, str]:
+    told = table.provenance.mapped.get(name, {})
+    cells = {cell: value for cell, value in told.items() if value is not None}
+    for cell in map(as_text, count_cells(table.columns[table.keys.index(name)])):
+        cells.setdefault(cell, cell)
+    meanings = {cell: choice_of(field, value) for cell, value in cells.items() if cell}
+    return {
+        cell: meaning or "unknown"
+        for cell, meaning in sorted(meanings.items())
+        if meaning is not None and key(meaning or "unknown") != key(cell)
+    }
+
+
+def _about_repeats(table: Table) -> Iterator[str]:
+    past = table.provenance
+    if past.is_merged and past.rows > len(table):
+        repeats = _counted(past.rows - len(table), "row")
+        yield f"{repeats} repeated a patient, and each patient's rows were merged into the first."
+    if past.varying:
+        listed = ", ".join(quoted(table.sources(name)[0]) for name in past.varying[:_MOST_CODES])
+        yield f"Some patients' rows differ in {listed}. Where that is read, they are rejected."
+
+
+def _hints(absent: Sequence[Input], unread: Sequence[str], said: Collection[str]) -> Iterator[str]:
+    for field in absent:
+        if not any(key(name) in said for name in column_names(field)) and (
+            alike := [quoted(header) for header in unread if named_like(field, header)]
+        ):
+            yield (
+                f"{field.name}: there is no such column, and {' or '.join(alike[:5])} was not "
+                "read as it. To map it, see `oncurve mapping`."
+            )

@@ -1,0 +1,117 @@
+"""Settle who a table's patients are and what must be asked, once, for every interface."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from ...errors import InputError
+from ...models.card import Card
+from ...patients.checking import column_names
+from ...patients.doubts import column_doubts
+from ...patients.identifier import identify_patients, identify_visitors
+from ...patients.identity import PATIENT_ID, known_ids
+from ...patients.inputs import Input
+from ...patients.passed_over import category_counts, likely_columns
+from ...patients.repeats import first_rows, merged
+from ...patients.spelling import quoted
+from ...patients.table import Table, name_key
+from ...patients.unit_columns import with_units
+from ...tools.layout import layout_of
+
+
+def settle(card: Card, table: Table, follow_up: Collection[str] = (), merge: bool = True) -> Table:
+    """Find the identifier, merge the rows that repeat a patient, and apply units and code lists.
+
+    `follow_up` has the headers that it may be read from. Raises `InputError` if it is unclear
+    whose the visits are.
+    """
+    if table.provenance.is_settled or not len(table):
+        return table
+    layout = layout_of(card)
+    table = layout.decoded(table)
+    if unread := unread_keys(card, table, follow_up):
+        table = with_units(table, card.inputs, unread)
+        unread = unread_keys(card, table, follow_up)
+    steady = set(table.keys) - set(unread) - {PATIENT_ID}
+    table = table.noting(rows=len(table), follow_up=frozenset(map(name_key, follow_up)))
+    if PATIENT_ID in table.provenance.absent:
+        return table.noting(is_settled=True)
+    if layout.holds_visits(card, table):
+        return _with_visitors(table, identify_visitors(table, steady))
+    if not merge and (PATIENT_ID in table.keys or not unread):
+        return table.noting(
+            is_settled=True, identifier=PATIENT_ID if PATIENT_ID in table.keys else None
+        )
+    name, first = identify_patients(table, steady) or (None, None)
+    table = table.noting(is_settled=True, identifier=name)
+    # With dates but no history to read, a man's rows are still his visits.
+    if first is None or not merge or table.find(*layout.visit_dates) is not None:
+        return table
+    return merged(table, first).noting(is_merged=True)
+
+
+def _with_visitors(table: Table, name: str | None) -> Table:
+    """With a column `patient_id`, in which each patient is spelled in one way."""
+    if name is None or (column := table.find(name)) is None:
+        return table.noting(is_settled=True)
+    ids = known_ids(column)
+    spelled = np.array(ids, dtype=object)[first_rows(ids)]
+    table = table.with_columns({PATIENT_ID: spelled}).fed(PATIENT_ID, *table.sources(name))
+    return table.noting(is_settled=True, identifier=PATIENT_ID)
+
+
+def unread_keys(card: Card, table: Table, follow_up: Collection[str] = ()) -> list[str]:
+    """Of the columns that feed nothing which this model reads."""
+    past = table.provenance
+    read = {field.name for field in card.inputs} | {PATIENT_ID, past.identifier}
+    if not (others := [name for name in table.keys if name not in read]):
+        return []
+    names = [name for field in card.inputs for name in column_names(field)]
+    names += [*layout_of(card).other_columns(card), *follow_up]
+    names += [header for headers in past.sources.values() for header in headers[1:]]
+    names += past.sources.get(PATIENT_ID, ())
+    known = set(map(name_key, names)) | past.constants
+    return [name for name in others if name not in known]
+
+
+def questions(card: Card, table: Table, to_train: bool = False) -> list[str]:
+    """What the user must answer before a settled table is used.
+
+    Training takes a site's own columns as inputs, so there none is passed over.
+    """
+    asked = [f"{doubt.name}: {doubt.question}." for doubt in column_doubts(card.inputs, table)]
+    return asked if to_train else [*asked, *about_unread(card, table)]
+
+
+def require_answers(asked: Collection[str]) -> None:
+    if asked:
+        raise InputError(" ".join(asked))
+
+
+def about_unread(card: Card, table: Table) -> Iterator[str]:
+    for field, headers in passed_over(card, table):
+        listed = " or ".join(map(quoted, headers[:5]))
+        yield (
+            f"{field.name}: there is no such column, but {listed} looks like it, and was not "
+            f"read. Map or rename that column, or give {field.name} as unknown for everyone."
+        )
+
+
+def passed_over(card: Card, table: Table) -> Iterator[tuple[Input, list[str]]]:
+    """Each optional input that the table lacks, with the unread columns that may hold it."""
+    past = table.provenance
+    if not (unread := unread_keys(card, table, past.follow_up)):
+        return
+    given = {*table.keys, *past.absent}
+    lacking = [
+        field
+        for field in card.inputs
+        if field.optional and given.isdisjoint(map(name_key, column_names(field)))
+    ]
+    excluding = layout_of(card).excluding_answers(card)
+    if lacking := [f for f in lacking if f.kind == "choice" or f.name in excluding]:
+        columns = zip(table.names, table.keys, table.columns, strict=True)
+        counts = category_counts({header: c for header, name, c in columns if name in unread})
+        for field in lacking:
+            if headers := likely_columns(field, excluding.get(field.name), counts):
+                yield field, headers
