@@ -31,7 +31,7 @@ def predict(
 
     Exits with 1 if some rows were rejected, and with 2 if the call or file is unusable.
     """
-    from ..reports.spreadsheet import check_fits_excel
+    from ..reports.spreadsheet import check_fits_excel, rejected_rows, save
     from ..tools.layout import layout_of
     from ..workflows import predict as scoring
     from ..workflows.catalogue import load_model
@@ -46,6 +46,8 @@ def predict(
         check_fits_excel(scoring.passed_through(brought.table, {}))
     prediction = scoring.predict(chosen, brought.table, at, survived, brought.coding.date_order)
     write_out(prediction.columns, out)
-    table, rows, reasons = prediction.rejected_rows()
-    report_rejected(table, rows, reasons, rejected)
+    rows, reasons = prediction.rejections()
+    report_rejected(prediction.table, rows, reasons)
+    if rejected:
+        save(rejected_rows(*prediction.rejected_rows()), rejected)
     sys.exit(1 if rows else 0)

@@ -17,7 +17,7 @@ _ROWS_SAMPLED, _MOST_VALUES = 2_000, 200
 
 def category_counts(columns: Mapping[str, Column]) -> dict[str, Counts]:
     """Of each column, its known values. One with a great many is only sampled."""
-    found = {}
+    found: dict[str, Counts] = {}
     for header, column in columns.items():
         counts = count_cells(column[:: -(-len(column) // _ROWS_SAMPLED)])
         if len(column) > _ROWS_SAMPLED and len(counts) <= _MOST_VALUES:
