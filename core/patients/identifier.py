@@ -15,6 +15,8 @@ from .table import Column, Table
 
 # As in `RegNr` or `study_code`. A hospital or a sample has one too, so the values must bear it out.
 _LIKE_AN_ID = re.compile(r"(id|nr|(?<![a-z])no|num|number|nummer|code|key|name)$", re.IGNORECASE)
+# Under these a name may stand, which must not be stored for an identifier unasked.
+_PERSON = ("patient", "subject", "participant")
 _CODE = re.compile(r"(?=.*\d)[\w#/-]+")
 _ROWS_SAMPLED = 2_000
 # With more rows than this for each value, a column holds categories.
@@ -39,7 +41,7 @@ def identify_patients(table: Table, steady: Collection[str]) -> tuple[str, Integ
         if blank == len(ids) or patients * _MOST_ROWS_EACH < len(ids):
             continue
         agree = patients == len(ids) or _repeats_agree(table, first, steady)
-        if ID_HEADER.fullmatch(name):
+        if ID_HEADER.fullmatch(name) or name in _PERSON:
             named.append(((not agree, blank, patients), name, first))
         elif agree and not blank and 1 < patients < len(ids):
             unnamed.append(((False, 0, patients), name, first))
@@ -60,7 +62,7 @@ def identify_visitors(table: Table, steady: Collection[str]) -> str | None:
         if any(ids := known_ids(column)):
             groupings[name] = first_rows(ids)
     grouped = {name: first for name, first in groupings.items() if len(repeated_rows(first))}
-    named = [name for name in groupings if ID_HEADER.fullmatch(name)]
+    named = [name for name in groupings if ID_HEADER.fullmatch(name) or name in _PERSON]
     # A result's own number gives way to the patient's.
     named = [name for name in named if name in grouped] or named
     if named and all(np.array_equal(groupings[named[0]], groupings[name]) for name in named):
@@ -98,7 +100,7 @@ def _candidates(
         sample = known_ids(column[:: -(-len(column) // 50)])
         if not (cells := set(sample) - {""}) or any(map(is_date, cells - _digits(cells))):
             continue
-        stands_out = not place or bool(_LIKE_AN_ID.search(table.names[place]))
+        stands_out = not place or name in _PERSON or bool(_LIKE_AN_ID.search(table.names[place]))
         is_text = all(sample) and any(re.search(r"[^\W\d]", cell) for cell in cells)
         is_long = all(sample) and all(len(cell) > 3 and cell.isdigit() for cell in cells)
         is_code = (stands_out or is_text) and all(map(_CODE.fullmatch, cells))

@@ -11,7 +11,7 @@ PATIENT_ID = "patient_id"
 ID_HEADER = re.compile(
     r"((bcr|cases|hospital|medical|unique)_)?"
     r"((patient|pat|pt|u?subj(ect)?|case|participant|person|record|submitter)_?"
-    r"(submitter_)?(id|no|nr|num|number|barcode|identifier|mrn)|id|mrn|patient|subject|participant)"
+    r"(submitter_)?(id|no|nr|num|number|barcode|identifier|mrn)|id|mrn)"
 )
 # Begins each ID of an example file.
 SIMULATED = "SIMULATED-"
