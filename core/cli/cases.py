@@ -12,6 +12,11 @@ from ._output import report_rejected, write_out
 from ._user import who
 
 
+def _can_ask() -> bool:
+    """A person is asked before a risky step, and a program is not."""
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
 @click.group()
 def cases() -> None:
     """Keep a base of your own patients, from which the models learn."""
@@ -31,14 +36,19 @@ def add(
 
     Exits with 1 if some rows were rejected, and with 2 if the call or file is unusable.
     """
-    from ..workflows.cases.adding import add_cases
+    from ..patients.identity import given_ids
+    from ..workflows.cases.adding import WITHOUT_IDS, add_cases
     from ..workflows.catalogue import load_model
 
     brought = bring(load_model(tool).card, given, rejected)
+    if _can_ask() and not all(given_ids(brought.table) or [""]):
+        click.confirm(f"{WITHOUT_IDS} Store them all the same?", abort=True, err=True)
     added = add_cases(tool, brought.table, brought.coding, who(), correct, keep)
     click.echo(added.sentence)
     for note in added.notes:
         click.echo(note, err=True)
+    if added.import_id:
+        click.echo(f"To undo this: oncurve cases undo {tool} {added.import_id}", err=True)
     if added.job:
         click.echo(f"Job {added.job} is making a candidate: see `oncurve jobs list`.", err=True)
     report_rejected(brought.table, added.rejected_rows, added.reasons, rejected)
@@ -77,13 +87,41 @@ def export(tool: str, file: Path | None) -> None:
 @cases.command()
 @click.argument("tool")
 @click.argument("patient_ids", nargs=-1, required=True)
-def delete(tool: str, patient_ids: tuple[str, ...]) -> None:
+@click.option("--yes", is_flag=True, help="Do not show the cases and ask first.")
+def delete(tool: str, patient_ids: tuple[str, ...], yes: bool) -> None:
     """Delete cases for good. Exits with 1 if some were not stored."""
-    from ..workflows.cases.stored import delete_cases
+    from ..workflows.cases.stored import delete_cases, find_cases
 
+    if _can_ask() and not yes and (found := list(filter(None, find_cases(tool, patient_ids)))):
+        for row in (row for case in found for row in case.rows):
+            click.echo(", ".join(f"{name} {value}" for name, value in row.items()), err=True)
+        click.confirm("Delete for good?", abort=True, err=True)
     deleted = delete_cases(tool, patient_ids, who())
     click.echo(f"Deleted {deleted:,} of {len(patient_ids):,}.")
     sys.exit(0 if deleted == len(patient_ids) else 1)
+
+
+@cases.command()
+@click.argument("tool")
+def imports(tool: str) -> None:
+    """List the imports that can be undone, newest first."""
+    from ..workflows.cases.undoing import describe, standing_imports
+
+    for each in standing_imports(tool):
+        click.echo(describe(each))
+
+
+@cases.command()
+@click.argument("tool")
+@click.argument("number", metavar="IMPORT", type=click.IntRange(1, 2**31 - 1))
+def undo(tool: str, number: int) -> None:
+    """Remove the cases that an import added, and restore those that it changed.
+
+    A case that a later import has too stays as it is.
+    """
+    from ..workflows.cases.undoing import undo_import
+
+    click.echo(undo_import(tool, number, who()))
 
 
 @cases.command()

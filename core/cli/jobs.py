@@ -12,11 +12,9 @@ def jobs() -> None:
 @click.argument("tool", required=False)
 def list_jobs(tool: str | None) -> None:
     """List the jobs of one tool or of all, newest first."""
-    from ..tools.tool import all_tools, find_tool
     from ..workflows.jobs import jobs_of
 
-    tools = [find_tool(tool).name] if tool else all_tools()
-    for job in sorted((job for name in tools for job in jobs_of(name)), reverse=True):
+    for job in jobs_of(tool):
         click.echo(f"{job.id:<4} {job.tool:<15} {job.model:<18} {job.state:<11} {job.message}")
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from joblib import parallel_config
 
 from ..errors import InputError
+from . import NEEDS_DASK
 
 _WAIT_SECONDS = 15
 
@@ -16,9 +17,7 @@ def on_cluster(address: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ModuleNotFoundError:
-        raise InputError(
-            'scheduler: this needs Dask. In the Oncurve folder, run: pip install ".[cluster]"'
-        ) from None
+        raise InputError(NEEDS_DASK) from None
     try:
         client = Client(address, timeout=_WAIT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:

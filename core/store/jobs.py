@@ -1,5 +1,6 @@
 """Training jobs. Each runs in its own process, which reports here, so any server can follow it."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -53,6 +54,18 @@ def running(db: Connection) -> list[int]:
     """Oldest first, which is the order in which they get the processor."""
     alive = select(jobs.c.id).filter_by(state="running").where(jobs.c.heard_at > now() - _SILENCE)
     return list(db.scalars(alive.order_by(jobs.c.id)))
+
+
+def in_training(db: Connection, tool: str) -> list[str]:
+    """The names that running jobs will save their models under."""
+    own = select(jobs.c.model).filter_by(tool=tool)
+    return list(db.scalars(own.where(jobs.c.id.in_(running(db)))))
+
+
+def conclude(db: Connection, job: int, save: Callable[[Connection], str]) -> None:
+    """Unless the job has been cancelled. It ends first, so that its name is free for its model."""
+    if report(db, job, "", 1, "done"):
+        db.execute(jobs.update().filter_by(id=job).values(message=save(db)))
 
 
 def report(

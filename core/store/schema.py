@@ -69,7 +69,37 @@ cases = Table(
     Column("ended", Boolean, nullable=False),
     # A record of texts for the patient, or one for each visit.
     Column("rows", JSON, nullable=False),
+    # The last import that held this case. None if it is older than the record of imports.
+    Column("import_id", Integer, index=True),
     UniqueConstraint("tool", "patient_id", name="one_case_a_patient"),
+)
+
+# Each file, request or form that added or changed a case.
+imports = Table(
+    "imports",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("tool", Text, nullable=False),
+    Column("created_at", DateTime, nullable=False, default=now),
+    Column("created_by", Text, nullable=False),
+    Column("added", Integer, nullable=False),
+    Column("updated", Integer, nullable=False),
+)
+
+# A stored case as it was before an import, so that the import can be undone.
+earlier_cases = Table(
+    "earlier_cases",
+    metadata,
+    Column("case_id", Integer, primary_key=True),
+    Column("replaced_by", Integer, primary_key=True, index=True),
+    Column("import_id", Integer, index=True),
+    # The rest is empty where the import repeated the case without changing it.
+    Column("updated_at", DateTime),
+    Column("started", Date),
+    Column("months", Float),
+    Column("event", Boolean),
+    Column("ended", Boolean),
+    Column("rows", JSON),
 )
 
 settings = Table(

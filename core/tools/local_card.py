@@ -1,5 +1,6 @@
 """The description and the cohort summary of a model that a site has trained."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
@@ -12,11 +13,15 @@ from ..models.summarise import FEWEST_PATIENTS, grouping
 from ..models.validation import Validation
 from ..patients.batch import meets
 from ..patients.inputs import ChoiceInput, Input, NumberInput
+from ..patients.spelling import key
 from ..survival.cohort import Cohort
+from ..survival.follow_up import Coding
 from .training import NO_ERA, Request
 
 _FEW_EVENTS = 100
 _CLEARLY_BETTER = 0.03
+_DEATH = re.compile(r"dead|died|death|deceased|vital|(^|_)os(_|$)")
+_OTHER_EVENT = re.compile(r"recur|relaps|progress|metasta|(^|_)(dfs|dfi|efs|pfs|pfi|rfs|dss)(_|$)")
 
 
 def local_identity(request: Request, today: str) -> dict[str, Any]:
@@ -46,11 +51,10 @@ def describe_local(
     """`cohort` has the inputs that the model asks for. `endpoint` is the tool's usual event."""
     today = date.today().isoformat()
     events = int(cohort.outcomes.until(usual_months[-1]).event.sum())
-    outcome = request.coding.event_column
     return Description(
         **local_identity(request, today),
         era=request.era.strip() or NO_ERA,
-        endpoint=f"The event in the column {outcome}" if outcome else endpoint,
+        endpoint=_endpoint(request.coding, usual=endpoint),
         time_origin=time_origin,
         last_month=usual_months[-1],
         usual_months=list(usual_months),
@@ -64,6 +68,17 @@ def describe_local(
             "Its effects are associations. None shows what a treatment would change.",
         ],
     )
+
+
+def _endpoint(coding: Coding, usual: str) -> str:
+    """The tool's own event, unless the outcome column may record another."""
+    column = key(coding.event_column or "event")
+    words = "_".join([column, *map(key, coding.event_values)])
+    # A mapping gives each value one of the tool's own meanings, such as "Died".
+    is_said = coding.censored_values is not None or column in ("event", "status")
+    if usual.startswith("Death"):
+        is_said = (is_said or bool(_DEATH.search(words))) and not _OTHER_EVENT.search(words)
+    return usual if is_said else f"The event in the column {coding.event_column}"
 
 
 def _warnings(events: int, validation: Sequence[Validation]) -> Iterator[str]:

@@ -6,29 +6,46 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
+from importlib.util import find_spec
 from typing import Any
 
+from sqlalchemy import Connection
+
 from ..errors import InputError
+from ..parallel import NEEDS_DASK
 from ..paths import ROOT
-from ..store import jobs
+from ..store import jobs, models
 from ..store.database import reading, writing
 from ..store.jobs import Job
 from ..store.location import has_database
+from ..tools.tool import all_tools, find_tool
 from ..tools.training import Request
-from .versions import check_new_name
+from .versions import check_name
 
 MOST_JOBS = 8
+_FITTING_LIBRARIES = (
+    *("joblib", "lifelines", "pycox", "scipy", "sklearn"),
+    *("sksurv", "threadpoolctl", "torch", "tqdm"),
+)
+
+
+def check_can_train(tool: str, scheduler: str | None = None) -> None:
+    """Raises what the job would fail with for want of an extra."""
+    # Importing a method takes seconds, so it is tried only if some library is absent.
+    if not all(map(find_spec, _FITTING_LIBRARIES)):
+        find_tool(tool).fitting("training")
+    if (scheduler or os.environ.get("ONCURVE_SCHEDULER")) and not find_spec("distributed"):
+        raise InputError(NEEDS_DASK)
 
 
 def start_training(request: Request, by: str, scheduler: str | None = None) -> int:
-    check_new_name(request.tool, request.name)
+    check_can_train(request.tool, scheduler)
     with writing() as db:
+        check_name(db, request.tool, request.name)
         if len(jobs.running(db)) >= MOST_JOBS:
             raise InputError(f"{MOST_JOBS} trainings are already in line. Wait for one to end.")
-        for other in jobs.of_tool(db, request.tool):
-            if other.state == "running" and other.model.lower() == request.name.lower():
-                raise InputError(f"name: {request.name} is already in training.")
         job = jobs.add(db, request.tool, request.name, by)
     launch(job, _plain(request) | {"scheduler": scheduler})
     return job
@@ -64,11 +81,29 @@ def _notice_death(process: "subprocess.Popen[bytes]", job: int) -> None:
             jobs.report(db, job, "Its process was stopped.", state="interrupted")
 
 
-def jobs_of(tool: str) -> list[Job]:
+def jobs_of(tool: str | None = None) -> list[Job]:
+    """Of one tool or of all, newest first."""
+    tools = [find_tool(tool).name] if tool else all_tools()
     if not has_database():
         return []
     with reading() as db:
-        return jobs.of_tool(db, tool)
+        return sorted((job for name in tools for job in _as_they_stand(db, name)), reverse=True)
+
+
+def _as_they_stand(db: Connection, tool: str) -> Iterator[Job]:
+    """A candidate's job says what has become of it since."""
+    stored, active = models.listing(db, tool), models.active(db, tool).model
+    for job in jobs.of_tool(db, tool):
+        if job.cases is None or job.state != "done":
+            yield job
+            continue
+        if job.model not in stored:
+            state = "has been removed"
+        elif stored[job.model].waiting:
+            state = "waits for approval"
+        else:
+            state = "is now active" if job.model == active else "has been active"
+        yield job._replace(message=f"{job.model} {state}. {job.message}")
 
 
 def cancel(job: int, by: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain, count
 
 import numpy as np
 from sqlalchemy import Connection
@@ -11,26 +12,62 @@ from ..models import archive
 from ..models.card import Card
 from ..models.model import Arrays
 from ..patients.spelling import quoted
-from ..store import audit, models
+from ..store import audit, jobs, models
 from ..store.database import reading, writing
 from ..store.location import has_database
 from ..tools.tool import find_tool
-from .catalogue import catalogue, load_model
+from .catalogue import load_model
 
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}")
+_LONGEST_NAME = 60
+_NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,{_LONGEST_NAME - 1}}}")
 
 
 def check_new_name(tool: str, name: str) -> None:
-    _check_name(name, catalogue(tool).names)
+    if has_database():
+        with reading() as db:
+            check_name(db, tool, name)
+    else:
+        _check_name(name, find_tool(tool).shipped, ())
 
 
-def _check_name(name: str, taken: Iterable[str]) -> None:
+def check_name(db: Connection, tool: str, name: str) -> None:
+    _check_name(name, _saved_names(db, tool), jobs.in_training(db, tool))
+
+
+def _check_name(name: str, saved: Iterable[str], in_training: Iterable[str]) -> None:
     if not _NAME.fullmatch(name):
         raise InputError(
-            f"name: {quoted(name)} must be 1 to 60 letters, digits, hyphens or underscores."
+            f"name: {quoted(name)} must be 1 to {_LONGEST_NAME} letters, digits, hyphens or "
+            "underscores."
         )
-    if name.lower() in map(str.lower, taken):
+    if name.lower() in map(str.lower, saved):
         raise InputError(f"name: a model called {name} already exists. Choose another name.")
+    if name.lower() in map(str.lower, in_training):
+        raise InputError(f"name: {name} is already in training. Choose another name.")
+
+
+def _saved_names(db: Connection, tool: str) -> list[str]:
+    return [*find_tool(tool).shipped, *models.listing(db, tool)]
+
+
+def first_free_name(db: Connection, tool: str, names: Iterable[str]) -> str:
+    taken = {name.lower() for name in (*_saved_names(db, tool), *jobs.in_training(db, tool))}
+    return next(name for name in names if name.lower() not in taken)
+
+
+def under_free_name(db: Connection, card: Card) -> Card:
+    """A finished training is not lost because its name was taken while it ran."""
+    numbered = (f"{card.name[: _LONGEST_NAME - 5]}-{number}" for number in count(2))
+    name = first_free_name(db, card.tool, chain([card.name], numbered))
+    return card.model_copy(update={"name": name, "title": card.title.replace(card.name, name, 1)})
+
+
+def keep_trained(card: Card, arrays: Arrays, by: str, learned_from: Sequence[str] | None) -> Card:
+    """The card as it was saved."""
+    with writing() as db:
+        card = under_free_name(db, card)
+        add_model(db, card, arrays, by, learned_from)
+    return card
 
 
 def keep_model(
@@ -55,7 +92,7 @@ def add_model(
     waiting: str | None = None,
 ) -> None:
     tool, stored = card.tool, models.listing(db, card.tool)
-    _check_name(card.name, [*find_tool(tool).shipped, *stored])
+    check_name(db, tool, card.name)
     seen = np.unique(models.hashes(learned_from)) if learned_from and all(learned_from) else None
     if seen is not None and made_from in stored:
         inherited = models.learned_from(db, tool, made_from)
@@ -75,7 +112,7 @@ def set_active(db: Connection, card: Card, by: str, reason: str = "") -> None:
     tool, current = find_tool(card.tool), models.active(db, card.tool)
     if card.basis == "simulated":
         raise InputError(f"model: {card.name} rests on simulated patients, so it cannot be active.")
-    if card.name not in (*tool.shipped, *models.listing(db, tool.name)):
+    if card.name not in _saved_names(db, tool.name):
         raise InputError(f"model: {card.name} has just been removed.")
     if (previous := current.model or tool.shipped[0]) != card.name:
         models.set_active(db, tool.name, card.name, returns_to=current.id)

@@ -25,7 +25,7 @@ from ..tools.training import Request
 from . import train
 from .cases.candidate_fit import make_candidate
 from .cases.candidates import start_if_due
-from .versions import add_model
+from .versions import add_model, under_free_name
 
 _REPORT_SECONDS = 1.0
 # Saves the job's model, and says what came of it.
@@ -46,8 +46,7 @@ def work(job_id: int, request: dict[str, Any] | None) -> None:
         ending = _train(request, job) if request else make_candidate(job)
         finished.set()
         with writing() as db:
-            if jobs.report(db, job_id, "Saving"):
-                jobs.report(db, job_id, ending(db), 1, "done")
+            jobs.conclude(db, job_id, ending)
     except Exception as error:
         finished.set()
         with writing() as db:
@@ -64,8 +63,9 @@ def _train(plain: dict[str, Any], job: jobs.Job) -> Ending:
     trained = train.train(request, scheduler)
 
     def save(db: Connection) -> str:
-        add_model(db, trained.card, trained.arrays, job.created_by, given_ids(request.table))
-        return " ".join([f"Saved {request.name}.", *trained.intake.notes])
+        card = under_free_name(db, trained.card)
+        add_model(db, card, trained.arrays, job.created_by, given_ids(request.table))
+        return " ".join([f"Saved {card.name}.", *trained.intake.notes])
 
     return save
 

@@ -13,6 +13,7 @@ from core.workflows import versions
 from core.workflows.cases import candidate_fit, candidates
 from core.workflows.cases.adding import add_cases
 from core.workflows.catalogue import catalogue, load_model, usable_models
+from core.workflows.jobs import jobs_of
 from tests.site import keep_copy, patients, wait_for_jobs
 
 TOOL = "colorectal"
@@ -28,8 +29,8 @@ def finish(job_id, meanwhile=lambda: None):
     save = candidate_fit.make_candidate(job)
     meanwhile()
     with writing() as db:
-        jobs.report(db, job_id, message := save(db), 1, "done")
-    return job.model, message
+        jobs.conclude(db, job_id, save)
+    return job.model, jobs_of(TOOL)[0].message
 
 
 def test_a_candidate_is_due_at_each_tenth(each_database, unlaunched):

@@ -13,7 +13,7 @@ from ...models.card import Card
 from ...models.folder import assemble
 from ...models.model import Arrays, Model
 from ...parallel import progress
-from ...patients.checking import column_names
+from ...patients.checking import REQUIRED, column_names
 from ...patients.identity import PATIENT_ID
 from ...patients.spelling import key
 from ...patients.table import Table
@@ -46,6 +46,7 @@ def make_candidate(job: Job) -> Callable[[Connection], str]:
         stored = cases.in_order(db, job.tool)
         shortfall = status_of(active.card, cases.follow_up(db, job.tool), date.today()).shortfall
         is_test, doubt = _held_out(db, active.card, stored)
+    active, gaps = _allowing_for_gaps(active, as_table(case.rows for case in stored))
     if not is_test.any():
         raise InputError(
             f"{active.card.name} was fitted to these cases, so none is left to test on."
@@ -66,6 +67,7 @@ def make_candidate(job: Job) -> Callable[[Connection], str]:
         reasons = [
             objection,
             shortfall,
+            gaps,
             now_active != active.card.name and f"{now_active} has been activated meanwhile.",
             not cases.activates_itself(db, job.tool) and "Automatic activation is off.",
         ]
@@ -74,12 +76,32 @@ def make_candidate(job: Job) -> Callable[[Connection], str]:
         ids = [case.patient_id for case in learned]
         made_from = active.card.name if card.recalibration else None
         add_model(db, card, arrays, job.created_by, ids, made_from, f"{evidence} {waits}")
-        if waits:
-            return f"{card.name} waits for approval. {evidence} {waits}"
-        set_active(db, card, job.created_by, evidence)
-        return f"{card.name} is now active. {evidence}"
+        if not waits:
+            set_active(db, card, job.created_by, evidence)
+        return f"{evidence} {waits}".strip()
 
     return save
+
+
+def _allowing_for_gaps(model: Model, table: Table) -> tuple[Model, str]:
+    """Cases stored under another model may lack an input that this one requires.
+
+    They still count, with that input averaged over as any unknown is. The text says so.
+    """
+    card, gaps = model.card, {}
+    for problem in screen(model, table).problems:
+        if REQUIRED in problem.texts and card.cohort and problem.name in card.cohort.spreads[-1]:
+            gaps[problem.name] = problem.texts.count(REQUIRED)
+    if not gaps:
+        return model, ""
+    inputs = [f.model_copy(update={"optional": True}) if f.name in gaps else f for f in card.inputs]
+    lacking = ", ".join(f"{count:,} lack {name}" for name, count in gaps.items())
+    return (
+        assemble(
+            card.model_copy(update={"inputs": inputs}), model.arrays, find_tool(card.tool).kinds
+        ),
+        f"Of the cases, {lacking}, which {card.name} requires. The gaps were averaged over.",
+    )
 
 
 def _held_out(db: Connection, active: Card, stored: list[cases.Case]) -> tuple[Flags, str]:

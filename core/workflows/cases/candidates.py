@@ -1,14 +1,17 @@
 """When the case base has grown, start making a candidate model from it."""
 
+import math
 from datetime import date
+from itertools import count
 
 from ...errors import InputError
-from ...store import audit, cases, jobs, models
+from ...store import audit, cases, jobs
 from ...store.database import reading, writing
 from ...store.location import has_database
 from ...survival.column_checks import FEWEST_EVENTS
 from ...tools.tool import find_tool
 from ..jobs import launch
+from ..versions import first_free_name
 
 GROWTH_PERCENT = 10
 # A third of the cases is held out, and the rest must still be enough to fit.
@@ -25,11 +28,9 @@ def start_if_due(tool: str, asked_by: str | None = None) -> int | None:
             if asked_by:
                 raise InputError(f"{tool}: {refusal}.")
             return None
-        if not (asked_by or _has_grown(size, due_at(earlier))):
+        if not (asked_by or _has_grown(size, due_at(earlier, size[0]))):
             return None
-        taken = {name.lower() for name in models.listing(db, tool)}
-        names = (f"cases-{date.today()}-{n}" for n in range(1, len(taken) + 2))
-        name = next(name for name in names if name not in taken)
+        name = first_free_name(db, tool, (f"cases-{date.today()}-{n}" for n in count(1)))
         job = jobs.add(db, tool, name, asked_by or AUTOMATIC, size)
     launch(job)
     return job
@@ -43,12 +44,20 @@ def _refusal(earlier: list[jobs.Job], events: int) -> str | None:
     return None
 
 
-def due_at(earlier: list[jobs.Job]) -> tuple[int, int]:
+def due_at(earlier: list[jobs.Job], stored: int) -> tuple[int, int]:
     """The cases, or the events, at which the next is due. Follow-up alone can add events."""
-    counted = [job for job in earlier if job.cases and job.state != "interrupted"]
+    # A job counts no longer once the base has shrunk well below it, as by undoing an import.
+    counted = [
+        job
+        for job in earlier
+        if job.cases and job.state != "interrupted" and job.cases < _grown(stored)
+    ]
     last = (counted[0].cases or 0, counted[0].events or 0) if counted else (0, 0)
-    more_cases, more_events = (-(-count * (100 + GROWTH_PERCENT) // 100) for count in last)
-    return more_cases, max(more_events, FIRST_AT_EVENTS)
+    return _grown(last[0]), max(_grown(last[1]), FIRST_AT_EVENTS)
+
+
+def _grown(size: int) -> int:
+    return math.ceil(size * (100 + GROWTH_PERCENT) / 100)
 
 
 def _has_grown(size: tuple[int, int], due: tuple[int, int]) -> bool:

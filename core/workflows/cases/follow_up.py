@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Flags
 from ...models.card import Card
 from ...patients.checking import Remark
-from ...patients.dates import DAYS_IN_MONTH, as_date, read_date_columns, today
+from ...patients.dates import as_date, read_date_columns
 from ...patients.spelling import key, means_unknown
 from ...patients.table import Column, Table, cells_that
 from ...survival import follow_up as read
@@ -17,8 +17,6 @@ from ...tools.layout import layout_of
 from ..files.bring import for_this_question
 
 TIME, EVENT = "time_months", "event"
-# Follow-up may have been rounded up to a whole month.
-_SLACK_DAYS = 32
 
 
 @dataclass
@@ -49,7 +47,7 @@ def read_followed(
         [remark for name, cause in causes.items() for remark in Remark.of_causes(name, cause)],
         [],
     )
-    months, name = np.zeros(len(table)), layout.start_dates[0]
+    name = layout.start_dates[0]
     usual = [*read.TIME_NAMES, *read.END_NAMES, *read.EVENT_NAMES]
     if not card.outcomes and first_named(table, [*usual, *coding.columns]):
         if read.uses_dates(table, coding):
@@ -57,13 +55,7 @@ def read_followed(
             starts = [own or stored for own, stored in zip(sent, stored_starts(), strict=True)]
             table = table.with_columns({name: np.array(starts, dtype=object)})
             coding = replace(coding, start_column=name)
-        months = _add_follow_up(followed, table, coding)
-    if name in days:
-        ends = days[name] + np.nan_to_num(months) * DAYS_IN_MONTH
-        is_ahead = (days[name] > today() + 1) | (ends > today() + _SLACK_DAYS)
-        followed.problems += Remark.on(
-            name, is_ahead, "it, or the end of follow-up, is in the future"
-        )
+        _add_follow_up(followed, table, coding)
     return followed
 
 
@@ -71,7 +63,7 @@ def _as_text(days: list[float]) -> Column:
     return np.array([str(as_date(day)) if day == day else None for day in days], dtype=object)
 
 
-def _add_follow_up(followed: Followed, table: Table, coding: Coding) -> Column:
+def _add_follow_up(followed: Followed, table: Table, coding: Coding) -> None:
     """A row that says nothing of follow-up leaves the stored one as it is."""
     follow_up = read.read_follow_up(table, coding)
     outcomes, flag = follow_up.outcomes, np.array(["0", "1"], dtype=object)
@@ -88,7 +80,6 @@ def _add_follow_up(followed: Followed, table: Table, coding: Coding) -> Column:
     followed.sources |= {*follow_up.columns, TIME, EVENT, COMPETING}
     followed.problems += [kept for each in follow_up.problems for kept in each.among(is_sent)]
     followed.notes.append(f"Follow-up is {follow_up.reading}.")
-    return outcomes.time
 
 
 def _filled(table: Table, name: str) -> Flags:

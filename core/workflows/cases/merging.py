@@ -21,6 +21,10 @@ _ADVICE = "If the stored case is wrong, send this as a correction"
 class ConflictError(ValueError):
     """It names the field but no stored value, which the sender may have no right to see."""
 
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(f"{name}: {cause}")
+        self.name, self.cause = name, cause
+
 
 def merged(
     stored: Sequence[Row],
@@ -32,7 +36,7 @@ def merged(
     """`inputs` are by each of their columns, one for each unit."""
     follow_up = {name: row[name] for row in sent for name in _FOLLOW_UP if name in row}
     if any(row.get(name, value) != value for row in sent for name, value in follow_up.items()):
-        raise ConflictError(f"{TIME} or {EVENT}: it differs between this patient's rows")
+        raise ConflictError(TIME, f"it, or {EVENT}, differs between this patient's rows")
     if stored:
         before = {name: stored[0][name] for name in _FOLLOW_UP if name in stored[0]}
         follow_up = before | follow_up | ({COMPETING: ""} if follow_up.get(EVENT) == "1" else {})
@@ -52,8 +56,9 @@ def merged(
 def _refuse_moved_visit(stored: set[str], sent: set[str], visit_date: str) -> None:
     if stored - sent and sent - stored:
         raise ConflictError(
-            f"{visit_date}: this correction has a new date and lacks a stored one. To move or "
-            "remove a visit, delete the case and add it again"
+            visit_date,
+            "this correction has a new date and lacks a stored one. To move or "
+            "remove a visit, delete the case and add it again",
         )
 
 
@@ -70,18 +75,16 @@ def _by_visit(rows: Sequence[Row], visit_date: str | None) -> dict[tuple[str, in
 
 def _refuse_undated(row: Row, visit_date: str, is_stored: bool) -> None:
     if not is_stored or any(v for n, v in row.items() if n not in (PATIENT_ID, *_FOLLOW_UP)):
-        raise ConflictError(
-            f"{visit_date}: a value is required, as a case has a row for each visit"
-        )
+        raise ConflictError(visit_date, "a value is required, as a case has a row for each visit")
 
 
 def _refuse_going_back(stored: Row, follow_up: Row) -> None:
     longer_by = float(follow_up[TIME]) - float(stored[TIME])
     if longer_by < -_ROUNDING_MONTHS:
-        raise ConflictError(f"{TIME}: follow-up is shorter than that already stored. {_ADVICE}")
+        raise ConflictError(TIME, f"follow-up is shorter than that already stored. {_ADVICE}")
     ends = [(row[EVENT] == "1", bool(row.get(COMPETING))) for row in (stored, follow_up)]
     if any(ends[0]) and (ends[0] != ends[1] or longer_by > _ROUNDING_MONTHS):
-        raise ConflictError(f"{EVENT}: the stored follow-up has ended otherwise. {_ADVICE}")
+        raise ConflictError(EVENT, f"the stored follow-up has ended otherwise. {_ADVICE}")
 
 
 def _over(stored: Row, sent: Row, inputs: Mapping[str, Input], correct: bool) -> Row:
@@ -94,7 +97,7 @@ def _over(stored: Row, sent: Row, inputs: Mapping[str, Input], correct: bool) ->
                 row |= {other: sent.get(other, "") for other in in_other_units}
         elif cell and name != PATIENT_ID and not _same(stored[name], cell, inputs.get(name)):
             if not (name in _FOLLOW_UP or is_named_as_later(name)):
-                raise ConflictError(f"{name}: another value is stored for this ID. {_ADVICE}")
+                raise ConflictError(name, f"another value is stored for this ID. {_ADVICE}")
             row[name] = cell
     return row
 

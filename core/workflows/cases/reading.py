@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,6 +14,7 @@ from ...models.card import Card
 from ...models.model import Model
 from ...patients.checking import REQUIRED, Remark, column_mark, column_names
 from ...patients.identity import PATIENT_ID, SIMULATED, given_ids, id_header, identity
+from ...patients.inputs import Input
 from ...patients.numbers import read_number
 from ...patients.seer import without_node_codes
 from ...patients.spelling import Cell, key, means_unknown, quoted
@@ -24,6 +25,7 @@ from ...survival.follow_up import Coding
 from ...tools.layout import layout_of
 from ..catalogue import usable_models
 from .follow_up import read_followed
+from .stored import find_cases
 
 # Begins the ID that a row without one is given, from its content.
 UNNAMED = "unnamed-"
@@ -40,23 +42,20 @@ class Sent:
     problems: list[Remark]
     notes: list[str]
     visit_date: str | None
+    # Those of all the tool's models, the active one first.
+    cards: list[Card]
 
 
-def read_sent(
-    model: Model,
-    table: Table,
-    coding: Coding,
-    keep: Collection[str],
-    stored_starts: Callable[[list[str]], list[str]],
-) -> Sent:
-    """`stored_starts` gives the date on which each patient's stored follow-up starts, or ""."""
+def read_sent(model: Model, table: Table, coding: Coding, keep: Collection[str] = ()) -> Sent:
+    """Raises `InputError` where the table as a whole is unclear."""
+    cards = [model.card, *(each.card for each in usable_models(model.card.tool)[0])]
     card, layout = model.card, layout_of(model.card)
     table, problems = layout.settled(model, without_node_codes(table)[0])
     id_key, written = id_header(table), given_ids(table) or [""] * len(table)
-    followed = read_followed(card, table, coding, lambda: stored_starts(written))
+    followed = read_followed(card, table, coding, lambda: _stored_starts(card, written))
     problems += [*followed.problems, *_id_problems(written, is_required=layout.has_visits)]
-    others, causes = _other_columns(card, table, {*followed.sources, PATIENT_ID, id_key})
-    wanted = _wanted_columns(model, table, keep)
+    others, causes = _other_columns(cards, table, {*followed.sources, PATIENT_ID, id_key})
+    wanted = _wanted_columns(cards, table, keep)
     problems += [remark for n in others if n in wanted for remark in Remark.of_causes(n, causes[n])]
     columns = {PATIENT_ID: np.array(written, dtype=object)} | others | followed.columns
     unwanted = [name for name in others if name not in wanted]
@@ -68,22 +67,38 @@ def read_sent(
         notes.append(f"{id_key} is stored as {PATIENT_ID}.")
     if unwanted:
         notes.append(f"Not stored, as no model uses them (--keep): {', '.join(unwanted[:40])}.")
+    if unnamed := written.count(""):
+        notes.append(
+            f"{unnamed:,} rows have no {PATIENT_ID}. Such a row is the same patient only if it "
+            "repeats a stored case exactly, so give IDs if you will update follow-up."
+        )
     ids = [identity(row[PATIENT_ID]) for row in rows]
-    return Sent(ids, rows, problems, notes, next(iter(layout.visit_dates), None))
+    return Sent(ids, rows, problems, notes, next(iter(layout.visit_dates), None), cards)
 
 
-def _wanted_columns(model: Model, table: Table, keep: Collection[str]) -> set[str]:
+def _stored_starts(card: Card, ids: list[str]) -> list[str]:
+    """The date on which each patient's stored follow-up starts, or ""."""
+    start = layout_of(card).start_dates[0]
+    return [case.rows[0].get(start, "") if case else "" for case in find_cases(card.tool, ids)]
+
+
+def _wanted_columns(cards: Sequence[Card], table: Table, keep: Collection[str]) -> set[str]:
     """No list of forbidden names could find every column that identifies people."""
     for name in keep:
         if key(name) not in table.keys:
             raise InputError(f"keep: {quoted(name)} is not a column.")
-    cards = [each.card for each in usable_models(model.card.tool)[0]]
     targets = [target for card in cards for target in layout_of(card).targets(card)]
     return {
         *map(key, keep),
         *(name for target in targets for names in headers(target).values() for name in names),
         *(outcome.name for card in cards for outcome in card.outcomes),
     }
+
+
+def inputs_by_column(cards: Sequence[Card]) -> dict[str, Input]:
+    """Where two models read one column, the earlier card's input."""
+    fields = [field for card in reversed(cards) for field in card.inputs]
+    return {key(name): field for field in fields for name in column_names(field)}
 
 
 def _rows(columns: dict[str, Column]) -> list[Row]:
@@ -94,11 +109,11 @@ def _rows(columns: dict[str, Column]) -> list[Row]:
 
 
 def _other_columns(
-    card: Card, table: Table, read: Collection[str | None]
+    cards: Sequence[Card], table: Table, read: Collection[str | None]
 ) -> tuple[dict[str, Column], dict[str, Column]]:
     """The texts to store, and why any cannot be."""
-    inputs = {key(name): field for field in card.inputs for name in column_names(field)}
-    other_units = {key(unit.column) for field in card.inputs for unit in units(field)}
+    inputs = inputs_by_column(cards)
+    other_units = {key(unit.column) for field in inputs.values() for unit in units(field)}
     texts, causes = {}, {}
     for name in dict.fromkeys(table.keys):
         if name in read or not name or (column := table.find(name)) is None:

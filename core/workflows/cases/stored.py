@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...patients.identity import PATIENT_ID, identity
 from ...patients.table import Column
 from ...store import audit, cases
-from ...store.cases import Row
+from ...store.cases import Case, Row
 from ...store.database import erase_traces, reading, writing
 from ...store.location import has_database
 from ...tools.tool import find_tool
@@ -14,12 +14,28 @@ from .table import as_table
 
 def delete_cases(tool: str, patient_ids: Sequence[str], by: str) -> int:
     """How many were stored. Models that have learned from them hold no rows, and stay."""
-    tool, ids = find_tool(tool).name, [identity(each) for each in patient_ids if each.isprintable()]
+    tool, ids = find_tool(tool).name, list(map(identity, patient_ids))
     with writing() as db:
         if deleted := cases.delete(db, tool, ids):
             audit.record(db, by, tool, f"Cases: {deleted:,} deleted.")
     erase_traces()
     return deleted
+
+
+def find_cases(tool: str, patient_ids: Sequence[str]) -> list[Case | None]:
+    """One for each ID, and None where it is not stored."""
+    tool, ids, found = find_tool(tool).name, list(map(identity, patient_ids)), {}
+    if has_database():
+        with reading() as db:
+            found = cases.find(db, tool, list(set(ids)))
+    return list(map(found.get, ids))
+
+
+def newest_cases(tool: str, most: int) -> list[Case]:
+    if not has_database():
+        return []
+    with reading() as db:
+        return cases.newest(db, find_tool(tool).name, most)
 
 
 def case_records(tool: str, offset: int = 0, most: int | None = None) -> list[Row]:

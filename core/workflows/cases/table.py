@@ -11,9 +11,10 @@ from ...store.cases import Row
 from ...survival.follow_up import COMPETING
 
 
-def as_table(cases: Iterable[Sequence[Row]]) -> Table:
+def as_table(cases: Iterable[Sequence[Row]], at_least: Iterable[str] = ()) -> Table:
+    """`at_least` names columns that it has even if no case does."""
     rows = [row for case in cases for row in case]
-    names = list(dict.fromkeys([PATIENT_ID, *(name for row in rows for name in row)]))
+    names = list(dict.fromkeys([PATIENT_ID, *(name for row in rows for name in row), *at_least]))
     columns = [
         np.fromiter((row.get(name, gap) for row in rows), object, len(rows))
         for name in names

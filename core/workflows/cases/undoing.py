@@ -1,0 +1,60 @@
+"""List the imports into a case base, and undo one."""
+
+from sqlalchemy import Connection
+
+from ...errors import InputError
+from ...store import audit, imports, jobs, models
+from ...store.database import erase_traces, reading, writing
+from ...store.imports import UNDO_DAYS, Import, Undo
+from ...store.location import has_database
+from ...tools.tool import find_tool
+
+
+def standing_imports(tool: str, most: int | None = None) -> list[Import]:
+    """Those that can be undone, newest first."""
+    tool = find_tool(tool).name
+    if not has_database():
+        return []
+    with reading() as db:
+        return imports.standing(db, tool, most)
+
+
+def describe(each: Import) -> str:
+    when = f"{each.created_at:%Y-%m-%d %H:%M} UTC"
+    return f"{each.id}: {each.added:,} added, {each.updated:,} updated ({when}, {each.created_by})"
+
+
+def effect_of_undoing(number: int) -> Undo:
+    with reading() as db:
+        return imports.effect_of_undoing(db, number)
+
+
+def undo_import(tool: str, number: int, by: str) -> str:
+    """Remove the cases that it added and restore those that it changed. Returns what was done."""
+    tool = find_tool(tool).name
+    with writing() as db:
+        if (found := imports.find(db, tool, number)) is None:
+            raise InputError(
+                f"import: {tool} has no import {number} to undo. It may have been undone, or be "
+                f"over {UNDO_DAYS} days old."
+            )
+        done = imports.undo(db, number)
+        said = f"Undid import {number}: {done.removed:,} removed, {done.restored:,} restored."
+        if done.left:
+            said += f" {done.left:,} stay, as a later import has them too."
+        audit.record(db, by, tool, said)
+        warning = _stop_learning_from(db, tool, found) if done.removed or done.restored else ""
+    erase_traces()
+    return f"{said} {warning}".strip()
+
+
+def _stop_learning_from(db: Connection, tool: str, undone: Import) -> str:
+    """Cancels a candidate that is being made, and names those that have been made since."""
+    stored, made = models.listing(db, tool), []
+    for job in (job for job in jobs.of_tool(db, tool) if job.cases is not None):
+        if job.state == "running":
+            cause = f"Cancelled, as import {undone.id} was undone."
+            jobs.report(db, job.id, cause, state="cancelled")
+        elif job.state == "done" and job.model in stored and job.heard_at > undone.created_at:
+            made.append(job.model)
+    return f"These models may have learned from it: {', '.join(made)}." if made else ""
