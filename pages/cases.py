@@ -1,17 +1,12 @@
 import streamlit as st
 
+from core.workflows.cases.status import status
 from core.workflows.catalogue import load_model
-from pages.widgets.case_base import add_from_file, learning, stored_cases, summary
+from pages.widgets.case_base import learning, stored_cases, summary
+from pages.widgets.case_files import add_from_file, undo_imports
 from pages.widgets.case_forms import add_form, delete_form, update_form
 from pages.widgets.site import choose_tool, show_outcome
 from pages.widgets.user import is_steward
-
-STEPS = {
-    "Add a patient": add_form,
-    "Update follow-up": update_form,
-    "Add a file": add_from_file,
-    "Delete": delete_form,
-} | ({"Stored cases": stored_cases, "Learning": learning} if is_steward() else {})
 
 st.title("Case base")
 st.write(
@@ -19,11 +14,22 @@ st.write(
     "living too**: a base of known outcomes collects deaths, and makes survival look too low."
 )
 model = load_model(choose_tool().name)
+found = status(model.card.tool)
+steps = {
+    "Add a patient": add_form,
+    "Update follow-up": update_form,
+    "Add a file": add_from_file,
+    "Delete": delete_form,
+}
+if is_steward():
+    steps["Stored cases"] = lambda model: stored_cases(model, found.cases)
+    steps |= {"Undo": undo_imports, "Learning": learning}
+
 with st.container():
-    summary(model)
+    summary(model, found)
 show_outcome()
-tabs = st.tabs(list(STEPS), key="cases-step", on_change="rerun")
-for tab, step in zip(tabs, STEPS.values(), strict=True):
+tabs = st.tabs(list(steps), key="cases-step", on_change="rerun")
+for tab, step in zip(tabs, steps.values(), strict=True):
     if tab.open:
         with tab:
             step(model)

@@ -5,6 +5,7 @@ from core.workflows.catalogue import catalogue
 from core.workflows.versions import history
 from pages.widgets import versions
 from pages.widgets.components import show_document
+from pages.widgets.jobs import show_jobs
 from pages.widgets.site import choose_tool, show_outcome
 from pages.widgets.text import plain
 
@@ -21,6 +22,8 @@ show_outcome()
 versions.active_model(found)
 show_document("versions", versions_table(found, [model.card for model in models]))
 st.caption("Each was tested on other patients. To compare two fairly, validate both on one file.")
+with st.container():
+    show_jobs(tool.name)
 
 one, imports, record = st.tabs(["One model", "Import", "History"], key="models", on_change="rerun")
 with one:

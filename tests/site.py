@@ -5,6 +5,7 @@ import time
 import numpy as np
 import pandas as pd
 
+from core.patients.inputs import Choice, ChoiceInput
 from core.patients.table import Table
 from core.workflows.catalogue import load_model
 from core.workflows.jobs import jobs_of
@@ -20,6 +21,14 @@ def local_copy(name, of="sao-paulo", tool="colorectal", **changes):
 
 def keep_copy(name, learned_from=None, **changes):
     keep_model(*local_copy(name, **changes), "a test", learned_from)
+
+
+def keep_model_needing_msi(name):
+    """It stands for a site's own model, whose file had no gap in that column."""
+    choices = [Choice(value=value, label=value.title()) for value in ("low", "high")]
+    msi = ChoiceInput(name="msi", label="Microsatellite instability", choices=choices)
+    inputs = [*load_model("colorectal", "sweden-us").card.inputs, msi]
+    keep_copy(name, of="sweden-us", inputs=inputs, examples=[])
 
 
 def patients(count, seed=0, first_id=0, hazard=1.0):

@@ -62,6 +62,11 @@ def in_training(db: Connection, tool: str) -> list[str]:
     return list(db.scalars(own.where(jobs.c.id.in_(running(db)))))
 
 
+def forget_size(db: Connection, job: int) -> None:
+    """Growth of the case base is no longer measured from this job."""
+    db.execute(jobs.update().filter_by(id=job).values(cases=0, events=0))
+
+
 def conclude(db: Connection, job: int, save: Callable[[Connection], str]) -> None:
     """Unless the job has been cancelled. It ends first, so that its name is free for its model."""
     if report(db, job, "", 1, "done"):

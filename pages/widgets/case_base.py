@@ -1,20 +1,21 @@
-"""The case base as a whole: its size, files of cases, and how the models learn from it."""
+"""The case base as a whole: its size, its newest cases, and how the models learn from it."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
 from core.models.model import Model
 from core.reports.spreadsheet import as_csv
+from core.store.cases import Case
 from core.workflows.cases import candidates
-from core.workflows.cases.adding import add_cases
-from core.workflows.cases.status import COMPLETE_ENOUGH, status
-from core.workflows.cases.stored import case_records, export_cases
+from core.workflows.cases.status import COMPLETE_ENOUGH, Status
+from core.workflows.cases.stored import export_cases, newest_cases
 from core.workflows.cases.table import as_table
 
-from .analyst.bring import bring_file_step
-from .analyst.messages import on_page
-from .analyst.rejected import preview, show_rejected
+from . import once
+from .analyst.rejected import preview
 from .jobs import show_jobs
-from .site import act, errors_shown
+from .site import act
 from .text import plain
 from .user import who
 
@@ -22,8 +23,7 @@ _NEWEST_SHOWN = 200
 CORRECTION = "This is a correction: overwrite what is stored"
 
 
-def summary(model: Model) -> None:
-    found = status(model.card.tool)
+def summary(model: Model, found: Status) -> None:
     if not found.cases:
         st.caption("No cases are stored for this tool yet.")
         return
@@ -42,40 +42,18 @@ def summary(model: Model) -> None:
         st.warning(plain(found.shortfall), width=900)
 
 
-def add_from_file(model: Model) -> None:
-    tool = model.card.tool
-    st.write("A patient ID that is already stored gets its follow-up updated, and is not doubled.")
-    if not (brought := bring_file_step(model, f"cases-{tool}")):
-        return
-    keep = st.multiselect(
-        "Other columns to store",
-        list(dict.fromkeys(brought.table.keys)),
-        placeholder="None",
-        help="Only the ID, follow-up and the models' inputs are stored unless you add more.",
-        key=f"keep-{tool}-{brought.sha256}",
-        width=420,
-    )
-    correct = st.checkbox(CORRECTION, key=f"correct-{tool}-{brought.sha256}")
-    if st.button(f"Store these {len(brought.table):,} rows", type="primary"):
-        with errors_shown(), st.spinner("Storing"):
-            added = add_cases(tool, brought.table, brought.coding, who(), correct, keep)
-            st.session_state["cases-added"] = (brought, added)
-            st.rerun()
-    file, added = st.session_state.get("cases-added", (None, None))
-    if file is brought:
-        show = st.warning if added.rejected_rows else st.success
-        show(on_page(" ".join([added.sentence, *added.notes])), width=900)
-        show_rejected(brought.table, added.rejected_rows, added.reasons, "cases")
+def show_cases(cases: Sequence[Case]) -> None:
+    table = as_table(case.rows for case in cases)
+    preview(dict(zip(table.names, table.columns, strict=True)), len(table))
 
 
-def stored_cases(model: Model) -> None:
+def stored_cases(model: Model, count: int) -> None:
     tool, by = model.card.tool, who()
-    if not (count := status(tool).cases):
+    if not count:
         st.write("There are none.")
         return
-    newest = as_table([case_records(tool, max(count - _NEWEST_SHOWN, 0))[::-1]])
     st.caption(f"The newest {min(count, _NEWEST_SHOWN):,} of {count:,} cases.")
-    preview(dict(zip(newest.names, newest.columns, strict=True)), len(newest))
+    show_cases(newest_cases(tool, _NEWEST_SHOWN))
     st.download_button(
         "Download all cases",
         lambda: as_csv(export_cases(tool, by)),
@@ -102,6 +80,7 @@ def learning(model: Model) -> None:
         key=key,
         on_change=lambda: candidates.set_activates_itself(tool, st.session_state[key], who()),
     )
-    if st.button("Make a candidate now"):
-        act(lambda: f"Started, as job {candidates.start_if_due(tool, who())}.")
+    if once.button("Make a candidate now"):
+        by = who()
+        act(lambda: f"Started, as job {candidates.start_if_due(tool, by)}.")
     show_jobs(tool, from_cases=True)

@@ -1,7 +1,6 @@
 """Add one case, update its follow-up, or delete it."""
 
 from dataclasses import replace
-from datetime import date
 
 import numpy as np
 import streamlit as st
@@ -9,154 +8,135 @@ import streamlit as st
 from core.errors import InputError
 from core.models.card import Card
 from core.models.model import Model
-from core.patients.identity import PATIENT_ID, patient_ids
+from core.patients.checking import REQUIRED
+from core.patients.identity import PATIENT_ID
 from core.patients.table import Table
+from core.store.cases import Case
 from core.survival.follow_up import COMPETING, END_NAMES, Coding
 from core.tools.layout import layout_of
-from core.tools.nmcrpc.history import TREATMENT
+from core.tools.nmcrpc.history import DATE, TREATMENT
+from core.tools.nmcrpc.inputs import PSA, PSADT
 from core.tools.nmcrpc.treatments import ARM_LABELS
 from core.workflows.cases.adding import add_cases
 from core.workflows.cases.follow_up import EVENT, TIME
-from core.workflows.cases.stored import delete_cases
+from core.workflows.cases.reading import LONGEST_ID
+from core.workflows.cases.stored import delete_cases, find_cases
 
 from . import session
-from .case_base import CORRECTION
-from .form import UNKNOWN, Form
-from .psa_history import history_field
-from .site import act
+from .analyst.results import kept
+from .case_base import CORRECTION, show_cases
+from .case_fields import CaseFields, FaultsError
+from .form import UNKNOWN
+from .psa_history import EnteredHistory, history_field
 from .text import plain
-from .user import who
+from .user import is_steward, who
 
 _WIDTH = 420
-_EARLIEST = date(1950, 1, 1)
+_HISTORY, _LAST_DATE = "history", END_NAMES[-1]
 
 
 def add_form(model: Model) -> None:
-    card, layout = model.card, layout_of(model.card)
-    form = Form(card, _apart(card))
-    with st.container(horizontal=True, gap="medium"):
-        with st.container(width=_WIDTH):
-            values = _patient_id(form, "add")
-            history = history_field(form, "PSA history") if layout.has_visits else None
-            skipped = {*card.auxiliary, *(history.supplies if history else ())}
-            form.fields([field for field in card.inputs if field.name not in skipped])
-            if history and history.table and not _has(history.table, TREATMENT):
-                values[TREATMENT] = (
-                    st.radio(
-                        "Treatment received",
-                        list(ARM_LABELS),
-                        None,
-                        ARM_LABELS.__getitem__,
-                        key=_key(form, "treatment"),
-                    )
-                    or ""
-                )
-        with st.container(width=_WIDTH):
-            values[layout.start_dates[0]] = _date(form, layout.start_label, "start")
-            values |= _follow_up(form, "add")
-            correct = st.checkbox(CORRECTION, key=_key(form, "add-correct"))
-            is_sent = st.button("Store the case", type="primary")
+    card, layout, by = model.card, layout_of(model.card), who()
+    fields, history = CaseFields(card, "add"), None
 
     def store() -> str:
-        table = _as_table(form.entered.values | values)
-        if history:
-            if history.error or history.table is None or history.skipped:
-                raise history.error or InputError(
-                    "PSA history: give one, with a date and a result on every line."
-                )
-            table = _on_each_visit(history.table, table)
-        return _store(card, table, Coding(date_order=history.order if history else None), correct)
+        table = _as_table(fields.form.entered.values | values)
+        if history is None:
+            return _store(card, table, Coding(), by, correct)
+        return _store(
+            card, _on_each_visit(history, table), Coding(date_order=history.order), by, correct
+        )
 
-    if is_sent:
-        act(store)
+    with st.container(horizontal=True, gap="medium"):
+        with st.container(width=_WIDTH):
+            values = _patient_id(fields)
+            if layout.has_visits:
+                with fields.field(_HISTORY, "PSA history", also=(DATE, PSA.name, PSADT.name)):
+                    history = history_field(fields.form, "PSA history")
+            skipped = {*card.auxiliary, *(history.supplies if history else ())}
+            fields.inputs([field for field in card.inputs if field.name not in skipped])
+            if history and history.table and not _has(history.table, TREATMENT):
+                values[TREATMENT] = fields.radio(TREATMENT, "Treatment received", ARM_LABELS)
+        with st.container(width=_WIDTH):
+            start = layout.start_dates[0]
+            values |= {start: fields.date(start, layout.start_label)} | _follow_up(fields)
+            correct = _is_correction(fields)
+            fields.submit("Store the case", store)
 
 
 def update_form(model: Model) -> None:
-    card = model.card
-    form = Form(card, _apart(card))
+    card, layout, by = model.card, layout_of(model.card), who()
+    fields = CaseFields(card, "update")
     with st.container(width=_WIDTH):
-        values = _patient_id(form, "update") | _follow_up(form, "update")
-        correct = st.checkbox(CORRECTION, key=_key(form, "update-correct"))
-        if st.button("Update the case", type="primary"):
-            act(lambda: _store(card, _as_table(values), Coding(), correct, is_new=False))
+        values = _patient_id(fields) | _follow_up(fields)
+        if not (card.outcomes or layout.has_visits):
+            start = layout.start_dates[0]
+            values[start] = fields.date(start, f"{layout.start_label}, if the case lacks it")
+        correct = _is_correction(fields)
+        fields.submit(
+            "Update the case",
+            lambda: _store(card, _as_table(values), Coding(), by, correct, may_add=False),
+        )
 
 
 def delete_form(model: Model) -> None:
-    card = model.card
+    tool, by, fields = model.card.tool, who(), CaseFields(model.card, "delete")
 
     def delete() -> str:
-        if not delete_cases(card.tool, [patient_id], who()):
-            raise InputError("Patient ID: no case has this ID.")
-        session.replace_visit(_apart(card), session.Visit())
+        if not delete_cases(tool, [patient_id], by):
+            raise InputError(f"{PATIENT_ID}: no case has this ID.")
         return "The case was deleted."
 
     with st.container(width=_WIDTH):
-        patient_id = _patient_id(Form(card, _apart(card)), "delete")[PATIENT_ID]
-        st.caption("This cannot be undone. Backups made before now still hold the case.")
-        if st.button("Delete the case", type="primary"):
-            act(delete)
+        patient_id = _patient_id(fields)[PATIENT_ID]
+        asked = st.button("Find the case")
+    # The ID is part of the subject, so that only the case on screen can be deleted.
+    subject = (tool, patient_id, session.generation())
+    if not (case := kept("case-to-delete", subject, asked, lambda: _find(tool, patient_id))):
+        return
+    st.write(plain(f"Case {case.rows[0][PATIENT_ID]} was stored on {case.added_at:%Y-%m-%d}."))
+    if is_steward():
+        show_cases([case])
+    st.warning("This cannot be undone. Backups made before now still hold the case.", width=900)
+    fields.submit("Delete the case for good", delete)
 
 
-def _apart(card: Card) -> str:
-    """From the consultation, whose patient may be an invented example."""
-    return f"case-{card.tool}"
+def _find(tool: str, patient_id: str) -> Case:
+    [case] = find_cases(tool, [patient_id])
+    if case is None:
+        raise InputError(f"Patient ID: {'no case has this ID' if patient_id else REQUIRED}.")
+    return case
 
 
-def _key(form: Form, place: str) -> str:
-    return f"{_apart(form.card)}-{session.generation()}-{place}"
+def _patient_id(fields: CaseFields) -> dict[str, str]:
+    help = "A study or registry number, and not a name. It is how you find the case again."
+    return {PATIENT_ID: fields.text(PATIENT_ID, "Patient ID", help=help, max_chars=LONGEST_ID)}
 
 
-def _patient_id(form: Form, step: str) -> dict[str, str]:
-    typed = st.text_input(
-        "Patient ID",
-        help="A study or registry number, and not a name. It is how you find the case again.",
-        autocomplete="off",
-        max_chars=100,
-        key=_key(form, f"{step}-id"),
-    )
-    return {PATIENT_ID: typed.strip()}
+def _is_correction(fields: CaseFields) -> bool:
+    return st.checkbox(CORRECTION, **fields.form.bound("correct", "correct", False, (False, True)))
 
 
-def _date(form: Form, label: str, place: str) -> str:
-    day = st.date_input(label, None, _EARLIEST, "today", format="YYYY-MM-DD", key=_key(form, place))
-    return day.isoformat() if day else ""
-
-
-def _follow_up(form: Form, step: str) -> dict[str, str]:
-    card = form.card
+def _follow_up(fields: CaseFields) -> dict[str, str]:
+    card, layout = fields.form.card, layout_of(fields.form.card)
     if card.outcomes:
         st.caption("**Scores at follow-up.** Leave them empty until they are known.")
         return {
-            each.name: st.text_input(
-                plain(f"{each.label} ({each.minimum:g} to {each.maximum:g})"),
-                autocomplete="off",
-                key=_key(form, f"{step}-{place}-score"),
+            each.name: fields.text(
+                each.name, f"{each.label} ({each.minimum:g} to {each.maximum:g})"
             )
-            for place, each in enumerate(card.outcomes)
+            for each in card.outcomes
         }
     states = {"none": "Alive, without the event", EVENT: card.endpoint}
-    if layout_of(card).competing:
+    if layout.competing:
         states[COMPETING] = "Died without it"
-    state = st.radio(
-        "When last known",
-        list(states),
-        None,
-        lambda name: plain(states[name]),
-        key=_key(form, f"{step}-state"),
-    )
+    state = fields.radio(EVENT, "When last known", states)
     values = {name: str(int(state == name)) if state else "" for name in (EVENT, COMPETING)}
-    last = _date(form, "Date of the event or last contact", f"{step}-last")
-    months = st.text_input(
-        "Or months of follow-up",
-        autocomplete="off",
-        disabled=bool(last),
-        key=_key(form, f"{step}-months"),
-    )
+    last = fields.date(_LAST_DATE, "Date of the event or last contact")
+    months = fields.text(TIME, "Or months of follow-up", disabled=bool(last))
     if (last or months) and not state:
         values[EVENT] = UNKNOWN
-    return values | (
-        {END_NAMES[-1]: last} if last else {TIME: months or (UNKNOWN if state else "")}
-    )
+    return values | ({_LAST_DATE: last} if last else {TIME: months or (UNKNOWN if state else "")})
 
 
 def _as_table(values: dict[str, str]) -> Table:
@@ -168,7 +148,10 @@ def _has(table: Table, name: str) -> bool:
     return (column := table.find(name)) is not None and any(column)
 
 
-def _on_each_visit(visits: Table, patient: Table) -> Table:
+def _on_each_visit(history: EnteredHistory, patient: Table) -> Table:
+    if history.error or history.skipped or (visits := history.table) is None:
+        cause = str(history.error or "give one, with a date and a result on every line")
+        raise FaultsError({_HISTORY: cause.removeprefix("PSA history: ").removesuffix(".")})
     shared = {
         name: np.repeat(column, len(visits))
         for name, column in zip(patient.keys, patient.columns, strict=True)
@@ -177,13 +160,13 @@ def _on_each_visit(visits: Table, patient: Table) -> Table:
     return replace(visits.with_columns(shared), from_records=True)
 
 
-def _store(card: Card, table: Table, coding: Coding, correct: bool, is_new: bool = True) -> str:
-    if not all(patient_ids(table) or [""]):
-        raise InputError("Patient ID: a value is required.")
-    added = add_cases(card.tool, table, coding, who(), correct, may_add=is_new)
+def _store(
+    card: Card, table: Table, coding: Coding, by: str, correct: bool, may_add: bool = True
+) -> str:
+    added = add_cases(card.tool, table, coding, by, correct, may_add=may_add, needs_ids=True)
     if added.reasons:
-        raise InputError(f"Nothing was stored. {added.reasons[0]}")
-    session.replace_visit(_apart(card), session.Visit())
+        # Reversed, so that each field keeps its first cause.
+        raise FaultsError({each.name: each.texts[0] for each in reversed(added.problems)})
     if added.unchanged:
         return "This case was stored already."
     return "The case was stored." if added.added else "The case was updated."

@@ -8,12 +8,12 @@ import streamlit as st
 from core.errors import InputError
 from core.models.model import Model
 from core.tools.tool import Tool, all_tools
+from core.tools.training import THIS_SITE
 from core.workflows.catalogue import Catalogue
 
+from . import once
 from .analyst.messages import on_page
 from .text import plain
-
-_OUTCOME = "site-outcome"
 
 
 def choose_tool() -> Tool:
@@ -45,6 +45,29 @@ def choose_model(found: Catalogue) -> Model:
     return models[name]
 
 
+def ask_population_and_era(key: str) -> tuple[str, str]:
+    """What a new model's results say about its patients."""
+    population = st.text_input(
+        "Who these patients are",
+        THIS_SITE,
+        max_chars=200,
+        help="Completes “among …” in the sentence that a clinician sees.",
+        key=f"{key}-population",
+        persist_state="session",
+        width=340,
+    )
+    era = st.text_input(
+        "When they were treated",
+        placeholder="such as 2015 to 2022",
+        max_chars=80,
+        help="Results and printouts give this, because outcomes change as treatment does.",
+        key=f"{key}-era",
+        persist_state="session",
+        width=220,
+    )
+    return population.strip() or THIS_SITE, era.strip()
+
+
 @contextmanager
 def errors_shown() -> Iterator[None]:
     try:
@@ -56,12 +79,11 @@ def errors_shown() -> Iterator[None]:
 def act(change: Callable[[], str]) -> None:
     """Make a change and draw the page again, with what it returned as the message."""
     with errors_shown():
-        st.session_state[_OUTCOME] = change()
-        st.rerun()
+        once.make(change)
 
 
 def show_outcome() -> None:
     # Always a place for it, so that what follows is not drawn anew when the message goes.
     place = st.empty()
-    if message := st.session_state.pop(_OUTCOME, None):
+    if message := once.message():
         place.success(plain(message))

@@ -10,6 +10,7 @@ from core.workflows import versions
 from core.workflows.catalogue import Catalogue
 from core.workflows.exchange import export_model, import_model
 
+from . import once
 from .components import show_document
 from .site import act
 from .text import plain
@@ -22,7 +23,7 @@ def active_model(found: Catalogue) -> None:
         st.markdown(f"Active: **{plain(found.active)}**", width="content")
         earlier = versions.rollback_target(tool)
         # The key names the step, so that a click never undoes somebody else's later activation.
-        if earlier and st.button(plain(f"Roll back to {earlier}"), key=f"back-{found.active}"):
+        if earlier and once.button(plain(f"Roll back to {earlier}"), key=f"back-{found.active}"):
             act(lambda: f"Rolled back: {versions.roll_back(tool, who())} is active.")
 
 
@@ -51,7 +52,7 @@ def _buttons(found: Catalogue, model: Model) -> None:
         versions.remove_model(tool, name, who())
         return f"Removed {name}."
 
-    if st.button(
+    if once.button(
         "Activate",
         key=f"activate-{tool}-{name}",
         type="primary",
@@ -76,7 +77,7 @@ def _buttons(found: Catalogue, model: Model) -> None:
     )
     if name in found.stored and name != found.active:
         with st.popover("Remove", key=f"ask-remove-{tool}-{name}"):
-            if st.button(plain(f"Delete {name} for good"), key=f"remove-{tool}-{name}"):
+            if once.button(plain(f"Delete {name} for good"), key=f"remove-{tool}-{name}"):
                 act(remove)
 
 
@@ -85,7 +86,7 @@ def import_form(tool: str) -> None:
         file = st.file_uploader("A model that Oncurve exported", "zip")
         name = st.text_input("Name", placeholder="The name that it was exported with")
         st.caption("It is checked, can run no code, and is not activated.")
-        if st.form_submit_button("Import the model"):
+        if once.button("Import the model", submits=True):
             if file is None:
                 st.error("Choose a file first.")
                 return

@@ -155,7 +155,7 @@ def test_a_clinician_adds_updates_and_deletes_a_case(open_page):
         choose(page, group, option)
     follow_up("Alive", "12")
     press(page, "Store the case")
-    expect(page.get_by_text("Nothing was stored. age: 250 years is outside")).to_be_visible()
+    expect(page.get_by_text("Age at diagnosis: 250 years is outside")).to_be_in_viewport()
     assert serious_findings(page) == []
     fill("Age at diagnosis", "67")
     press(page, "Store the case")
@@ -171,9 +171,10 @@ def test_a_clinician_adds_updates_and_deletes_a_case(open_page):
     assert (row["age"], row["time_months"], row["event"]) == ("67", "30", "1")
 
     tab(page, "Delete")
-    expect(page.get_by_role("button", name="Delete the case")).to_be_visible()
+    expect(page.get_by_role("button", name="Find the case")).to_be_visible()
     fill("Patient ID", "<b>7")
-    press(page, "Delete the case")
+    press(page, "Find the case")
+    press(page, "Delete the case for good")
     expect(page.get_by_text("No cases are stored")).to_be_visible()
 
 
@@ -183,9 +184,7 @@ def test_a_man_is_stored_with_his_psa_history(open_page):
     page.get_by_role("textbox", name="PSA history").fill("2022-01-10 2.1\n2022-04-12 3.4")
     page.get_by_role("textbox", name="Patient ID").fill("M1")
     page.get_by_role("radiogroup", name="Treatment received").get_by_text("ADT alone").click()
-    page.get_by_role("spinbutton").first.click()
-    page.keyboard.type("20220101")
-    page.keyboard.press("Escape")
+    page.get_by_role("textbox", name="Date on which nmCRPC began").fill("1 Jan 2022")
     page.get_by_role("radiogroup", name="When last known").get_by_text("Alive").click()
     page.get_by_role("textbox", name="Or months of follow-up").fill("20")
     press(page, "Store the case")

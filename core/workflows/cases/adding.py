@@ -1,7 +1,7 @@
 """Add cases, and update their follow-up."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +22,7 @@ from .checks import Change, new_faults, summarise
 from .doubles import refuse_doubles, refuse_partial_repeat
 from .follow_up import TIME
 from .merging import ConflictError, merged
-from .reading import Sent, inputs_by_column, read_sent
+from .reading import UNNAMED, Sent, inputs_by_column, read_sent
 
 MOST_ROWS = 500_000
 WITHOUT_IDS = (
@@ -61,6 +61,7 @@ def add_cases(
     correct: bool = False,
     keep: Collection[str] = (),
     may_add: bool = True,
+    needs_ids: bool = False,
 ) -> Added:
     """All in one transaction. A patient is accepted or rejected whole.
 
@@ -69,11 +70,11 @@ def add_cases(
     if not 0 < len(table) <= MOST_ROWS:
         raise InputError(f"patients: give from 1 to {MOST_ROWS:,} rows at once.")
     model = load_model(tool)
-    sent = read_sent(model, table, coding, keep)
+    sent = read_sent(model, table, coding, keep, needs_ids)
     rows_of, problems = _rows_of_each(sent, table)
     with writing() as db:
         stored = {name: case.rows for name, case in cases.find(db, tool, list(rows_of)).items()}
-        if not (may_add or stored.keys() >= set(sent.ids)):
+        if not may_add and any(n not in stored and not n.startswith(UNNAMED) for n in rows_of):
             raise InputError(f"{PATIENT_ID}: no case has this ID.")
         refuse_partial_repeat(db, tool, rows_of, stored)
         whole = _merge_and_check(model, table, sent, rows_of, stored, correct, problems)
@@ -117,10 +118,12 @@ def _rows_of_each(sent: Sent, table: Table) -> tuple[dict[str, list[int]], list[
             repeats[row] = f"the same patient as row {table.row_numbers[rows_of[name][0]]}"
         else:
             rows_of[name].append(row)
-    return dict(rows_of), [
-        *sent.problems,
-        Remark(PATIENT_ID, np.array(list(repeats), int), list(repeats.values())),
-    ]
+    return dict(rows_of), [*sent.problems, *_remarks({PATIENT_ID: repeats})]
+
+
+def _remarks(causes: Mapping[str, Mapping[int, str]]) -> list[Remark]:
+    """From each field's cause by row."""
+    return [Remark(n, np.array(list(own)), list(own.values())) for n, own in causes.items() if own]
 
 
 def _merge_and_check(
@@ -165,10 +168,7 @@ def _merge_and_check(
     ]
     for fault in new_faults(model, changes):
         refuse(differing[fault.case], fault.name, fault.cause)
-    problems += [
-        Remark(field, np.array(list(causes)), list(causes.values()))
-        for field, causes in refusals.items()
-    ]
+    problems += _remarks(refusals)
     return {name: rows for name, rows in whole.items() if name not in refused}
 
 

@@ -1,6 +1,5 @@
 """When the case base has grown, start making a candidate model from it."""
 
-import math
 from datetime import date
 from itertools import count
 
@@ -28,7 +27,7 @@ def start_if_due(tool: str, asked_by: str | None = None) -> int | None:
             if asked_by:
                 raise InputError(f"{tool}: {refusal}.")
             return None
-        if not (asked_by or _has_grown(size, due_at(earlier, size[0]))):
+        if not (asked_by or _has_grown(size, due_at(earlier))):
             return None
         name = first_free_name(db, tool, (f"cases-{date.today()}-{n}" for n in count(1)))
         job = jobs.add(db, tool, name, asked_by or AUTOMATIC, size)
@@ -44,20 +43,12 @@ def _refusal(earlier: list[jobs.Job], events: int) -> str | None:
     return None
 
 
-def due_at(earlier: list[jobs.Job], stored: int) -> tuple[int, int]:
+def due_at(earlier: list[jobs.Job]) -> tuple[int, int]:
     """The cases, or the events, at which the next is due. Follow-up alone can add events."""
-    # A job counts no longer once the base has shrunk well below it, as by undoing an import.
-    counted = [
-        job
-        for job in earlier
-        if job.cases and job.state != "interrupted" and job.cases < _grown(stored)
-    ]
+    counted = [job for job in earlier if job.cases and job.state != "interrupted"]
     last = (counted[0].cases or 0, counted[0].events or 0) if counted else (0, 0)
-    return _grown(last[0]), max(_grown(last[1]), FIRST_AT_EVENTS)
-
-
-def _grown(size: int) -> int:
-    return math.ceil(size * (100 + GROWTH_PERCENT) / 100)
+    more_cases, more_events = (-(-size * (100 + GROWTH_PERCENT) // 100) for size in last)
+    return more_cases, max(more_events, FIRST_AT_EVENTS)
 
 
 def _has_grown(size: tuple[int, int], due: tuple[int, int]) -> bool:

@@ -46,14 +46,16 @@ class Sent:
     cards: list[Card]
 
 
-def read_sent(model: Model, table: Table, coding: Coding, keep: Collection[str] = ()) -> Sent:
+def read_sent(
+    model: Model, table: Table, coding: Coding, keep: Collection[str] = (), needs_ids: bool = False
+) -> Sent:
     """Raises `InputError` where the table as a whole is unclear."""
     cards = [model.card, *(each.card for each in usable_models(model.card.tool)[0])]
     card, layout = model.card, layout_of(model.card)
     table, problems = layout.settled(model, without_node_codes(table)[0])
     id_key, written = id_header(table), given_ids(table) or [""] * len(table)
     followed = read_followed(card, table, coding, lambda: _stored_starts(card, written))
-    problems += [*followed.problems, *_id_problems(written, is_required=layout.has_visits)]
+    problems += [*followed.problems, *_id_problems(written, needs_ids or layout.has_visits)]
     others, causes = _other_columns(cards, table, {*followed.sources, PATIENT_ID, id_key})
     wanted = _wanted_columns(cards, table, keep)
     problems += [remark for n in others if n in wanted for remark in Remark.of_causes(n, causes[n])]

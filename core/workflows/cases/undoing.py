@@ -51,10 +51,10 @@ def undo_import(tool: str, number: int, by: str) -> str:
 def _stop_learning_from(db: Connection, tool: str, undone: Import) -> str:
     """Cancels a candidate that is being made, and names those that have been made since."""
     stored, made = models.listing(db, tool), []
-    for job in (job for job in jobs.of_tool(db, tool) if job.cases is not None):
-        if job.state == "running":
-            cause = f"Cancelled, as import {undone.id} was undone."
-            jobs.report(db, job.id, cause, state="cancelled")
-        elif job.state == "done" and job.model in stored and job.heard_at > undone.created_at:
-            made.append(job.model)
+    for job in jobs.of_tool(db, tool):
+        if job.cases is not None and (job.state == "running" or job.heard_at > undone.created_at):
+            jobs.report(db, job.id, f"Import {undone.id} was undone.", state="cancelled")
+            jobs.forget_size(db, job.id)
+            if job.state == "done" and job.model in stored:
+                made.append(job.model)
     return f"These models may have learned from it: {', '.join(made)}." if made else ""

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.models.card import Card
+from core.patients.identity import PATIENT_ID
 from core.patients.inputs import ChoiceInput, NumberInput
 from core.patients.resemblance import MOST_VALUES, named_like, suggest_values
 from core.patients.spelling import Cell, key, means_unknown, quoted
@@ -43,6 +44,8 @@ class ColumnForm:
     def _stands_out(self, target: Target) -> bool:
         if target.name in self._card.auxiliary:
             return False
+        if target.name == PATIENT_ID:
+            return True
         given = self._first(target)[1] or target.name in self._draft.start.same_for_all
         return bool(given or target.asked_when or not target.optional)
 

@@ -1,5 +1,6 @@
 """Step 5: check the file, and train the tool's method on it in the background."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -9,18 +10,18 @@ from core.models.model import Model
 from core.reports.table import table
 from core.survival.intake import Account, ColumnChoices
 from core.tools.tool import Option, find_tool
-from core.tools.training import THIS_SITE, Request
 from core.workflows.files.bring import Brought
-from core.workflows.jobs import start_training
+from core.workflows.jobs import check_can_train, start_training
 from core.workflows.train import admit, rejections, request_for
 
+from .. import once
 from ..components import show_document
-from ..site import act, show_outcome
+from ..site import act, ask_population_and_era, show_outcome
 from ..text import plain
 from ..user import who
 from .messages import on_page
-from .recalibrate import ask_era
 from .rejected import show_rejected
+from .results import always_kept
 
 
 def retrain_step(model: Model, brought: Brought) -> None:
@@ -30,36 +31,38 @@ def retrain_step(model: Model, brought: Brought) -> None:
         "Fit the method of this tool's paper to your own columns, and test it on patients that it "
         "has not seen. The new model is saved, but not activated."
     )
+    try:
+        check_can_train(tool.name)
+    except InputError as error:
+        st.error(on_page(error))
+        return
     checks = st.container()
     with st.expander("Columns and settings", width=900):
         columns = _column_choices(list(dict.fromkeys(brought.table.keys)), key)
         options = {option.key: _option(option, key) for option in tool.training_options}
-    checked = _checked(request_for(tool.name, "new", brought, options, columns=columns), brought)
+    request = request_for(tool.name, "new", brought, options, columns=columns)
     with checks:
-        if isinstance(checked, InputError):
-            st.error(on_page(checked))
+        subject = (brought, tool.name, columns, options)
+        if not (account := always_kept("retrain-checked", subject, lambda: admit(request))):
             return
-        _show_account(brought, checked)
+        _show_account(brought, account)
     with st.form(f"{key}-start", border=False, width=900):
         with st.container(horizontal=True):
             name = st.text_input("Name of the new model", placeholder="such as ours-2027")
-            population = st.text_input(
-                "Who these patients are", THIS_SITE, help="It completes “among ...” in each result."
-            )
-            era = ask_era()
+            population, era = ask_population_and_era(key)
         simulated = st.checkbox(
             "These patients are simulated", brought.is_simulated, disabled=brought.is_simulated
         )
-        if st.form_submit_button("Start training", type="primary"):
-            words = {
-                "population": population.strip() or THIS_SITE,
-                "era": era,
-                "is_simulated": simulated,
-            }
-            request = request_for(
-                tool.name, name.strip(), brought, options, columns=columns, **words
+        if once.button("Start training", submits=True, type="primary"):
+            named = replace(
+                request,
+                name=name.strip(),
+                population=population,
+                era=era,
+                is_simulated=simulated or request.is_simulated,
             )
-            act(lambda: f"Training has started, as job {start_training(request, who())}.")
+            by = who()
+            act(lambda: f"Training has started, as job {start_training(named, by)}.")
     show_outcome()
 
 
@@ -90,19 +93,6 @@ def _option(option: Option, key: str) -> Any:
     if isinstance(default, str):
         return st.text_input(label, default, **shared).strip()
     return st.number_input(label, value=default, **shared)
-
-
-def _checked(request: Request, brought: Brought) -> Account | InputError:
-    """Once for each file and choice of columns, and not on every rerun."""
-    asked = (brought, request.tool, request.columns, request.options)
-    if st.session_state.get("retrain-checked", (None,))[0] != asked:
-        with st.spinner("Checking the columns"):
-            try:
-                st.session_state["retrain-checked"] = (asked, admit(request))
-            except InputError as error:
-                st.session_state["retrain-checked"] = (asked, error)
-    checked: Account | InputError = st.session_state["retrain-checked"][1]
-    return checked
 
 
 def _show_account(brought: Brought, account: Account) -> None:

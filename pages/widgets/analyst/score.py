@@ -1,6 +1,5 @@
 """Step 2: score a file, and download the results."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
@@ -16,48 +15,37 @@ from core.workflows.predict import Prediction, predict
 from ..text import plain
 from .messages import on_page
 from .rejected import preview, show_rejected
+from .results import kept
 
 _SLOW_EXCEL_CELLS = 1_000_000
 _MONTHS = (1, 3, 6, 9, 12, 18, *range(24, 121, 12), 180, 240)
 
 
-@dataclass(frozen=True)
-class _Scored:
-    asked: tuple[Model, Brought, list[float]]
-    prediction: Prediction
-
-
 def score_step(model: Model, brought: Brought) -> None:
-    card, slot = model.card, "scored-file"
-    scored: _Scored | None = st.session_state.get(slot)
-    if scored and scored.asked[:2] != (model, brought):
-        scored = st.session_state[slot] = None
+    card = model.card
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        months = _ask_months(card, scored.asked[2] if scored else card.usual_months)
-        wanted = st.button("Score the patients", type="primary")
-    if wanted:
+        months = _ask_months(card)
+        asked = st.button("Score the patients", type="primary")
+
+    def work() -> Prediction:
         at = None if months == card.usual_months else months
-        try:
-            with st.spinner("Scoring"):
-                found = predict(model, brought.table, at, date_order=brought.coding.date_order)
-        except InputError as error:
-            st.error(on_page(error))
-            return
-        scored = st.session_state[slot] = _Scored((model, brought, months), found)
-    if scored and scored.asked[2] == months:
-        _show(card, brought, scored.prediction)
+        return predict(model, brought.table, at, date_order=brought.coding.date_order)
+
+    if prediction := kept("scored", (model, brought, months), asked, work):
+        _show(card, brought, prediction)
 
 
-def _ask_months(card: Card, first: list[float]) -> list[float]:
+def _ask_months(card: Card) -> list[float]:
     if card.outcomes:
         return card.usual_months
     options = sorted({*card.usual_months, *(float(m) for m in _MONTHS if m <= card.last_month)})
     months = st.multiselect(
         "At these months",
         options,
-        first,
+        card.usual_months,
         format_func="{:g}".format,
         key=f"score-months-{card.tool}-{card.name}",
+        persist_state="session",
         placeholder="The usual times",
         width=480,
     )

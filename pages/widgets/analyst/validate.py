@@ -1,12 +1,8 @@
 """Step 3: check the chosen model, unchanged, on the file."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.errors import InputError
 from core.models.model import Model
 from core.reports import words
 from core.reports.validation.report import validation_panel, validation_report, verdict_panel
@@ -15,25 +11,8 @@ from core.workflows.validation.validate import validate_file
 from core.workflows.validation.validated import Validated
 
 from ..components import show_document
-from .messages import on_page
 from .rejected import show_rejected
-
-Result = TypeVar("Result")
-
-
-def kept(
-    key: str, subject: tuple[Any, ...], asked: bool, work: Callable[[], Result]
-) -> Result | None:
-    """The result of `work` lasts across reruns, until its model, file or settings change."""
-    if asked or st.session_state.get(key, (None,))[0] != subject:
-        st.session_state.pop(key, None)
-    if asked:
-        try:
-            with st.spinner("Working"):
-                st.session_state[key] = (subject, work())
-        except InputError as error:
-            st.error(on_page(error))
-    return cast("Result | None", st.session_state.get(key, (None, None))[1])
+from .results import kept
 
 
 def validate_step(model: Model, brought: Brought) -> None:

@@ -1,0 +1,102 @@
+"""Store a file of cases, and undo an import."""
+
+from collections.abc import Callable
+from weakref import WeakKeyDictionary
+
+import streamlit as st
+
+from core.models.model import Model
+from core.patients.identity import given_ids
+from core.store.imports import UNDO_DAYS
+from core.workflows.cases.adding import WITHOUT_IDS, Added, add_cases
+from core.workflows.cases.undoing import describe, effect_of_undoing, standing_imports, undo_import
+from core.workflows.files.bring import Brought
+
+from . import once
+from .analyst.bring import bring_file_step
+from .analyst.messages import on_page
+from .analyst.rejected import show_rejected
+from .analyst.results import always_kept
+from .case_base import CORRECTION
+from .site import act
+from .user import who
+
+_IMPORTS_SHOWN = 500
+
+
+def add_from_file(model: Model) -> None:
+    tool, by = model.card.tool, who()
+    st.write("A patient ID that is already stored gets its follow-up updated, and is not doubled.")
+    if not (brought := bring_file_step(model, f"cases-{tool}")):
+        return
+    key = f"{tool}-{brought.sha256}"
+    keep = st.multiselect(
+        "Other columns to store",
+        list(dict.fromkeys(brought.table.keys)),
+        placeholder="None",
+        help="Only the ID, follow-up and the models' inputs are stored unless you add more.",
+        key=f"keep-{key}",
+        width=420,
+    )
+    correct = st.checkbox(CORRECTION, key=f"correct-{key}")
+    results: WeakKeyDictionary[Brought, Added] = st.session_state.setdefault(
+        "cases-added", WeakKeyDictionary()
+    )
+
+    def store() -> str:
+        results[brought] = add_cases(tool, brought.table, brought.coding, by, correct, keep)
+        return ""
+
+    label = f"Store these {len(brought.table):,} rows"
+    if once.button(label, type="primary", disabled=not _ids_are_settled(brought, key)):
+        with st.spinner("Storing"):
+            act(store)
+    if added := results.get(brought):
+        show = st.warning if added.rejected_rows else st.success
+        show(on_page(" ".join([added.sentence, *added.notes])), width=900)
+        show_rejected(brought.table, added.rejected_rows, added.reasons, "cases")
+        if number := added.import_id:
+            with st.popover("Undo this import"):
+                _confirm_undo(tool, number, then=results.clear)
+
+
+def _ids_are_settled(brought: Brought, key: str) -> bool:
+    if always_kept("cases-have-ids", brought, lambda: all(given_ids(brought.table) or [""])):
+        return True
+    advice = "If the file has IDs, press Change the mapping and choose their column."
+    st.warning(f"{WITHOUT_IDS} {advice}", width=900)
+    return st.checkbox("Store them without IDs", key=f"unnamed-{key}")
+
+
+def undo_imports(model: Model) -> None:
+    tool = model.card.tool
+    st.write(f"Each file, request or form that changed a case can be undone for {UNDO_DAYS} days.")
+    if not (standing := {each.id: each for each in standing_imports(tool, _IMPORTS_SHOWN)}):
+        st.write("There is nothing to undo.")
+        return
+    number = st.selectbox(
+        "Import",
+        list(standing),
+        None,
+        lambda number: describe(standing[number]),
+        key=f"undo-{tool}",
+        placeholder="Choose one; the newest is first",
+        width=640,
+    )
+    if number:
+        _confirm_undo(tool, number)
+
+
+def _confirm_undo(tool: str, number: int, then: Callable[[], None] = lambda: None) -> None:
+    effect, by = effect_of_undoing(number), who()
+
+    def undo() -> str:
+        said = undo_import(tool, number, by)
+        then()
+        return said
+
+    st.write(f"Cases to remove: **{effect.removed:,}**. To restore: **{effect.restored:,}**.")
+    if effect.left:
+        st.write(f"To stay, as a later import has them too: **{effect.left:,}**.")
+    if once.button(f"Undo import {number}", type="primary"):
+        act(undo)
