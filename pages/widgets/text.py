@@ -3,7 +3,7 @@
 import re
 
 # A screen reader is given the label with its backslashes, so harmless marks are left alone.
-_MARKUP = re.compile(r"[!#$&*+\-.:<=>@\[-`{-~]|(?<=\d)\)")
+_MARKUP = re.compile(r"[!#$&*+.:<=>@\[-`{-~]|(?<=\d)\)|(?<![a-z])-|-(?![a-z])")
 
 
 def plain(text: str) -> str:
