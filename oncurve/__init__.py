@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 if not (Path(__file__).parent / "core").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
 
-__all__ = ["InputError", "predict"]
+__all__ = ["InputError", "predict", "reading"]
 
 if TYPE_CHECKING:
     from .core.errors import InputError
-    from .core.workflows.library import predict
+    from .core.workflows.library import predict, reading
 else:
 
     def __getattr__(name: str) -> Any:

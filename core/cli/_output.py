@@ -29,7 +29,7 @@ def write_out(columns: "Columns", out: Path | None, guide: "Columns | None" = No
 
 
 def report_reading(reading: "Reading") -> None:
-    click.echo("\n".join(reading.lines()), err=True)
+    click.echo(reading, err=True)
 
 
 def report_rejected(

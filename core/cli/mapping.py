@@ -32,21 +32,26 @@ def mapping(tool: str, file: Path, model: str | None, sheet: str | None) -> None
     opened = open_file(card, file.name, contents(file), sheet)
     suggested = suggest_mapping(card, opened.table)
     click.echo(suggested.to_json().encode(), nl=False)
-    for line in (*opened.notes, *_open_questions(card, opened, suggested)):
+    for line in _account(card, opened, suggested):
         click.echo(line, err=True)
 
 
-def _open_questions(card: "Card", opened: "Brought", suggested: "FileMapping") -> Iterator[str]:
+def _account(card: "Card", opened: "Brought", suggested: "FileMapping") -> Iterator[str]:
+    """What the suggestion would read, and what is still to be answered."""
     from ..patients.spelling import quoted
     from ..workflows.files.bring import mapped, missing_inputs
-    from ..workflows.files.review import review
+    from ..workflows.files.reading import reading_of
+    from ..workflows.files.review import misfits, review
 
-    for field in missing_inputs(card, mapped(card, opened, suggested).table):
+    table = mapped(card, opened, suggested).table
+    yield from reading_of(card, table, suggested.follow_up.columns).lines()
+    for field in missing_inputs(card, table):
         yield f"{field.name}: no column was found, and {card.name} needs one."
     for name, source in suggested.columns.items():
         if source and (cells := [cell for cell, value in source.values.items() if value is None]):
             yield f"{name}: fill in the meaning of {', '.join(map(quoted, cells))}."
+    yield from misfits(card, table)
     try:
         yield review(card, opened, suggested).summary
     except InputError as error:
-        yield f"To validate or train: {error}"
+        yield f"Still open: {error}"

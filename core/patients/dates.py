@@ -37,6 +37,7 @@ _FORMS = [
         r"(?P<y>(?:19|20)\d\d)(?P<m>[01]\d)(?P<d>[0-3]\d)",
     )
 ]
+_EITHER_WAY = re.compile(r"\d{4}-\d\d-\d\d or \d{4}-\d\d-\d\d")
 
 
 class AmbiguousDatesError(InputError):
@@ -48,8 +49,14 @@ def read_dates(name: str, column: Column, order: DateOrder | None = None) -> tup
 
     Without `order`, a date such as 25/03/2023 settles it for the whole column.
     """
-    cells, places = distinct_cells(column)
-    order = order or _evident_order(name, cells)
+    cells, places = distinct_cells(marked_if_half_converted(column))
+    if swapped := next((cell for cell in cells if _EITHER_WAY.fullmatch(str(cell))), None):
+        raise InputError(
+            f"{name}: the column is mixed. A spreadsheet turned some of its cells into dates and "
+            f"left the rest as text, so it may have swapped day and month: {swapped}. Check those "
+            "cells, and write the whole column as year-month-day."
+        )
+    order = _order(name, cells, order)
     return read_cells(cells, places, lambda cell: float((_read(cell, order) - _EPOCH).days))
 
 
@@ -59,11 +66,31 @@ def read_date_columns(
     """Read as one column, so that a date in any settles the order of day and month for all."""
     # Straight to objects, NumPy would turn its dates into nanoseconds.
     cells = [(c.astype(str) if c.dtype.kind == "M" else c).astype(object) for c in columns.values()]
+    cells = list(map(marked_if_half_converted, cells))
     days, causes = read_dates(" and ".join(columns), np.concatenate(cells), order)
     return (
         dict(zip(columns, np.split(days, len(columns)), strict=True)),
         dict(zip(columns, np.split(causes, len(columns)), strict=True)),
     )
+
+
+def marked_if_half_converted(column: Column) -> Column:
+    """A spreadsheet that expects the month first makes a date of 11/04, and leaves 25/07 as text.
+
+    Each such date is then written both ways, which `read_dates` refuses.
+    """
+    kinds = set(map(type, column)) if column.dtype.kind == "O" else set()
+    if str not in kinds or not any(issubclass(kind, date) for kind in kinds):
+        return column
+    cells = set(column.tolist())
+    # NaT is a date too, but unequal to itself.
+    dates = {cell for cell in cells if isinstance(cell, date) and cell == cell}
+    texts = [parts for cell in cells if type(cell) is str and "first" in (parts := _parts(cell))]
+    unconverted = [max(int(parts["first"]), int(parts["second"])) > 12 for parts in texts]
+    if not (texts and all(unconverted) and all(each.day <= 12 for each in dates)):
+        return column
+    both = {d: f"{d:%Y-%m-%d} or {d:%Y-%d-%m}" for d in dates if d.day != d.month}
+    return np.fromiter((both.get(cell, cell) for cell in column), object, len(column))
 
 
 def today() -> float:
@@ -98,7 +125,7 @@ def _parts(cell: Cell) -> dict[str, str]:
     return next((match.groupdict() for form in _FORMS if (match := form.fullmatch(text))), {})
 
 
-def _evident_order(name: str, cells: Sequence[Cell]) -> DateOrder | None:
+def _order(name: str, cells: Sequence[Cell], said: DateOrder | None) -> DateOrder | None:
     day_first = month_first = unclear = None
     for cell in cells:
         if "first" in (parts := _parts(cell)):
@@ -109,6 +136,14 @@ def _evident_order(name: str, cells: Sequence[Cell]) -> DateOrder | None:
                 month_first = cell
             elif first != second and max(first, second) <= 12:
                 unclear = unclear or cell
+    if said:
+        agrees, differs = (day_first, month_first)[:: 1 if said == "day-first" else -1]
+        if differs and not agrees:
+            raise AmbiguousDatesError(
+                f"{name}: the dates were said to be {said}, but {quoted(differs)} cannot be, and "
+                "none shows that they are. Say which comes first, or write them as year-month-day."
+            )
+        return said
     if day_first and month_first:
         raise AmbiguousDatesError(
             f"{name}: {quoted(day_first)} has the day first and {quoted(month_first)} the month. "

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -26,13 +27,19 @@ _END = "\0"
 _DECIMAL_COMMA = re.compile(r"-?\d+,(\d\d?|\d{4,})")
 
 
-def as_utf8(data: bytes) -> bytes:
-    decoded = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if decoded is None:
+def as_text_of(data: bytes) -> str:
+    # However odd its characters look, valid UTF-8 is UTF-8.
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf
+    )
+    if not readings:
         raise InputError("the file is not text that can be read. Save it as CSV UTF-8 or .xlsx.")
-    return str(decoded).replace("\0", "").lstrip("\ufeff").encode()
+    best = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset)
+    return str(best).replace("\0", "").lstrip("\ufeff")
+
+
+def as_utf8(data: bytes) -> bytes:
+    return as_text_of(data).encode()
 
 
 def read_text(text: bytes, wanted: set[str]) -> Table:

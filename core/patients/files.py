@@ -1,12 +1,14 @@
-"""The one reader for CSV, TSV and Excel files."""
+"""The one reader for files of patients, whatever their format."""
 
 import csv
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Collection
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError
 
@@ -14,10 +16,43 @@ from ..errors import InputError
 from .delimited import as_utf8, read_text
 from .grid import MAX_BYTES, refuse_if_large
 from .spelling import key
+from .statistical import read_parquet, read_sas, read_sas_transport, read_stata
 from .table import Table
 from .workbook import read_workbook
 
-_WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+# A format is known by how its files begin, since a name such as .xls is often untrue.
+_READERS = {
+    rb"PAR1": read_parquet,
+    rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\x00": read_stata,
+    rb"\x00{12}\xc2\xea\x81\x60": read_sas,
+    rb"HEADER RECORD\*{7}LIBRARY HEADER": read_sas_transport,
+}
+_NOT_READ = {
+    rb"\$FL[23]": "an SPSS file",
+    rb"RD[ABX][23]\n|[XA]\n\x00\x00\x00[\x02\x03]": "an R data file",
+    rb"HEADER RECORD\*{7}LIBV8|\*\*COMPRESSED\*\*": "a SAS transport file other than version 5",
+    rb"ARROW1|FEA1": "a Feather file",
+    rb"SQLite format": "an SQLite database",
+    rb"\x00\x01\x00\x00Standard (Jet|ACE)": "an Access database",
+    rb"%PDF": "a PDF",
+    rb"\x89PNG|\xff\xd8\xff": "a picture",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd": "a compressed archive",
+}
+_TEXT_NOT_READ = {
+    rb'\s*(\[\s*[\[{]|\{\s*")': "JSON",
+    rb"(?i)\s*(<!--|<!doctype|<html|<table|<meta|<head|<style|<div|MIME-Version)": "an HTML page",
+    rb"\s*<\?xml": "XML",
+}
+_WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
+_UNREADABLE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    zipfile.BadZipFile,
+    CalamineError,
+    csv.Error,
+    ParseError,
+)
 
 
 def contents(path: Path) -> bytes:
@@ -35,19 +70,38 @@ def read_bytes(
 
     The separator, sheet and header row are those that show most of the `expected` column names.
     """
-    wanted, suffix = set(map(key, expected)), Path(name).suffix.lower()
     try:
         refuse_if_large(len(data))
-        if suffix == ".gz":
+        if data.startswith(b"\x1f\x8b"):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
             refuse_if_large(len(data))
-        if not data:
-            raise InputError("the file is empty.")
-        if suffix in _WORKBOOKS:
-            return read_workbook(data, wanted, sheet)
-        return read_text(as_utf8(data), wanted)
+        return _read(data, set(map(key, expected)), sheet)
     except InputError as error:
         error.args = (f"{name}: {error}",)
         raise
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError, csv.Error) as error:
+    except _UNREADABLE as error:
         raise InputError(f"{name}: the file cannot be read ({error}).") from None
+
+
+def _read(data: bytes, wanted: set[str], sheet: str | None) -> Table:
+    if not data:
+        raise InputError("the file is empty.")
+    if data.startswith(b"PK\x03\x04"):
+        if set(zipfile.ZipFile(io.BytesIO(data)).namelist()).isdisjoint(_WORKBOOK_PARTS):
+            raise InputError("this is a zip archive, and no workbook. Unpack it first.")
+        return read_workbook(data, wanted, sheet)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        return read_workbook(data, wanted, sheet)
+    for start, read in _READERS.items():
+        if re.match(start, data):
+            return read(data)
+    _refuse_by_name(_NOT_READ, data)
+    text = as_utf8(data)
+    _refuse_by_name(_TEXT_NOT_READ, text)
+    return read_text(text, wanted)
+
+
+def _refuse_by_name(formats: dict[bytes, str], data: bytes) -> None:
+    for start, name in formats.items():
+        if re.match(start, data[:1000]):
+            raise InputError(f"this is {name}, which is not read. Save it as .xlsx or CSV UTF-8.")

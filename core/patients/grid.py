@@ -1,18 +1,21 @@
 """From a grid of cells to a table: its header, its rows, and the limits on its size."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from ..arrays import Integers
 from ..errors import InputError
-from .spelling import key
+from .spelling import key, means_unknown
 from .table import MAX_COLUMNS, Column, Table
 
 MAX_BYTES = 500_000_000
 MAX_ROWS = 2_000_000
 MAX_CELLS = 200_000_000
 HEADER_WITHIN = 50
+_NUMBER = re.compile(r"\s*[<>+-]?\d[\d.,:/ -]*")
 
 
 def refuse_if_large(size: int) -> None:
@@ -33,37 +36,83 @@ def refuse_if_beyond(rows: int, width: int) -> None:
 
 def header_of(rows: Sequence[Sequence[Any]], wanted: set[str]) -> tuple[tuple[int, int], int]:
     """The likeliest header row's score and position: most expected names, then most words."""
-    names = [{key(str(cell)) for cell in row} - {""} for row in rows] or [set()]
-    scores = [(len(row & wanted), bool(row) + sum(n[0].isalpha() for n in row)) for row in names]
+    scores = [(0, 0)] * (not rows)
+    for row in rows:
+        names = {key(str(cell)) for cell in row} - {""}
+        expected = len(names & wanted)
+        # One expected word among numbers is a patient's value, such as a test's name.
+        expected -= expected == 1 and any(map(_is_number, row))
+        scores.append((expected, bool(names) + sum(name[0].isalpha() for name in names)))
     return max(scores), scores.index(max(scores))
 
 
 def table_of(grid: list[Column], header_row: int, point_is_decimal: bool) -> Table:
     """Empties `grid` as it goes, so that a large file is never held twice."""
-    header = [str(column[header_row]).strip() for column in grid]
+    header, notes = [str(column[header_row]).strip() for column in grid], []
+    if joined := _with_second_row(header, [column[header_row + 1 :][:20] for column in grid]):
+        header, header_row = joined, header_row + 1
+        notes.append(f"Rows {header_row} and {header_row + 1} were read together as the header.")
     rows = blank = np.arange(header_row + 1, len(grid[0]))
     for column in grid:
         blank = blank[_is_blank(column[blank])]
     rows = np.delete(rows, blank - header_row - 1)
+    if footnotes := _count_footnotes(grid, rows):
+        notes.append(f"From row {rows[-footnotes] + 1} on there are only notes, and no patients.")
+        rows = rows[:-footnotes]
     if not len(rows):
         raise InputError("the file has a header but no patients.")
     last_named = max(place for place, name in enumerate(header) if name)
+    is_whole = len(rows) == len(grid[0]) - header_row - 1
     names, columns = [], []
     for place, name in enumerate(header):
-        column = grid.pop(0)[rows if len(blank) else slice(header_row + 1, None)]
+        column = grid.pop(0)[slice(header_row + 1, None) if is_whole else rows]
         if not name and (blanks := _is_blank(column)).all():
             continue
         if place > last_named:
             raise InputError(crowded(rows[~blanks][0] + 1))
         names.append(name or f"column_{place + 1}")
         columns.append(column)
-    return Table(names, columns, rows + 1, point_is_decimal=point_is_decimal)
+    table = Table(names, columns, rows + 1, point_is_decimal=point_is_decimal)
+    return table.noting(notes=tuple(notes))
+
+
+def _with_second_row(header: list[str], below: list[Column]) -> list[str] | None:
+    """The names, if the next row only divides some of them into parts or gives their units."""
+    second = [str(cells[0]).strip() if len(cells) else "" for cells in below]
+    # A cell that is merged over both rows is the same in each.
+    second = ["" if part == name else part for name, part in zip(header, second, strict=True)]
+    if second[0] or not any(second):
+        return None
+    names, group = [], ""
+    for place, (name, part) in enumerate(zip(header, second, strict=True)):
+        group = name or group
+        is_part = not name or (header[place + 1 : place + 2] == [""] and second[place + 1])
+        is_unit = any(map(_is_number, below[place][1:]))
+        if part and (_is_number(part) or means_unknown(part) or not (is_part or is_unit)):
+            return None
+        names.append(f"{group} {part}".strip() if part else name)
+    return names
+
+
+def _count_footnotes(grid: list[Column], rows: Integers) -> int:
+    """The last rows that hold a sentence in their first cell and nothing else, after a gap."""
+    count = 0
+    for row in rows[:0:-1][:HEADER_WITHIN] if len(grid) > 2 else ():
+        if len(str(grid[0][row]).split()) < 3 or any(str(c[row]).strip() for c in grid[1:]):
+            break
+        count += 1
+    return count if count and rows[-count] > rows[-count - 1] + 1 else 0
+
+
+def _is_number(cell: Any) -> bool:
+    """Or a date."""
+    return bool(_NUMBER.fullmatch(str(cell)))
 
 
 def crowded(row: int) -> str:
     return (
         f"row {row} has more cells than the header has names. "
-        "Name every column, and put quotation marks around a value that holds the separator."
+        "Name every column. In text, put quotation marks around a value that holds the separator."
     )
 
 

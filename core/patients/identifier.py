@@ -38,12 +38,13 @@ def identify_patients(table: Table, steady: Collection[str]) -> tuple[str, Integ
         ids = known_ids(column)
         first = first_rows(ids)
         blank, patients = ids.count(""), np.count_nonzero(first == np.arange(len(first)))
-        if blank == len(ids) or patients * _MOST_ROWS_EACH < len(ids):
-            continue
         agree = patients == len(ids) or _repeats_agree(table, first, steady)
+        is_category = patients * _MOST_ROWS_EACH < len(ids)
+        if blank == len(ids) or (is_category and not agree):
+            continue
         if ID_HEADER.fullmatch(name) or name in _PERSON:
             named.append(((not agree, blank, patients), name, first))
-        elif agree and not blank and 1 < patients < len(ids):
+        elif agree and not (blank or is_category) and 1 < patients < len(ids):
             unnamed.append(((False, 0, patients), name, first))
     # `id` and `record_id` may only number the rows.
     if any(name != "id" and "record" not in name for _, name, _ in named):
@@ -55,36 +56,42 @@ def identify_patients(table: Table, steady: Collection[str]) -> tuple[str, Integ
 
 def identify_visitors(table: Table, steady: Collection[str]) -> str | None:
     """The identifier's key in a table of visits, where no agreement of rows can confirm one."""
-    if PATIENT_ID in table.keys:
-        return PATIENT_ID
-    groupings: dict[str, Integers] = {}
-    for name, column in _candidates(table, steady, any_text=True):
-        if any(ids := known_ids(column)):
-            groupings[name] = first_rows(ids)
-    grouped = {name: first for name, first in groupings.items() if len(repeated_rows(first))}
-    named = [name for name in groupings if ID_HEADER.fullmatch(name) or name in _PERSON]
-    # A result's own number gives way to the patient's.
-    named = [name for name in named if name in grouped] or named
-    if named and all(np.array_equal(groupings[named[0]], groupings[name]) for name in named):
-        return named[0]
-    if doubtful := named or [name for name, first in grouped.items() if first.any()]:
-        listed = " or ".join(quoted(table.names[table.keys.index(name)]) for name in doubtful[:5])
+    names, is_certain = possible_visitors(table, steady)
+    if names and not is_certain:
+        listed = " or ".join(quoted(table.sources(name)[0]) for name in names[:5])
         raise InputError(
             f"{PATIENT_ID}: there is no such column, and these visits may be several patients'. "
             f"If {listed} says whose each is, {_ANSWER}."
         )
-    return None
+    return next(iter(names), None)
+
+
+def possible_visitors(table: Table, steady: Collection[str]) -> tuple[list[str], bool]:
+    """The keys of the columns that may say whose each visit is, and whether the first does."""
+    if PATIENT_ID in table.keys:
+        return [PATIENT_ID], True
+    groupings: dict[str, Integers] = {}
+    for name, column in _candidates(table, steady, any_text=True):
+        if any(ids := known_ids(column)):
+            groupings[name] = first_rows(ids)
+    grouped = [name for name, first in groupings.items() if len(repeated_rows(first))]
+    several = [name for name in grouped if groupings[name].any()]
+    named = [name for name in groupings if ID_HEADER.fullmatch(name) or name in _PERSON]
+    # A result's own number gives way to the patient's.
+    if repeating := [name for name in named if name in grouped]:
+        first = groupings[repeating[0]]
+        return repeating, all(np.array_equal(first, groupings[name]) for name in repeating)
+    return (several, False) if several else (named, True)
 
 
 def likely_identifier(table: Table, steady: Collection[str]) -> str | None:
-    """A header to suggest, where none is certain. It may be only a row's number."""
+    """A key to suggest, where none is certain. A nameless count of the rows is none."""
     for name, column in _candidates(table, steady):
-        header, ids = table.names[table.keys.index(name)], known_ids(column[:_ROWS_SAMPLED])
-        counts_rows = ids[1:] == [str(int(each) + 1) for each in ids[:-1] if each.isdecimal()]
-        if len(set(ids) - {""}) > _MOSTLY * len(ids) and (
-            _LIKE_AN_ID.search(header) or not (counts_rows or name == "row")
-        ):
-            return header
+        ids = known_ids(column[:_ROWS_SAMPLED])
+        is_long = len(ids) >= _MOST_ROWS_EACH and len(ids[0]) > 2
+        is_named = _LIKE_AN_ID.search(table.sources(name)[0])
+        if len(set(ids) - {""}) > _MOSTLY * len(ids) and (is_named or is_long):
+            return name
     return None
 
 
@@ -92,7 +99,7 @@ def _candidates(
     table: Table, steady: Collection[str], any_text: bool = False
 ) -> Iterator[tuple[str, Column]]:
     for place, (name, column) in enumerate(zip(table.keys, table.columns, strict=True)):
-        if name in steady or table.keys.count(name) > 1:
+        if name in steady or table.keys.count(name) > 1 or not table.sources(name):
             continue
         if ID_HEADER.fullmatch(name):
             yield name, column

@@ -17,6 +17,7 @@ from .table import Column, Table, distinct_cells
 
 # A column is of one kind if this share of its cells is; the other cells reject their rows.
 _MOSTLY = 0.9
+_BOUNDS = "<>≤≥="
 _TNM = re.compile(r"[cpy]{0,2}[tnmr](?:[0-4][a-d]?|is|(x))")
 _ABBREVIATIONS = {"adl", "ajcc", "bmi", "cea", "dlco", "ecog", "fev1", "mri", "msi", "psa"}
 _UNITS = {"ng_ml": "ng/mL", "mm": "mm", "cm": "cm", "kg": "kg", "lb": "lb", "percent": "%"}
@@ -29,19 +30,21 @@ def infer_input(name: str, column: Column, table: Table, as_category: bool = Fal
     tally = zip(cells, np.bincount(places).tolist(), strict=True)
     counts = {cell: count for cell, count in tally if not means_unknown(cell)}
     mark = column_mark(cells, table)
-    numbers, causes = read_cells(cells, places, lambda cell: read_number(_unbounded(cell), mark))
+    numbers, causes = read_cells(cells, places, lambda cell: read_number(_bare(cell), mark))
     numeric = np.isfinite(numbers)
     # "1,234" is a number even when it is unclear which; the check of its row will say so.
     unclear = sum("could mean" in cause for cause in causes[causes != ""])
     is_number = numeric.sum() + unclear >= _MOSTLY * sum(counts.values())
     if is_number and not as_category and len(np.unique(numbers[numeric])) > 2:
-        assay = any(cell != _unbounded(cell) for cell in counts)
-        return _number_input(name, numbers[numeric], assay)
+        assay = any(str(cell).lstrip()[:1] in _BOUNDS for cell in counts)
+        field = _number_input(name, numbers[numeric], assay)
+        is_percent = any(str(cell).rstrip().endswith("%") for cell in counts)
+        return field.model_copy(update={"unit": "%"}) if is_percent else field
     return _choice_input(name, counts)
 
 
-def _unbounded(cell: Cell) -> Cell:
-    return cell.strip().lstrip("<>≤≥=") if isinstance(cell, str) else cell
+def _bare(cell: Cell) -> Cell:
+    return cell.strip().lstrip(_BOUNDS).removesuffix("%") if isinstance(cell, str) else cell
 
 
 def _label(name: str) -> str:
@@ -79,7 +82,7 @@ def _round_step(rough: float) -> float:
 
 def _choice_input(name: str, counts: dict[Cell, int]) -> ChoiceInput:
     field = ChoiceInput(name=name, label=_label(name), choices=YES_OR_NO, what_if="association")
-    if _share(counts, [key(cell) in field.codes for cell in counts]) >= _MOSTLY:
+    if counts and all(key(cell) in field.codes for cell in counts):
         return field
     is_stage = "stage" in key(name) and (
         _share(counts, [bool(stage_spellings(cell)) for cell in counts]) >= _MOSTLY

@@ -16,23 +16,24 @@ Spellings = Mapping[str, Mapping[str, str]]
 _FILLERS = {
     *("at", "of", "the", "in", "on", "patient", "pt", "value", "level", "result", "score", "code"),
     *("recode", "group", "category", "type", "ajcc", "uicc", "tnm", "overall", "primary", "tumour"),
-    *("cancer", "p", "c", "path", "pathological", "pathologic", "clinical", "diagnosis", "initial"),
+    *("cancer", "p", "c", "pathological", "clinical", "diagnosis", "initial"),
     *("baseline", "entry", "latest", "status", "ps", "performance", "number", "no", "count"),
     "index",
 }
 _SAME_WORDS = {
     "dx": "diagnosis", "diag": "diagnosis", "tumor": "tumour", "yrs": "years", "yr": "years",
     "lbs": "lb", "dt": "date", "fu": "follow_up", "followup": "follow_up", "pct": "percent",
-    "pstage": "stage", "cstage": "stage", "staging": "stage", "histological": "histology",
+    "pathologic": "pathological", "path": "pathological", "pstage": "pathological_stage",
+    "cstage": "stage", "staging": "stage", "histological": "histology",
     "histologic": "histology", "lymph": "", "node": "nodes", "ln": "nodes", "prior": "previous",
     "radiation": "radiotherapy", "rt": "radiotherapy", "mets": "metastasis", "mutation": "gene",
     "genetic": "gene", "resected": "surgery", "resection": "surgery", "operated": "surgery",
     "operation": "surgery", "surgical": "surgery", "surg": "surgery",
 }  # fmt: skip
 _OTHER_NAMES = {
-    "patient_id": ["id", "mrn", "subject id", "case id", "record id", "study id", "participant id"],
     "sex": ["gender"],
     "stage": ["substage"],
+    **{f"{letter}_stage": [letter, f"p{letter}", f"c{letter}"] for letter in "tnm"},
     "site": ["location", "organ"],
     "subsite": ["topography", "location", "site"],
     "histology": ["morphology", "histo"],
@@ -94,13 +95,18 @@ def could_hold(target: Target, counts: Counts, name: str, others: Spellings) -> 
     return is_coded or found.read + understood > (found.read + found.unread) / 2
 
 
-def speaks_for_itself(target: Target, counts: Counts) -> bool:
-    """As "male" and "female" do, under any header. "Yes" or "II" could be anything."""
-    if not isinstance(target, ChoiceInput) or target.is_stage or len(counts) > MOST_VALUES:
+def speaks_for_itself(target: Target, counts: Counts, others: Spellings) -> bool:
+    """As "male", "3B" and "C18.7" do, under any header. "Yes" or "II" could be anything."""
+    if not isinstance(target, ChoiceInput) or len(counts) > MOST_VALUES:
         return False
-    found = {choice_of(target, cell) for cell in counts if len(key(cell)) > 3} - {None, ""}
+    suggested = suggest_values(target, counts, others)
+    meanings = {cell: choice_of(target, cell) for cell in counts}
+    meanings = {c: suggested.get(as_text(c)) if m is None else m for c, m in meanings.items()}
+    unread = sum(counts[cell] for cell, meaning in meanings.items() if meaning is None)
+    telling = r"stage.*|.+[a-c]\d?" if target.is_stage else r"[tnm]\d.*|.{4,}"
+    found = {m for cell, m in meanings.items() if m and re.fullmatch(telling, key(cell))}
     common = {"yes", "no", "never", "former", "current", "normal", "raised", "none"}
-    return len(found) > 1 and not found & common and fit(target, counts).share >= 0.95
+    return len(found) > 1 and not found & common and unread <= 0.05 * sum(counts.values())
 
 
 def suggest_values(field: ChoiceInput, counts: Counts, others: Spellings) -> dict[str, str | None]:

@@ -7,10 +7,12 @@ is not recognised is left as it is, so that its row is rejected with the value n
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from .spelling import Cell, key, means_unknown
+from .morphology import histology_of
+from .spelling import Cell, key, means_unknown, tnm_spellings
 from .table import Column, Table, as_text, distinct_cells
 
 Translate = Callable[[str], str]
@@ -18,7 +20,7 @@ Translate = Callable[[str], str]
 _REWRITTEN = re.compile(r"\d+\.00?|\d(\.\d+)?[eE]\+?\d\d?", re.ASCII)
 _OWN_HEADERS = re.compile(
     r"age_recode|vital_status_recode|derived_(ajcc|eod|seer)|primary_site_labeled|race_recode"
-    r"|seer_|histologic_type_icd|regional_nodes_|cs_(extension|tumor|site)|rx_summ|site_recode"
+    r"|seer_|icd_o_3_hist|histologic_type_icd|regional_nodes_|cs_(extension|tumor|site)|rx_summ|site_recode"
 )
 
 
@@ -62,11 +64,28 @@ def _stage(cell: str) -> str:
     return "" if key(cell) in ("unk_stage", "88", "99", "not_applicable") else cell
 
 
-def _category(cell: str) -> str:
+def _category(cell: str, letter: str) -> str:
     """ "pT2a" and "c2A" are 2, and NX is unknown."""
-    if found := re.fullmatch(r"[cp]?[TNM]?([0-4])(?:[a-dA-D]\d?|mi|\(.*\))?(?: ?NOS)?", cell):
-        return found[1]
-    return "" if cell.upper().endswith("X") else _stage(cell)
+    spellings = tnm_spellings(cell, letter)
+    return _stage(cell) if spellings is None else spellings[-1][1:] if spellings else ""
+
+
+def histology(of_lung: bool, note: str) -> Variable:
+    def translate(cell: str) -> str:
+        return histology_of(cell, of_lung) or cell
+
+    headers = ("histologic_type_icd", "icd_o_3_hist_behav")
+    return Variable("histology", dict.fromkeys(headers, translate), note)
+
+
+def by_surgery_code(ranges: dict[tuple[int, int], str]) -> dict[str, Translate]:
+    """From 2023 the codes are written A300 or B300 for 30. Any other code is unknown."""
+
+    def translate(cell: str) -> str:
+        newer = re.fullmatch(r"[AB](\d\d)\d", cell, re.ASCII)
+        return by_ranges(ranges, "")(newer[1] if newer else cell)
+
+    return {"rx_summ.{1,3}surg_prim_site": translate}
 
 
 _NODES = by_ranges({(95, 99): ""})
@@ -112,7 +131,7 @@ TNM = [
                 f"derived_ajcc_{letter}_7th",
                 f"derived_ajcc_{letter}_6th",
             ),
-            _category,
+            partial(_category, letter=letter),
         ),
     )
     for letter in "tnm"

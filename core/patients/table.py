@@ -46,7 +46,7 @@ class Provenance:
     # How many rows there were before merging, and the columns in which merged rows differed.
     rows: int = 0
     varying: tuple[str, ...] = ()
-    # A field, a cause, and the numbers of the rows that it rejects.
+    # A header that was checked, a cause, and the numbers of the rows that it rejects.
     rejected: tuple[tuple[str, str, Integers], ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -131,9 +131,9 @@ class Table:
         """Record which of the file's columns one was made from."""
         return self.noting(sources={**self.provenance.sources, name_key(name): headers})
 
-    def rejecting(self, name: str, cause: str, rows: Flags) -> Self:
-        found = [(name, cause, self.row_numbers[rows])] * bool(rows.any())
-        return self.noting(rejected=(*self.provenance.rejected, *found))
+    def rejecting(self, header: str, cause: str, rows: Flags) -> Self:
+        found = header, cause, self.row_numbers[rows]
+        return self.noting(rejected=(*self.provenance.rejected, found))
 
     def take(self, rows: Integers | Flags) -> Self:
         columns = [column[rows] for column in self.columns]

@@ -2,22 +2,27 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
-from typing import Any, get_args
+from typing import Any, TypeAlias, get_args
 
 import pandas as pd
 
 from ..errors import InputError
+from ..models.card import Card
 from ..patients.dates import DateOrder
 from ..patients.table import Table
+from ..tools.layout import layout_of
 from . import predict as scoring
 from .catalogue import load_model
+from .files.reading import Reading, reading_of
+from .files.settle import settle
 
+Patients: TypeAlias = Mapping[str, Any] | Sequence[Mapping[str, Any]] | pd.DataFrame
 _MOST_LOOSE_COLUMNS = 60
 
 
 def predict(
     tool: str,
-    patients: Mapping[str, Any] | Sequence[Mapping[str, Any]] | pd.DataFrame,
+    patients: Patients,
     model: str | None = None,
     at: float | Iterable[float] | None = None,
     survived: float = 0,
@@ -32,15 +37,12 @@ def predict(
     A rejected patient has empty results and the reason in `note`. Raises `InputError` if the
     call as a whole is unusable.
     """
-    if isinstance(patients, Mapping) and any(map(pd.api.types.is_list_like, patients.values())):
-        try:
-            patients = pd.DataFrame(patients)
-        except ValueError as error:
-            raise InputError(f"patients: {error}.") from None
+    patients = _as_frame_if_columns(patients)
     if date_order not in (None, *get_args(DateOrder)):
         raise InputError("date_order: give day-first or month-first.")
-    table = _table(patients)
-    prediction = scoring.predict(load_model(tool, model), table, _months(at), survived, date_order)
+    chosen = load_model(tool, model)
+    table = _table(chosen.card, patients)
+    prediction = scoring.predict(chosen, table, _months(at), survived, date_order)
     columns: dict[str, Any] = dict(prediction.columns)
     index = pd.RangeIndex(len(prediction.table))
     if isinstance(patients, pd.DataFrame) and prediction.table.row_numbers is table.row_numbers:
@@ -53,8 +55,42 @@ def predict(
     return pd.DataFrame(columns, index=index, copy=len(columns) > _MOST_LOOSE_COLUMNS)
 
 
-def _table(patients: Any) -> Table:
+def reading(tool: str, patients: Patients, model: str | None = None) -> Reading:
+    """Say how `predict` reads these patients. Print the answer, or use its `as_dict()`.
+
+    It names the column that feeds each input, with its unit and codes, how many rows make how
+    many patients, and the columns that are not read.
+    """
+    card = load_model(tool, model).card
+    return reading_of(card, settle(card, _table(card, _as_frame_if_columns(patients)), merge=False))
+
+
+def _as_frame_if_columns(patients: Patients) -> Any:
+    if isinstance(patients, Mapping) and any(map(pd.api.types.is_list_like, patients.values())):
+        try:
+            return pd.DataFrame(patients)
+        except ValueError as error:
+            raise InputError(f"patients: {error}.") from None
+    return patients
+
+
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """Visits are often indexed by patient. An index that may say whose they are is a column."""
+    index = frame.index
+    if index.names == [None] and index.is_unique:
+        return frame
+    levels = index.to_frame(allow_duplicates=True)
+    levels.columns = ["index" if name is None else name for name in index.names]
+    return pd.concat([levels.loc[:, ~levels.columns.isin(frame.columns)], frame], axis=1)
+
+
+def _table(card: Card, patients: Any) -> Table:
     if isinstance(patients, pd.DataFrame):
+        layout = layout_of(card)
+        if layout.has_visits and layout.holds_visits(
+            card, table := Table.of_frame(_with_index(patients))
+        ):
+            return table
         return Table.of_frame(patients)
     records = [dict(patients)] if isinstance(patients, Mapping | pd.Series) else patients
     if not isinstance(records, list | tuple) or not all(isinstance(r, Mapping) for r in records):

@@ -1,25 +1,24 @@
 """Colorectal files, and the SEER variables that are particular to colon and rectum."""
 
-import re
-
-from ...patients.seer_listing import Variable, by_ranges
+from ...patients.seer_listing import Variable, by_ranges, by_surgery_code, histology
+from ...patients.table import Table
 from ...patients.targets import choice_of
+from ...patients.topography import topography, without_other_sites
 from ..layout import Layout
 from .inputs import SUBSITE
 
-
-def _topography(cell: str) -> str:
-    """C18.7, from "C18.7-Sigmoid colon", "C187" or "187"."""
-    code = re.match(r"C?(\d\d)\.?(\d)(?!\d)", cell)
-    return f"C{code[1]}.{code[2]}" if code else cell
+_APPENDIX = "C18.1"
 
 
 def _site(cell: str) -> str:
-    return {"C18": "colon", "C19": "rectum", "C20": "rectum"}.get(_topography(cell)[:3], cell)
+    code = topography(cell) or ""
+    if code == _APPENDIX:
+        return "appendix"
+    return {"C18": "colon", "C19": "rectum", "C20": "rectum"}.get(code[:3], cell)
 
 
 def _subsite(cell: str) -> str:
-    return choice_of(SUBSITE, _topography(cell)) or cell
+    return choice_of(SUBSITE, topography(cell) or cell) or cell
 
 
 def _cea(cell: str) -> str:
@@ -36,20 +35,14 @@ def _codes(**values: tuple[int, ...]) -> dict[tuple[int, int], str]:
     return {(code, code): value.replace("_", " ") for value in values for code in values[value]}
 
 
-_HISTOLOGY = _codes(
-    adenocarcinoma=(8140, 8144, 8210, 8211, 8220, 8221, 8255, 8261, 8262, 8263),
-    mucinous=(8480, 8481),
-    signet_ring=(8490,),
-    undifferentiated=(8020,),
-)
 _SIZE = by_ranges({(0, 0): "", (989, 999): ""})
-_SURGERY = "rx_summ.{1,3}surg_prim_site"
 _FACTOR = "cs_site_specific_factor_"
 
 
 _SUBSITES = {
     spelling: choice
     for choice in SUBSITE.choices
+    if _APPENDIX not in choice.aliases
     for written in (choice.value, *choice.aliases)
     for spelling in (written, written.replace(".", ""))
 }
@@ -65,14 +58,10 @@ class ColorectalLayout(Layout):
         Variable(
             "site",
             {"primary_site_labeled": _site, "primary_site$": _site},
-            "C18 is colon, and C19 and C20 are rectum",
+            "C18 is colon, but for the appendix, and C19 and C20 are rectum",
         ),
         Variable("subsite", {"primary_site_labeled": _subsite, "primary_site$": _subsite}),
-        Variable(
-            "histology",
-            {"histologic_type_icd": by_ranges(_HISTOLOGY)},
-            "adenocarcinoma includes that in a polyp or adenoma",
-        ),
+        histology(of_lung=False, note="adenocarcinoma includes that in a polyp or adenoma"),
         Variable(
             "cea",
             {
@@ -115,15 +104,18 @@ class ColorectalLayout(Layout):
         ),
         Variable(
             "surgery",
-            {_SURGERY: by_ranges({(0, 0): "none", (10, 29): "local", (30, 80): "resection"}, "")},
+            by_surgery_code({(0, 0): "none", (10, 29): "local", (30, 80): "resection"}),
             "codes 10 to 29 are local, and 30 to 80 resection",
         ),
         Variable(
             "resected",
-            {_SURGERY: by_ranges({(0, 29): "no", (30, 80): "yes"}, "")},
+            by_surgery_code({(0, 29): "no", (30, 80): "yes"}),
             "yes for codes 30 to 80",
         ),
     )
+
+    def decoded(self, table: Table) -> Table:
+        return without_other_sites(table, f"(?!{_APPENDIX})C18|C19|C20", "the colon and rectum")
 
 
 LAYOUT = ColorectalLayout()

@@ -1,5 +1,7 @@
 """Read EPIC-26 answers in either coding, and add the five scores to the table."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...arrays import Flags, Floats
@@ -31,7 +33,7 @@ def with_scores(table: Table) -> Derived:
     if not given:
         return Derived(table)
     read = check([CODING, *_IN_ANY_CODING], table)
-    coding, problems = read.patients[CODING.name], list(read.problems)
+    coding, problems = read.patients[CODING.name], list(map(_about_labels, read.problems))
     if (unsaid := np.isnan(coding) & read.accepted).any():
         coding[unsaid] = _detect(read.patients, unsaid)
     from_1 = coding >= _FROM_1
@@ -63,6 +65,15 @@ def with_scores(table: Table) -> Derived:
     echoed = table.with_columns(scores)
     recoded = echoed.with_columns({item.name: answers[item.name] for item in given})
     return Derived(recoded, problems=problems, notes=notes, echoed=echoed)
+
+
+def _about_labels(problem: Remark) -> Remark:
+    """Each translation and export words the answers in its own way, so they are not guessed."""
+    advice = "Export the answers as codes and not as labels, or give each label's code in a mapping"
+    texts = [
+        f"{text}. {advice}" if text.endswith("not a number") else text for text in problem.texts
+    ]
+    return replace(problem, texts=texts)
 
 
 def _detect(raw: Patients, rows: Flags) -> int:

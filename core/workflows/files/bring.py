@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...models.card import Card
 from ...patients.checking import column_names
 from ...patients.files import contents, read_bytes
-from ...patients.identity import has_simulated, patient_ids
+from ...patients.identity import PATIENT_ID, has_simulated, patient_ids
 from ...patients.inputs import Input
 from ...patients.seer_listing import translate_listing
 from ...patients.table import Table
@@ -76,6 +76,7 @@ def open_file(
     expected = [*expected_columns(card), *TIME_NAMES, *START_NAMES, *END_NAMES]
     # Not "dead" and the like, which would make a patient's row pass for the header.
     expected += ["event", "status", "vital_status"]
+    expected += [PATIENT_ID, "id", "mrn", "record_id"]
     if mapping:
         expected += [source.column for source in mapping.columns.values() if source]
         expected += [*mapping.follow_up.columns, *mapping.scores]

@@ -8,6 +8,7 @@ from ...models.card import Card
 from ...patients.checking import column_names
 from ...patients.identity import PATIENT_ID, given_ids
 from ...patients.inputs import ChoiceInput, Input, NumberInput
+from ...patients.repeats import first_rows
 from ...patients.resemblance import named_like
 from ...patients.spelling import key, quoted
 from ...patients.table import Table, as_text, count_cells
@@ -75,6 +76,9 @@ class Reading:
             lines.append(f"Columns not read: {listed}{f' and {more:,} more' * (more > 0)}.")
         return [*lines, *self.notes]
 
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -95,26 +99,34 @@ def reading_of(
     identifier = table.sources(past.identifier)[0] if past.identifier else None
     used = {*fed, *map(key, follow_up), past.identifier, key(identifier or ""), *past.constants}
     used |= {key(header) for each in fed.values() for header in each.columns}
+    used |= {key(header) for header, _, _ in past.rejected}
     unread = [h for name in table.keys if name not in used for h in table.sources(name)]
     unread = [header for header in dict.fromkeys(unread) if key(header) not in used]
     named = {each.name for each in fed.values()} | {*card.auxiliary}
     is_history = layout.holds_visits(card, table)
     named |= {*layout.derived} if is_history else set()
     absent = [field for field in fields if field.name not in named]
+    checked = [f"{_header(header)} was checked, as {cause}." for header, cause, _ in past.rejected]
     return Reading(
         rows=past.rows or len(table),
-        patients=len(set(given_ids(table) or [""])) if is_history else len(table),
+        patients=_count_patients(table, is_history),
         identifier=identifier,
         inputs=list(fed.values()),
         absent=[field.name for field in absent],
         unread=unread,
-        notes=[*past.notes, *_about_repeats(table), *_hints(absent, unread, past.absent)],
+        notes=[*past.notes, *checked, *_about_repeats(table), *_hints(absent, unread, past.absent)],
     )
 
 
 def _header(name: str) -> str:
     """A registry's headers are long, and differ at the end."""
     return quoted(name, longest=100)
+
+
+def _count_patients(table: Table, is_history: bool) -> int:
+    if table.provenance.is_merged or (ids := given_ids(table)) is None:
+        return 1 if is_history else len(table)
+    return len(set(first_rows(ids).tolist()))
 
 
 def _counted(number: int, noun: str) -> str:

@@ -1,5 +1,6 @@
 """What a mapping makes of a file, in counts that the user can check before confirming it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,8 +10,9 @@ from ...models.card import Card
 from ...patients.checking import rows_without
 from ...patients.dates import read_date_columns
 from ...patients.identity import PATIENT_ID
-from ...patients.table import Column, Table, distinct_cells
-from ...patients.targets import Plain
+from ...patients.spelling import key, quoted
+from ...patients.table import Column, Table, count_cells, distinct_cells
+from ...patients.targets import Plain, fit, headers
 from ...survival.follow_up import FollowUp, read_follow_up
 from ...tools.layout import layout_of
 from ..predict import join_remarks
@@ -37,6 +39,18 @@ def review(card: Card, opened: Brought, mapping: FileMapping) -> Review:
     missing = ", ".join(each.label for each in missing_inputs(card, found.brought.table))
     caution = f"Without {missing}, this model scores nobody. You can still train your own."
     return replace(found, cautions=[caution, *found.cautions]) if missing else found
+
+
+def misfits(card: Card, table: Table) -> Iterator[str]:
+    """The mapped numbers that are not all possible, as in a column with another unit."""
+    for target in (each for each in card.inputs if each.kind == "number"):
+        for name in headers(target):
+            column = table.find(name)
+            if column is not None and (found := fit(target, count_cells(column), name)).unread:
+                yield (
+                    f"{target.name}: {found.unread:,} of the values in "
+                    f"{quoted(table.sources(key(name))[0])} do not fit ({found.cause})."
+                )
 
 
 def _outcomes(card: Card, brought: Brought, mapping: FileMapping) -> Review:

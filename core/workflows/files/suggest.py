@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...models.card import Card
+from ...patients.identifier import identify_patients, likely_identifier, possible_visitors
+from ...patients.identity import PATIENT_ID
 from ...patients.inputs import ChoiceInput
 from ...patients.resemblance import (
     Spellings,
@@ -21,6 +23,7 @@ from ...survival.follow_up import DEATH_DATE_NAMES, END_NAMES, EVENT_NAMES, TIME
 from ...tools.layout import layout_of
 from ...tools.tool import find_tool
 from .mapping import FileMapping, Source
+from .settle import passed_over, unread_keys
 
 _ROWS_SAMPLED = 2_000
 _UNSAID = {"of", "the", "in", "at", "to", "known", "overall", "patient", "recode"}
@@ -48,8 +51,16 @@ def suggest_columns(card: Card, table: Table) -> Iterator[tuple[Target, str, Sou
         if table.keys.count(known) == 1
     }
     free = {name: counts for name, counts in samples.items() if key(name) not in own}
+    steady = set(table.keys) - set(unread_keys(card, table, [*TIME_NAMES, *EVENT_NAMES]))
+    doubted = {field.name: found[0] for field, found in passed_over(card, table)}
     for target in targets:
-        if found := _own_column(target, samples) or _like_column(target, free, others):
+        if target.name == PATIENT_ID:
+            found = _identifier(table, steady, layout_of(card).holds_visits(card, table))
+        else:
+            found = _best_column(target, samples, free, others)
+        if not found and target.name in doubted and doubted[target.name] in samples:
+            found = target.name, doubted[target.name]
+        if found:
             name, header = found
             values = {}
             if isinstance(target, ChoiceInput):
@@ -58,11 +69,23 @@ def suggest_columns(card: Card, table: Table) -> Iterator[tuple[Target, str, Sou
             yield target, name, Source(column=header, values=values)
 
 
-def _own_column(target: Target, samples: dict[str, Counts]) -> tuple[str, str] | None:
+def _identifier(table: Table, steady: set[str], of_visits: bool) -> tuple[str, str] | None:
+    if of_visits:
+        name = next(iter(possible_visitors(table, steady)[0]), None)
+    else:
+        name, _ = identify_patients(table, steady) or (likely_identifier(table, steady), None)
+    return (PATIENT_ID, table.names[table.keys.index(name)]) if name else None
+
+
+def _best_column(
+    target: Target, samples: dict[str, Counts], free: dict[str, Counts], others: Spellings
+) -> tuple[str, str] | None:
+    """The column of its own name, unless the values do not fit there and fit in another."""
     groups = headers(target).items()
-    return next(
-        ((n, header) for n, group in groups for header in samples if key(header) in group), None
-    )
+    own = next(((n, h) for n, group in groups for h in samples if key(h) in group), None)
+    if own and could_hold(target, samples[own[1]], own[0], others):
+        return own
+    return _like_column(target, free, others) or own
 
 
 def _like_column(
@@ -73,9 +96,17 @@ def _like_column(
         for header, counts in samples.items()
         if (name := named_like(target, header)) and could_hold(target, counts, name, others)
     ]
+
+    def merit(pair: tuple[str, str]) -> tuple[int, int]:
+        """An input labelled "Pathological stage" prefers that column to the clinical one."""
+        shared = set(words(pair[1])) & set(words(target.label)) - set(words(target.name))
+        return len(shared), fit(target, samples[pair[1]], pair[0]).read
+
     if alike:
-        return max(alike, key=lambda pair: fit(target, samples[pair[1]], pair[0]).read)
-    evident = [header for header, counts in samples.items() if speaks_for_itself(target, counts)]
+        return max(alike, key=merit)
+    evident = [h for h, counts in samples.items() if speaks_for_itself(target, counts, others)]
+    # Of several, one whose header begins as the input's name does: `pstadium` and not `pT`.
+    evident = [h for h in evident if target.name[:3] in key(h)] or evident
     return (target.name, evident[0]) if len(evident) == 1 else None
 
 
