@@ -49,12 +49,19 @@ file_options = _together(
 follow_up_options = _together(
     click.option("--time", metavar="COLUMN", help="The follow-up column, if not `time_months`."),
     click.option("--time-unit", type=click.Choice(["days", "weeks", "months", "years"])),
+    click.option("--event-time", metavar="COLUMN", help="The time to the event, if kept apart."),
+    click.option(
+        "--rounded-down", is_flag=True, help="Times count only completed months or years."
+    ),
     click.option("--from-date", metavar="COLUMN", help="The date on which follow-up starts."),
     click.option("--to-date", metavar="COLUMN", help="The date of the event or last contact."),
     click.option("--event-date", metavar="COLUMN", help="The event's date, if it is kept apart."),
+    click.option("--closing-date", metavar="DATE", help="Everyone was followed up to this day."),
     _values("--outcome", metavar="COLUMN", help="The event column, if not `event`; or a score."),
     _values("--event-value", help="A value that is the event."),
     _values("--competing-value", help="A value that rules the event out, such as death."),
+    _values("--censored-value", help="A value that means no event."),
+    _values("--unknown-value", help="A value that means not known, and rejects its row."),
 )
 new_model_options = _together(
     click.option("--name", required=True, help="The new model's name."),
@@ -73,6 +80,11 @@ _CODING_FIELDS = {
     "from_date": "start_column",
     "to_date": "end_column",
     "event_date": "event_date_column",
+    "event_time": "event_time_column",
+    "rounded_down": "rounded_down",
+    "closing_date": "closing_date",
+    "censored_value": "censored_values",
+    "unknown_value": "unknown_values",
     "event_value": "event_values",
     "competing_value": "competing_values",
 }
@@ -116,13 +128,16 @@ def bring(card: "Card", given: dict[str, Any], *outputs: Path | None) -> "Brough
 def _overruled(saved: "Coding", said: dict[str, Any]) -> "Coding":
     """What was saved about one column must not be applied to another."""
     if "time_column" in said:
-        saved = replace(saved, start_column=None, end_column=None, event_date_column=None)
-    if said.keys() & {"time_column", "start_column", "end_column"}:
-        saved = replace(saved, time_column=None, time_unit=None)
-    if said.keys() & {"event_column", "event_values"}:
+        saved = replace(saved, start_column=None, event_date_column=None)
+    if said.keys() & {"time_column", "end_column", "closing_date"}:
+        saved = replace(saved, end_column=None, closing_date=None)
+    if said.keys() & {"time_column", "start_column", "end_column", "closing_date"}:
         saved = replace(
-            saved, event_values=(), competing_values=(), censored_values=None, unknown_values=()
+            saved, time_column=None, time_unit=None, event_time_column=None, rounded_down=False
         )
+    if said.keys() & {"event_column", "event_values"}:
+        saved = replace(saved, event_values=(), competing_values=(), unknown_values=())
+        saved = replace(saved, censored_values=None, others_censored=False)
     return replace(saved, **said)
 
 

@@ -70,7 +70,7 @@ def _columns_option(name: str, help: str) -> Callable[[Callable[..., None]], Cal
 @click.option("--scheduler", metavar="ADDRESS", help="Fit on this Dask cluster.")
 @click.option("--check", is_flag=True, help="Only say what would be used and left out.")
 @click.option("--background", is_flag=True, help="Start a job and return: see `oncurve jobs`.")
-@click.option("--json", "as_json", is_flag=True, help="Print the held-out figures as JSON.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @rejected_option
 def _train(
     name: str,
@@ -97,6 +97,11 @@ def _train(
         account = training.admit(request)
         if not check:
             click.echo(f"Started job {start_training(request, who(), scheduler)}.", err=True)
+        if as_json:
+            click.echo(json.dumps(training.account_summary(request.table, account), indent=2))
+        elif check:
+            for field in account.inputs:
+                click.echo(f"Would use {field.name}: {training.read_as(field)}.".encode())
     else:
         trained = training.train(request, scheduler)
         account, card = trained.intake, trained.card
@@ -104,7 +109,7 @@ def _train(
         summary = training.summary(request.table, trained)
         click.echo((json.dumps(summary, indent=2) if as_json else training_text(card)).encode())
         report_saved(card)
-    for note in account.notes:
+    for note in (*account.notes, *account.warnings):
         click.echo(note, err=True)
     for column, reason in account.left_out.items():
         click.echo(f"Left out {column}: {reason}.", err=True)

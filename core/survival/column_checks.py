@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -20,11 +20,11 @@ MOST_CATEGORIES = 40
 _IDENTIFIER = re.compile(r"(^|_)(id|uuid|barcode|mrn|surname|address|phone|email)($|_)|^column_1$")
 _PERSONAL_NAME = re.compile(r"((patient|first|last|full|family|given)_)?name")
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2,4}")
+ENDPOINTS = re.compile(r"(^|_)(recurrence|recurred|relapsed?|progression|dfs|pfs|rfs)($|_)")
 _LATER = re.compile(
     r"^post_(?!menop)|^(event|status|time|outcome|competing_event)$|^time_(days|weeks|months|years)$|"
-    r"(^|_)(recurrence|recurred|relapsed?|progression|cod|death|dead|died|alive|vital_status|"
-    r"last_status|last_contact|sequence_number|total_number_of|"
-    r"survival|survived|follow_?up|censored|os|dfs|pfs|dss|rfs)($|_)"
+    r"(^|_)(cod|death|dead|died|alive|vital_status|last_status|last_contact|sequence_number|"
+    rf"total_number_of|survival|survived|follow_?up|censored|os|dss)($|_)|{ENDPOINTS.pattern}"
 )
 
 
@@ -32,6 +32,10 @@ _LATER = re.compile(
 class Candidate:
     field: Input
     values: Floats
+
+    @property
+    def name(self) -> str:
+        return self.field.name
 
     @property
     def known(self) -> Floats:
@@ -58,11 +62,9 @@ def check_identifier(column: Candidate) -> str | None:
 
 
 def check_calendar(column: Candidate) -> str | None:
-    field, parts = column.field, key(column.field.name).split("_")
-    is_date = isinstance(field, ChoiceInput) and any(
-        _DATE.match(c.value) for c in field.choices[:5]
-    )
-    is_year = isinstance(field, NumberInput) and "year" in parts and (column.known > 1850).all()
+    own, parts = column.field, key(column.name).split("_")
+    is_date = isinstance(own, ChoiceInput) and any(_DATE.match(c.value) for c in own.choices[:5])
+    is_year = isinstance(own, NumberInput) and "year" in parts and (column.known > 1850).all()
     if is_date or is_year or "date" in parts:
         return "it is a date, and a new patient's lies beyond the data"
     return None
@@ -94,37 +96,6 @@ def check_recorded_later(column: Candidate) -> str | None:
     return None
 
 
-def check_restates_event(outcomes: Outcomes, column: Candidate) -> str | None:
-    """As a cause of death does: values found only with the event hold many of the events."""
-    event = outcomes.event
-    only_with_event = np.zeros(len(event), dtype=bool)
-    for rows in column.levels():
-        deaths = event[rows].sum()
-        if deaths >= 0.99 * rows.sum() and event.mean() ** deaths < 1e-3:
-            only_with_event |= rows
-    deaths = event[only_with_event].sum()
-    if deaths >= 0.4 * event.sum() and event.mean() ** deaths < 1e-9:
-        return "it restates the outcome: some of its values are found only with the event"
-    return None
-
-
-def check_restates_time(outcomes: Outcomes, column: Candidate) -> str | None:
-    """As "alive at one year" does, or follow-up in another unit."""
-    message = "it restates the length of follow-up"
-    known = ~np.isnan(column.values)
-    time, dying = outcomes.time, known & outcomes.event
-    ranks = pd.DataFrame({"value": column.values[dying], "time": time[dying]}).rank()
-    if dying.sum() >= 2 * FEWEST_PATIENTS and abs(ranks.corr().iloc[0, 1]) > 0.95:
-        return message
-    for rows in column.levels():
-        sides = time[rows & dying], time[~rows & dying]
-        if min(map(len, sides)) >= FEWEST_PATIENTS:
-            inside, outside = (np.quantile(side, [0.01, 0.99]) for side in sides)
-            if inside[1] < outside[0] or outside[1] < inside[0]:
-                return message
-    return None
-
-
 def check_repeats(column: Candidate, earlier: Mapping[bytes, str]) -> str | None:
     twin = earlier.get(pattern(column))
     return f"it repeats {twin}" if twin else None
@@ -145,10 +116,23 @@ def check_enough_events(outcomes: Outcomes) -> None:
         )
 
 
-Check = Callable[[Candidate], str | None]
-NECESSITIES: list[Check] = [check_free_text, check_varies]
+@dataclass(frozen=True)
+class Leaks:
+    """By name: why a column must be known only later, or why it may be."""
+
+    found: dict[str, str] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
 
 
-def judgements(leaks: Sequence[Check]) -> list[Check]:
-    """The checks that a user may overrule with --keep. `leaks` look for the outcome itself."""
-    return [check_identifier, check_calendar, *leaks, check_recorded_later]
+# Is given the tool's usual inputs, and the other columns.
+LeakFinder = Callable[[Sequence[Candidate], Sequence[Candidate]], Leaks]
+
+
+def check_suspect(column: Candidate, leaks: Leaks) -> str | None:
+    """The reasons that a user may overrule with --keep."""
+    reason = check_identifier(column) or check_calendar(column)
+    return reason or leaks.found.get(column.name) or check_recorded_later(column)
+
+
+def check_useless(column: Candidate, earlier: Mapping[bytes, str]) -> str | None:
+    return check_free_text(column) or check_varies(column) or check_repeats(column, earlier)

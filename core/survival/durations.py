@@ -1,4 +1,4 @@
-"""The length of follow-up in months, from a duration or from two dates."""
+"""The length of follow-up in months, from a column of durations or of dates."""
 
 import re
 from dataclasses import dataclass
@@ -7,54 +7,91 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..errors import InputError
-from ..patients.checking import REQUIRED, Remark, column_mark, read_cells
+from ..patients.checking import REQUIRED, column_mark, read_cells
 from ..patients.dates import DAYS_IN_MONTH, DateOrder, read_date_columns, today
 from ..patients.numbers import read_number
 from ..patients.spelling import Cell, key, quoted
 from ..patients.table import Column, Table, distinct_cells
 
 MONTHS_IN = {"days": 1 / DAYS_IN_MONTH, "weeks": 7 / DAYS_IN_MONTH, "months": 1.0, "years": 12.0}
-_LONGEST_MONTHS = 1_200
+_LONG_MONTHS, _LONGEST_MONTHS = 240, 1_200
+# Impossible times in this share of the rows are no slips, and put the unit in doubt.
+_MANY = 0.01
 
 
 @dataclass(frozen=True)
 class Times:
+    """One column's months since follow-up started, and the causes of its rows' rejection."""
+
+    name: str
     months: Floats
-    problems: list[Remark]
-    # The first is the one that ends follow-up.
-    columns: tuple[str, ...]
-    unit: str
-    reading: str
+    causes: Column
+    # Whether the cell could be read, even if the start could not.
+    is_read: Flags
+
+    @property
+    def is_filled(self) -> Flags:
+        filled: Flags = self.is_read | (self.causes != REQUIRED)
+        return filled
 
 
-def read_duration(name: str, column: Column, unit: str, table: Table) -> Times:
+def read_duration(name: str, column: Column, unit: str, table: Table, rounded_down: bool) -> Times:
     cells, places = distinct_cells(column)
     mark = column_mark(cells, table)
-    months, causes = read_cells(cells, places, lambda cell: check_follow_up(cell, mark, unit))
-    causes[np.isnan(months) & (causes == "")] = REQUIRED
-    return Times(months, Remark.of_causes(name, causes), (name,), unit, f"{name}, read in {unit}")
+    values, causes = read_cells(cells, np.arange(len(cells)), lambda cell: _length(cell, mark))
+    causes[np.isnan(values) & (causes == "")] = REQUIRED
+    for place in np.flatnonzero(is_code := _codes_for_unknown(values, unit)):
+        causes[place] = f"{values[place]:g} is far beyond the others, like a code for unknown"
+    too_long = ~is_code & (values * MONTHS_IN[unit] > _LONGEST_MONTHS)
+    if too_long.sum() > 1 and too_long[places].mean() >= _MANY:
+        raise InputError(
+            f"{name}: read in {unit}, {too_long[places].sum():,} rows have over 100 years, such as "
+            f"{values[too_long][0]:g}. Check the unit, which may be wrong in its name."
+        )
+    for place in np.flatnonzero(too_long):
+        causes[place] = f"{values[place]:g} {unit} is over 100 years; check the unit"
+    values[causes != ""] = np.nan
+    if rounded_down:
+        values = _middles(name, values)
+    months = values[places] * MONTHS_IN[unit]
+    return Times(name, months, causes[places], ~np.isnan(months))
 
 
-def read_between(
-    columns: dict[str, Column], last: str, event: Flags, order: DateOrder | None
-) -> Times:
-    """The first two columns start and end it. `last` ends it for patients with the event."""
+def _length(cell: Cell, mark: str | None) -> float:
+    if (value := read_number(cell, mark)) < 0:
+        raise ValueError(f"{value:g} is negative")
+    return value
+
+
+def _codes_for_unknown(values: Floats, unit: str) -> Flags:
+    """Such as 999 months, where nobody else has half of that."""
+    nines = np.isin(values, (99, 999, 9_999, 99_999))
+    longest = np.nanmax(values[~nines], initial=_LONG_MONTHS / 2 / MONTHS_IN[unit])
+    is_code: Flags = nines & (values > 2 * longest)
+    return is_code
+
+
+def _middles(name: str, values: Floats) -> Floats:
+    """A time that is already the middle of its unit, as in a SEER listing, stays there."""
+    if len(exact := values[values % 0.5 > 0]):
+        raise InputError(f"{name}: it has {exact[0]:g}, so its times were not rounded down.")
+    middles: Floats = np.floor(values) + 0.5
+    return middles
+
+
+def read_since(start: str, columns: dict[str, Column], order: DateOrder | None) -> dict[str, Times]:
+    """Columns of dates, each as the time since the one called `start`."""
     days, causes = read_date_columns(columns, order)
-    start, end = list(columns)[:2]
-    own_date = event & (~np.isnan(days[last]) | (causes[last] != ""))
-    used = {start: np.ones(len(event), dtype=bool), end: ~own_date}
-    used[last] = used.get(last, own_date) | own_date
-    problems = []
-    for name, rows in used.items():
+    found = {}
+    for name, own in days.items():
         cause = causes[name]
-        cause[np.isnan(days[name]) & (cause == "")] = REQUIRED
-        cause[days[name] < days[start]] = f"it is before {start}"
-        cause[days[name] > today() + 1] = "the date is in the future"
-        problems += Remark.of_causes(name, np.where(rows, cause, ""))
-    months = (np.where(own_date, days[last], days[end]) - days[start]) / DAYS_IN_MONTH
-    reading = f"from {start} to {' or '.join(dict.fromkeys([last, end]))}"
-    names = tuple(dict.fromkeys([end, *columns]))
-    return Times(np.where(months >= 0, months, np.nan), problems, names, "days", reading)
+        cause[np.isnan(own) & (cause == "")] = REQUIRED
+        cause[own < days[start]] = f"it is before {start}"
+        cause[own > today() + 1] = "the date is in the future"
+        months = np.where(cause == "", (own - days[start]) / DAYS_IN_MONTH, np.nan)
+        # A date in the future stands for "not yet" in some systems.
+        found[name] = Times(name, months, cause, own <= today() + 1)
+    return found
 
 
 def unit_in_name(name: str) -> str | None:

@@ -1,71 +1,45 @@
 """Read follow-up and its outcome from a file, and never guess their coding."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any
 
 import numpy as np
-from pydantic import ConfigDict
 
-from ..arrays import Flags
+from ..arrays import Flags, Floats
 from ..errors import InputError
-from ..patients.checking import REQUIRED, Remark, read_cells
-from ..patients.dates import DateOrder
-from ..patients.spelling import Cell, key, means_unknown, quoted
-from ..patients.table import Column, Table, count_cells, distinct_cells
-from .durations import Times, check_time_unit, read_between, read_duration
-from .event_coding import FLAGS, Meaning, doubts, tally, told_meanings
+from ..patients.checking import Remark, read_cells, rows_without
+from ..patients.dates import as_date, read_dates, today
+from ..patients.spelling import Cell, key, quoted
+from ..patients.table import Column, Table, distinct_cells
+from . import two_times
+from .coding import Coding
+from .durations import Times, check_time_unit, read_duration, read_since, unit_in_name
+from .event_coding import FLAGS, Meaning, doubts
+from .follow_up_columns import (
+    COMPETING,
+    END_NAMES,
+    EVENT_NAMES,
+    START_NAMES,
+    TIME_NAMES,
+    Columns,
+    find_columns,
+    first_named,
+    uses_dates,
+)
 from .outcomes import Outcomes
+from .status import Status, implied_status, read_status
 
-_TIME_STEMS = ("time", "survival", "survival_time", "follow_up", "followup", "os", "os_time")
-TIME_NAMES = [
-    *(f"{stem}_{unit}" for unit in ("months", "days", "weeks", "years") for stem in _TIME_STEMS),
-    *("time", "survival_time", "follow_up", "followup", "os_time", "duration"),
-]
-EVENT_NAMES = ["event", "status", "vital_status", "os_status", "dead", "died", "death"]
-START_NAMES = ["start_date", "diagnosis_date"]
-END_NAMES = ["end_date", "last_contact_date"]
+__all__ = [
+    "COMPETING", "END_NAMES", "EVENT_NAMES", "START_NAMES", "TIME_NAMES",
+    "Coding", "FollowUp", "first_named", "read_follow_up", "uses_dates",
+]  # fmt: skip
 DEATH_DATE_NAMES = ["death_date", "date_of_death"]
-COMPETING = "competing_event"
-
-
-@dataclass(frozen=True)
-class Coding:
-    """What the user has said about the outcome columns."""
-
-    # In a saved mapping, a misspelt field must not be passed over.
-    __pydantic_config__: ClassVar[ConfigDict] = ConfigDict(extra="forbid")
-
-    time_column: str | None = None
-    time_unit: str | None = None
-    event_column: str | None = None
-    event_values: tuple[str, ...] = ()
-    # Something that rules the event out, such as death before breast cancer.
-    competing_values: tuple[str, ...] = ()
-    # By default all the others. If these are listed too, a value that is in no list is refused.
-    censored_values: tuple[str, ...] | None = None
-    # Codes for "not known", which reject their rows.
-    unknown_values: tuple[str, ...] = ()
-    # Two dates, in place of a duration.
-    start_column: str | None = None
-    end_column: str | None = None
-    # Takes the place of the end date for patients with the event, where it is filled in.
-    event_date_column: str | None = None
-    date_order: DateOrder | None = None
-
-    @property
-    def told(self) -> dict[Meaning, tuple[str, ...]]:
-        return {
-            "event": self.event_values,
-            "competing": self.competing_values,
-            "censored": self.censored_values or (),
-            "unknown": self.unknown_values,
-        }
-
-    @property
-    def columns(self) -> list[str]:
-        dates = (self.start_column, self.end_column, self.event_date_column)
-        return [name for name in (self.time_column, *dates, self.event_column) if name]
+_CLOSING = "the closing date"
+_MEANINGS: dict[Meaning, str] = {
+    "event": "the event",
+    "competing": "competing",
+    "censored": "censored",
+}
 
 
 @dataclass(frozen=True)
@@ -74,29 +48,47 @@ class FollowUp:
 
     outcomes: Outcomes
     problems: list[Remark]
-    # With two dates, the later one.
-    time_column: str
-    event_column: str
-    unit: str
-    # The cells that count as the event.
-    event_values: list[str]
+    status: Status
+    # Whose status is known, and not contradicted by their dates.
+    has_status: Flags
     # These rows have no event in `outcomes`.
     competing: Flags
-    # Every column that was read.
-    columns: tuple[str, ...]
+    # What each column that was read is for.
+    roles: dict[str, str]
+    # The column that ends follow-up for most.
+    time_column: str
+    # None for dates.
+    unit: str | None
     # How the time was read, to complete "Follow-up is ...".
     reading: str
+    # What may make the figures wrong.
     cautions: list[str]
+
+    @property
+    def event_column(self) -> str:
+        return self.status.name
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.roles)
 
     def describe(self, rows: Flags) -> str:
         """How these rows were understood, for the user to check."""
-        return " ".join([self.counts(rows), *self.cautions])
+        if not rows.any():
+            return "No row has usable follow-up."
+        codes = [
+            f"{_either(values)} as {name}"
+            for meaning, name in _MEANINGS.items()
+            if meaning != "event" and (values := self.status.counted_as(meaning, rows))
+        ]
+        return self.counts(rows) + (f" It counts {', and '.join(codes)}." if codes else "")
 
     def counts(self, rows: Flags) -> str:
         time, events = self.outcomes.time[rows], self.outcomes.event[rows].sum()
         if not len(time):
             return "No row has usable follow-up."
-        coded = f" ({self.event_column} is {' or '.join(self.event_values)})" if events else ""
+        values = self.status.counted_as("event", rows)
+        coded = f" ({self.event_column} is {_either(values)})" if events else ""
         competing = self.competing[rows].sum()
         rivals = f" and {competing:,} with a competing event" if competing else ""
         return (
@@ -105,106 +97,161 @@ class FollowUp:
             f"{time.max():.1f}."
         )
 
+    def summary(self) -> dict[str, Any]:
+        """For `--json`. Each of the outcome's values has its number of rows."""
+        meanings: list[Meaning] = [*_MEANINGS, "unknown"]
+        return {
+            "columns": self.roles,
+            "unit": self.unit or "dates",
+            "reading": self.reading,
+            "values": {meaning: self.status.counted_as(meaning) for meaning in meanings},
+        }
+
+
+def _either(values: dict[str, int]) -> str:
+    return " or ".join(map(quoted, list(values)[:8])) + (" or others" if len(values) > 8 else "")
+
 
 def read_follow_up(table: Table, coding: Coding) -> FollowUp:
-    by_dates = uses_dates(table, coding)
-    duration = None if by_dates else _read_duration(table, coding)
-    name, column = _column(table, coding.event_column, EVENT_NAMES, "outcome", "--outcome")
-    meaning, causes = _read_meanings(name, column, table, coding)
-    event, competing = meaning == "event", meaning == "competing"
-    times = duration or _read_dates(table, coding, event)
-    problems = [*times.problems, *Remark.of_causes(name, causes)]
-    used = (*times.columns, name)
-    if name != COMPETING and (flags := table.find(COMPETING)) is not None:
+    columns = find_columns(table, coding)
+    times, unit = _read_times(table, coding, columns)
+    end, own = times[columns.end or _CLOSING], times.get(columns.own or columns.death or "")
+    own = None if own is end else own
+    if columns.status:
+        status = read_status(columns.status, _cells(table, columns.status), table, coding)
+    else:
+        assert own is not None
+        status = implied_status(own)
+    problems = Remark.of_causes(status.name, status.causes)
+    cautions = doubts(status.name, status.counted_as("event"), status.counted_as("censored"))
+    at_own = np.zeros(len(table), dtype=bool)
+    if own and columns.death and columns.status:
+        own, found = _unnamed_death(status, end, own, coding, columns)
+        cautions += found
+    if own:
+        joined = two_times.join(status, end, own)
+        at_own, problems = joined.at_own, problems + joined.problems
+        cautions += joined.cautions
+    months = np.where(at_own, (own or end).months, end.months)
+    has_status = rows_without(problems, len(table))
+    problems = [*_time_problems(times, columns, end, own, at_own), *problems]
+    event, competing = status.means("event"), status.means("competing")
+    roles = _roles(columns, own, status)
+    if status.name != COMPETING and (flags := table.find(COMPETING)) is not None:
         flagged, causes = read_cells(*distinct_cells(flags), _read_flag)
         problems += Remark.of_causes(COMPETING, causes)
-        competing, used = competing | ((flagged == 1) & ~event), (*used, COMPETING)
-    counted = sorted({quoted(cell) for cell in distinct_cells(column[event])[0]})
-    return FollowUp(
-        Outcomes(times.months, event),
-        problems,
-        times.columns[0],
-        name,
-        times.unit,
-        counted,
-        competing,
-        used,
-        times.reading,
-        doubts(name, column[event], column[meaning == "censored"]),
-    )
-
-
-def first_named(table: Table, names: Sequence[str]) -> str | None:
-    return next((name for name in names if key(name) in table.keys), None)
-
-
-def uses_dates(table: Table, coding: Coding) -> bool:
-    if coding.start_column or coding.end_column or coding.event_date_column:
-        if coding.time_column or coding.time_unit:
-            raise InputError("follow-up: give a duration and its unit, or two dates, not both.")
-        return True
-    has_duration = coding.time_column or coding.time_unit or first_named(table, TIME_NAMES)
-    return not has_duration and bool(first_named(table, END_NAMES))
-
-
-def _column(
-    table: Table, chosen: str | None, usual: list[str], role: str, option: str
-) -> tuple[str, Column]:
-    for name in [chosen] if chosen else usual:
-        if (column := table.find(name)) is not None:
-            return key(name), column
-    found = ", ".join(map(quoted, table.names[:30]))
-    raise InputError(
-        f"{chosen or usual[0]}: the {role} column is missing. Say which it is ({option}). "
-        f"Found: {found}."
-    )
-
-
-def _read_duration(table: Table, coding: Coding) -> Times:
-    name, column = _column(table, coding.time_column, TIME_NAMES, "follow-up", "--time")
-    return read_duration(name, column, check_time_unit(name, coding.time_unit), table)
-
-
-def _read_dates(table: Table, coding: Coding, event: Flags) -> Times:
-    start, starts = _column(table, coding.start_column, START_NAMES, "first date's", "--from-date")
-    end, ends = _column(table, coding.end_column, END_NAMES, "last date's", "--to-date")
-    if start == end:
-        raise InputError(f"{start}: follow-up needs two different columns of dates.")
-    columns = {start: starts, end: ends}
-    if coding.event_date_column:
-        columns.update([_column(table, coding.event_date_column, [], "date", "--event-date")])
-    elif not coding.end_column and (death := first_named(table, DEATH_DATE_NAMES)):
-        raise InputError(
-            f"{death}: say whether this date ends follow-up for patients with the event "
-            f"(--event-date), or {end} does for everyone (--to-date)."
+        competing, roles = competing | ((flagged == 1) & ~event), roles | {COMPETING: "competing"}
+    if coding.closing_date:
+        in_time = ~(months > end.months)
+        months, event, competing = (
+            np.minimum(months, end.months),
+            event & in_time,
+            competing & in_time,
         )
-    return read_between(columns, key(coding.event_date_column or end), event, coding.date_order)
+    return FollowUp(
+        Outcomes(months, event),
+        problems,
+        status,
+        has_status,
+        competing,
+        roles,
+        columns.end or (own or status).name,
+        unit,
+        _reading(columns, coding, own, unit),
+        cautions + _too_long(end.name, months, unit),
+    )
+
+
+def _cells(table: Table, name: str) -> Column:
+    column = table.find(name)
+    assert column is not None
+    return column
+
+
+def _read_times(table: Table, coding: Coding, of: Columns) -> tuple[dict[str, Times], str | None]:
+    """Each column of times, and the unit of a duration."""
+    names = [name for name in dict.fromkeys([of.start, of.end, of.own or of.death]) if name]
+    columns = {name: _cells(table, name) for name in names}
+    if of.start:
+        if coding.closing_date:
+            columns[_CLOSING] = np.full(len(table), _closing_date(coding), dtype=object)
+        return read_since(of.start, columns, coding.date_order), None
+    unit = check_time_unit(names[0], coding.time_unit)
+    return {
+        name: read_duration(
+            name,
+            column,
+            unit_in_name(name) or check_time_unit(name, coding.time_unit),
+            table,
+            coding.rounded_down and (unit_in_name(name) or unit) == unit,
+        )
+        for name, column in columns.items()
+    }, unit
+
+
+def _closing_date(coding: Coding) -> str:
+    said = coding.closing_date or ""
+    (day,), (cause,) = read_dates("closing_date", np.array([said], dtype=object), coding.date_order)
+    if not day <= today():
+        raise InputError(f"closing_date: {cause or f'{quoted(said)} is not a date in the past'}.")
+    return str(as_date(day))
+
+
+def _unnamed_death(
+    status: Status, end: Times, death: Times, coding: Coding, columns: Columns
+) -> tuple[Times | None, list[str]]:
+    """A time of death is read unasked only where the other time is plainly the last contact."""
+    option = "--event-date" if columns.start else "--event-time"
+    is_needed = (
+        not coding.end_column if columns.start else two_times.ends_at_last_contact(end, death)
+    )
+    if not two_times.is_time_of_event(death, status):
+        if is_needed:
+            raise InputError(
+                f"{death.name}: say whether this ends follow-up for patients with the event "
+                f"({option} {death.name}), or {end.name} does for everyone ({option} {end.name})."
+            )
+        return None, []
+    return (death, []) if is_needed else (None, two_times.passed_over(status, end, death, option))
+
+
+def _time_problems(
+    times: dict[str, Times], columns: Columns, end: Times, own: Times | None, at_own: Flags
+) -> list[Remark]:
+    """Only a cell that is used can reject its row."""
+    used = [(times[columns.start], np.ones_like(at_own))] if columns.start else []
+    used += [(end, ~at_own), *([(own, at_own)] if own else [])]
+    return [
+        problem
+        for each, rows in used
+        for problem in Remark.of_causes(each.name, np.where(rows, each.causes, ""))
+    ]
+
+
+def _roles(columns: Columns, own: Times | None, status: Status) -> dict[str, str]:
+    roles = {columns.start: "start", columns.end: "end", status.name: "outcome"}
+    roles |= {own.name: "time of the event"} if own else {}
+    return {name: role for name, role in roles.items() if name}
+
+
+def _reading(columns: Columns, coding: Coding, own: Times | None, unit: str | None) -> str:
+    end = columns.end or coding.closing_date
+    if columns.start:
+        return f"from {columns.start} to {f'{own.name}, or else ' if own else ''}{end}"
+    text = f"{end}, read in {unit}"
+    if own:
+        text = f"{own.name}, read in {unit_in_name(own.name) or unit}, or else {text}"
+    return text + (" that were rounded down" if coding.rounded_down else "")
+
+
+def _too_long(name: str, months: Floats, unit: str | None) -> list[str]:
+    known = months[~np.isnan(months)]
+    if unit and len(known) and (years := np.median(known) / 12) > 25:
+        return [f"Check the unit of {name}: in {unit}, half are followed for {years:.0f} years."]
+    return []
 
 
 def _read_flag(cell: Cell) -> float:
     if key(cell) not in FLAGS:
         raise ValueError(f"{quoted(cell)} is not 0 or 1")
     return float(FLAGS[key(cell)] == "event")
-
-
-def _read_meanings(
-    name: str, column: Column, table: Table, coding: Coding
-) -> tuple[Column, Column]:
-    """Each row's meaning, and the cause of its rejection."""
-    (cells, places), counts = distinct_cells(column), count_cells(column)
-    meanings = told_meanings(name, counts, coding.told, is_whole=coding.censored_values is not None)
-    read, causes = np.full((2, len(cells)), "", dtype=object)
-    for place, cell in enumerate(cells):
-        if means_unknown(cell):
-            causes[place] = REQUIRED
-        elif key(cell) in meanings:
-            read[place] = meanings[key(cell)]
-            if read[place] == "unknown":
-                causes[place] = f"{quoted(cell)} means that the outcome is not known"
-        else:
-            raise InputError(
-                f"{name}: it is unclear what {quoted(cell)} means, first in row "
-                f"{table.row_numbers[np.argmax(places == place)]}. The column has {tally(counts)}. "
-                "Say which value is the event (--event-value)."
-            )
-    return read[places], causes[places]

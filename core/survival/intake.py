@@ -19,7 +19,9 @@ from ..patients.table import Table
 from . import column_checks as checks
 from .cohort import Cohort
 from .competing import kept_at_risk
-from .follow_up import Coding, read_follow_up
+from .follow_up import Coding, FollowUp, read_follow_up
+from .leaks import find_leaks
+from .losses import check_losses
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,13 @@ class Account:
     left_out: dict[str, str]
     # How the file was understood, for the user to check.
     notes: list[str]
+    # What may make the model wrong.
+    warnings: list[str]
+    # What is learned from.
+    inputs: list[Input]
+    patients: int
+    # None for a tool that learns scores.
+    follow_up: FollowUp | None
 
 
 @dataclass(frozen=True)
@@ -48,24 +57,30 @@ class Intake(Account):
     cohort: Cohort
 
 
+@dataclass(frozen=True)
+class Chosen:
+    inputs: list[Input]
+    # Each other column, and why it is left out.
+    left_out: dict[str, str]
+    warnings: list[str]
+
+
 def take_in(table: Table, known: Sequence[Input], coding: Coding, said: ColumnChoices) -> Intake:
     """`known` inputs keep their definitions where the file has them; the others are inferred."""
     check_named_columns(table, said)
     follow_up = read_follow_up(table, coding)
-    problems = [*follow_up.problems, *check_one_row_per_patient(table)]
+    repeats = check_one_row_per_patient(table)
+    problems, counted = [*follow_up.problems, *repeats], rows_without(repeats, len(table))
     usable = rows_without(problems, len(table))
-    checks.check_enough_events(follow_up.outcomes.take(usable))
+    check_losses(follow_up, problems, counted, table.row_numbers)
+    followed = follow_up.outcomes.take(usable)
+    checks.check_enough_events(followed)
     table, codes = without_node_codes(table)
     notes = [f"{found.name}: {found.texts[0]} ({len(found.rows):,} rows)." for found in codes]
+    leaks = partial(find_leaks, followed)
+    chosen = choose_columns(table, known, follow_up.columns, said, usable, leaks)
 
-    followed = follow_up.outcomes.take(usable)
-    leaks = [
-        partial(checks.check_restates_event, followed),
-        partial(checks.check_restates_time, followed),
-    ]
-    fields, left_out = choose_columns(table, known, follow_up.columns, said, usable, leaks)
-
-    checked = check(fields, table)
+    checked = check(chosen.inputs, table)
     problems += checked.problems
     accepted = rows_without(problems, len(table))
     outcomes = follow_up.outcomes.take(accepted)
@@ -75,16 +90,21 @@ def take_in(table: Table, known: Sequence[Input], coding: Coding, said: ColumnCh
             f"{worst.name}: {len(worst.rows):,} rows are rejected, leaving too few to train on. "
             f"In row {table.row_numbers[worst.rows[0]]}, {worst.texts[0]}."
         )
+    lost = check_losses(follow_up, problems, counted, table.row_numbers)
     if (competing := follow_up.competing[accepted]).any():
         outcomes = kept_at_risk(outcomes, competing)
         notes.append("The risk that is learned allows for the competing event.")
-    cohort = Cohort(*as_accepted(fields, checked.patients, accepted), outcomes)
+    cohort = Cohort(*as_accepted(chosen.inputs, checked.patients, accepted), outcomes)
     return Intake(
-        accepted,
-        problems,
-        left_out,
-        [follow_up.describe(accepted), *notes],
-        cohort,
+        accepted=accepted,
+        problems=problems,
+        left_out=chosen.left_out,
+        notes=[follow_up.describe(accepted), *notes],
+        warnings=[*follow_up.cautions, *lost, *chosen.warnings],
+        inputs=cohort.inputs,
+        patients=len(cohort),
+        follow_up=follow_up,
+        cohort=cohort,
     )
 
 
@@ -102,27 +122,36 @@ def choose_columns(
     outcomes: Sequence[str],
     said: ColumnChoices,
     usable: Flags,
-    leaks: Sequence[checks.Check],
-) -> tuple[list[Input], dict[str, str]]:
+    find: checks.LeakFinder,
+) -> Chosen:
     """The inputs to learn from, and why each other column is left out."""
-    fields: list[Input] = []
-    left_out: dict[str, str] = {}
-    patterns: dict[bytes, str] = {}
-    for field, is_known in _definitions(table, known, outcomes, said, left_out):
+    usual: list[checks.Candidate] = []
+    others: list[checks.Candidate] = []
+    for field, is_known in _definitions(table, known, outcomes, said):
         values = check([field], table).patients[field.name][usable]
-        column = checks.Candidate(field, values)
-        trusted = is_known or key(field.name) in map(key, said.keep)
-        tests = checks.NECESSITIES if trusted else checks.judgements(leaks) + checks.NECESSITIES
-        reason = next(filter(None, (test(column) for test in tests)), None)
-        if reason := reason or checks.check_repeats(column, patterns):
-            left_out[field.name] = reason
+        (usual if is_known else others).append(checks.Candidate(field, values))
+    # An ignored endpoint still shows which other columns tell of it.
+    leaks = find(usual, others)
+    left_out = dict.fromkeys(map(key, said.ignore), "it was to be ignored")
+    trusted = {*(column.name for column in usual), *map(key, said.keep)}
+    fields: list[Input] = []
+    patterns: dict[bytes, str] = {}
+    for column in (each for each in (*usual, *others) if each.name not in left_out):
+        reason = None if column.name in trusted else checks.check_suspect(column, leaks)
+        if reason := reason or checks.check_useless(column, patterns):
+            left_out[column.name] = reason
         else:
-            patterns[checks.pattern(column)] = field.name
-            fields.append(field)
+            patterns[checks.pattern(column)] = column.name
+            fields.append(column.field)
     if not fields:
         reasons = "; ".join(f"{name}: {why}" for name, why in left_out.items())
         raise InputError(f"No column is left to predict from. {reasons}")
-    return fields, left_out
+    warnings = [
+        f"Check {name}: {doubt}. If it is known only later, leave it out (--ignore)."
+        for name, doubt in leaks.doubts.items()
+        if name not in left_out and name not in trusted
+    ]
+    return Chosen(fields, left_out, warnings)
 
 
 def as_accepted(
@@ -141,20 +170,23 @@ def _definitions(
     known: Sequence[Input],
     outcomes: Sequence[str],
     said: ColumnChoices,
-    left_out: dict[str, str],
 ) -> Iterator[tuple[Input, bool]]:
     """Known inputs first. Gaps are allowed in every one."""
-    left_out.update(dict.fromkeys(map(key, said.ignore), "it was to be ignored"))
-    categories = set(map(key, said.categories))
-    used = {*outcomes, *left_out}
+    categories, ignored, used = (
+        set(map(key, said.categories)),
+        set(map(key, said.ignore)),
+        {*outcomes},
+    )
     for field in known:
         names = set(map(key, column_names(field))) & set(table.keys)
-        if names and not names & (used | categories):
+        if names and not names & (used | categories | ignored):
             field = field.model_copy(update={"optional": True})
             # A column of this name may hold something else, such as age bands or hospital sites.
             if check([field], table).accepted.mean() >= 0.8:
                 used |= names
                 yield field, True
+    # Ignoring a name is one way to deal with two columns that share it.
+    used |= {name for name in ignored if table.keys.count(name) > 1}
     for name in dict.fromkeys(table.keys):
         if name not in used and (column := table.find(name)) is not None:
             field = infer_input(name, column, table, name in categories)

@@ -1,6 +1,6 @@
 """What became of a file's patients, for checking a model against."""
 
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,12 +9,12 @@ from ..arrays import Flags, Integers
 from ..errors import InputError
 from ..patients.checking import Remark, rows_without
 from ..patients.table import Table
+from ..survival.event_coding import speaks_of_death
 from ..survival.follow_up import Coding, FollowUp, read_follow_up
 from ..survival.intake import check_one_row_per_patient
 from ..survival.outcomes import Outcomes
 from .layout import Layout
 
-_DEATH = re.compile("dead|died|death|deceased|vital", re.IGNORECASE)
 _NO_DEATHS = (
     "The file records no deaths before {event}. If those who died were counted as lost to "
     "follow-up, the observed risk is too high, most of all at older ages. Mark them as having "
@@ -40,6 +40,10 @@ class Followed:
     arm_labels: tuple[str, ...] = ()
     # What may make the figures wrong.
     warnings: tuple[str, ...] = ()
+    # As the file gives it. None for a model of scores.
+    follow_up: FollowUp | None = None
+    # Among the `problems`: rows whose patient was met before, which are no loss.
+    repeats: Sequence[Remark] = ()
 
 
 def follow_rows(
@@ -50,9 +54,10 @@ def follow_rows(
     `may_compete` is for a model that was trained with a competing event, though its tool has none.
     """
     follow_up = read_follow_up(table, coding)
-    problems = [*follow_up.problems, *check_one_row_per_patient(table)]
+    repeats = check_one_row_per_patient(table)
+    problems = [*follow_up.problems, *repeats]
     outcomes, notes = follow_up.outcomes, [follow_up.describe(rows_without(problems, len(table)))]
-    event, warnings = layout.event.lower(), []
+    event, warnings = layout.event.lower(), list(follow_up.cautions)
     if layout.competing:
         _check_event_is_not_death(follow_up, coding, event)
         warnings += [] if follow_up.competing.any() else [_NO_DEATHS.format(event=event)]
@@ -63,7 +68,9 @@ def follow_rows(
     nobody = np.zeros(len(table), dtype=bool)
     rows = np.arange(len(table))
     arm = nobody.astype(np.intp)
-    return Followed(table, rows, outcomes, problems, nobody, notes, arm, warnings=tuple(warnings))
+    return Followed(
+        table, rows, outcomes, problems, nobody, notes, arm, (), tuple(warnings), follow_up, repeats
+    )
 
 
 def check_nothing_competes(follow_up: FollowUp) -> None:
@@ -76,8 +83,10 @@ def check_nothing_competes(follow_up: FollowUp) -> None:
 
 def _check_event_is_not_death(follow_up: FollowUp, coding: Coding, event: str) -> None:
     """Elsewhere "dead" plainly means the event. Here it would pass for the disease."""
-    named = [] if coding.event_column else [follow_up.event_column]
-    if not coding.event_values and _DEATH.search(" ".join([*named, *follow_up.event_values])):
+    values = follow_up.status.counted_as("event")
+    is_chosen = coding.event_column or coding.event_date_column or coding.event_time_column
+    is_death = any(map(speaks_of_death, values)) if is_chosen else follow_up.status.event_is_death
+    if is_death and not coding.event_values:
         raise InputError(
             f"{follow_up.event_column}: this records deaths, but the event here is {event}. "
             f"Say which value is {event} (--event-value) and which is death before it "

@@ -8,9 +8,11 @@ from typing import Any
 
 from ..models.card import Card
 from ..models.validation import flat
+from ..patients.inputs import ChoiceInput, Input
+from ..patients.spelling import quoted
 from ..patients.table import Table
 from ..store.location import home
-from ..survival.intake import Account
+from ..survival.intake import Account, Intake
 from ..tools.tool import find_tool
 from ..tools.training import Request, Trained
 from .files.bring import Brought
@@ -67,19 +69,41 @@ def rejections(table: Table, account: Account) -> tuple[list[int], list[str]]:
 def summary(table: Table, trained: Trained) -> Mapping[str, Any]:
     """The figures of `--json`, all from patients that the model had not seen."""
     card, intake = trained.card, trained.intake
-    rows, reasons = rejections(table, intake)
     return {
         "model": card.name,
         "basis": card.basis,
+        **account_summary(table, intake),
         **(_score_figures(card) if card.outcomes else _survival_figures(card)),
-        "rejected": len(rows),
         "inputs": [field.name for field in card.inputs if field.name not in card.auxiliary],
-        "left_out": intake.left_out,
-        "notes": intake.notes,
-        "warnings": card.notices,
-        "rejected_rows": dict(zip(rows, reasons, strict=True)),
+        "warnings": [*intake.warnings, *card.notices],
         "studies": [study.model_dump(exclude={"chart"}) for study in card.studies],
     }
+
+
+def account_summary(table: Table, account: Account) -> dict[str, Any]:
+    """What `--check --json` prints."""
+    rows, reasons = rejections(table, account)
+    events = (
+        {"events": int(account.cohort.outcomes.event.sum())} if isinstance(account, Intake) else {}
+    )
+    return {
+        "patients": account.patients,
+        **events,
+        "rejected": len(rows),
+        "inputs": [field.name for field in account.inputs],
+        "read_as": {field.name: read_as(field) for field in account.inputs},
+        "left_out": account.left_out,
+        "follow_up": account.follow_up.summary() if account.follow_up else None,
+        "notes": account.notes,
+        "warnings": account.warnings,
+        "rejected_rows": dict(zip(rows, reasons, strict=True)),
+    }
+
+
+def read_as(field: Input) -> str:
+    if isinstance(field, ChoiceInput):
+        return f"categories {', '.join(quoted(choice.value) for choice in field.choices)}"
+    return f"a number, in {field.unit}" if field.unit else "a number"
 
 
 def _survival_figures(card: Card) -> dict[str, Any]:

@@ -55,10 +55,17 @@ def test_a_date_of_death_is_not_passed_over():
         "death_date": ["2020-01-21", "2020-01-06", ""],
         "event": [1, 1, 0],
     }
+    for coding in (Coding(), Coding(event_date_column="death_date")):
+        found = read(coding, **columns)
+        assert found.outcomes.time * 30.4375 == pytest.approx([20, 5, 30]) and not found.problems
+    told = read(
+        Coding(end_column="last_contact_date"),
+        **columns | {"death_date": ["2021-01-01"] * 2 + [""]},
+    )
+    assert told.outcomes.time[0] * 30.4375 == pytest.approx(10)
+    assert "death_date is not read" in told.cautions[0]
     with pytest.raises(InputError, match="death_date: say whether"):
-        read(**columns)
-    found = read(Coding(event_date_column="death_date"), **columns)
-    assert found.outcomes.time * 30.4375 == pytest.approx([20, 5, 30]) and not found.problems
+        read(**columns | {"event": [0, 0, 1]})
 
 
 @pytest.mark.parametrize(
@@ -81,7 +88,7 @@ def test_a_coding_that_could_be_misread_is_refused(name, values, coding):
 def test_one_for_death_and_two_for_life_is_obeyed_but_questioned():
     found = read(Coding(event_values=("1",)), time_months=[1, 2], status=[1, 2])
     assert found.outcomes.event.tolist() == [True, False]
-    assert "usually have 1 for alive" in found.describe(np.ones(2, dtype=bool))
+    assert "usually have 1 for alive" in found.cautions[0]
 
 
 def test_a_competing_event_comes_from_a_value_or_a_column():

@@ -59,7 +59,7 @@ def test_one_is_not_assumed_to_be_the_event_in_a_column_called_alive(frame):
 
 def test_naming_one_word_for_death_does_not_censor_another(frame):
     status = np.resize(["Dead", "Alive", "Deceased", "Lost"], 400)
-    with pytest.raises(InputError, match="'Deceased' would count as censored"):
+    with pytest.raises(InputError, match="'Deceased' speaks of death too"):
         intake(frame.assign(event=status), event_values=("Dead",))
     result = intake(frame.assign(event=status), event_values=("Dead", "deceased"))
     assert result.cohort.outcomes.event.sum() == 200

@@ -44,5 +44,7 @@ def admit(request: Request) -> Intake:
         cohort=cohort.only(features),
         accepted=accepted,
         problems=intake.problems + problems,
-        notes=[*intake.notes, *followed.warnings],
+        warnings=list(dict.fromkeys([*intake.warnings, *followed.warnings])),
+        inputs=features,
+        patients=len(cohort),
     )

@@ -17,6 +17,7 @@ from ...patients.table import Table
 from ...survival.cohort import Cohort
 from ...survival.follow_up import Coding, FollowUp, read_follow_up, uses_dates
 from ...survival.intake import Intake, take_in
+from ...survival.losses import check_losses
 from ...survival.outcomes import Outcomes
 from ..training import Request
 from .derive import one_row_each, read_repeated
@@ -109,6 +110,8 @@ def take_in_visits(
         cause = next((f" {p.name}: {p.texts[0]}." for p in problems if len(p.rows)), "")
         raise InputError(f"No usable man is followed beyond the landmark.{cause}")
 
+    lost = check_losses(found.follow_up, problems, ~early, flat.row_numbers)
+
     structural = tuple(name for name in _NOT_INPUTS if name in flat.keys)
     said = replace(request.columns, ignore=(*request.columns.ignore, *structural))
     table = flat.take(candidates)
@@ -128,10 +131,18 @@ def take_in_visits(
     )
     left_out = {name: why for name, why in intake.left_out.items() if name not in structural}
     notes = [*intake.notes, *_notes(histories, men, int((early & usable).sum()), list(repeated))]
-    return (
-        LandmarkCohort(cohort, list(repeated), histories.intensified[men]),
-        Intake(usable[given.of_row], _on_rows(given, problems), left_out, notes, cohort),
+    intake = Intake(
+        accepted=usable[given.of_row],
+        problems=_on_rows(given, problems),
+        left_out=left_out,
+        notes=notes,
+        warnings=list(dict.fromkeys([*lost, *found.follow_up.cautions, *intake.warnings])),
+        inputs=cohort.inputs,
+        patients=len(cohort),
+        follow_up=found.follow_up,
+        cohort=cohort,
     )
+    return LandmarkCohort(cohort, list(repeated), histories.intensified[men]), intake
 
 
 def _first_problems(

@@ -16,17 +16,16 @@ from ...patients.inputs import ChoiceInput, Input, NumberInput, Slider
 from ...patients.numbers import read_number
 from ...patients.spelling import key, quoted
 from ...survival import intake
-from ...survival.column_checks import Candidate, Check
 from ..rules import Derived
 from ..training import Request
 from .answers import with_scores
 from .epic import DOMAINS, ITEMS
 from .inputs import ANSWERS, CODING, KNOWN_INPUTS, SCORES, TREATMENT
+from .leaks import find_later_scores, restates_score
 
 FEWEST_SCORES = 100
 _EPIC_OUTCOMES = {domain.outcome.name: domain.outcome for domain in DOMAINS.values()}
 _MONTH = re.compile(r"_(\d+)m$")
-_LATER = re.compile(r"_[1-9]\d*m$|(^|_)(month|week|year)_?[1-9]\d*($|_)|_post$")
 
 
 @dataclass(frozen=True)
@@ -62,14 +61,15 @@ def take_in_scores(request: Request) -> tuple[Scored, intake.Account]:
     usable = rows_without(problems, len(table)) & followed
     _check_enough(names, scores[usable])
 
-    restates = partial(_check_restates_score, scores[usable])
-    leaks: list[Check] = [_check_named_later, restates]
     # Known inputs skip the checks, but a score made from the answers may be the outcome itself.
     made = check(SCORES, table).patients
-    distrusted = [f for f in SCORES if restates(Candidate(f, made[f.name][usable]))]
+    distrusted = [f for f in SCORES if restates_score(scores[usable], made[f.name][usable])]
     known = [f for f in KNOWN_INPUTS if f not in distrusted and (is_epic or f not in ANSWERS)]
+    baselines = [_baseline_names(name, options, names) for name in names]
+    leaks = partial(find_later_scores, scores[usable], baselines)
     taken = [*names, CODING.name]
-    inputs, left_out = intake.choose_columns(table, known, taken, request.columns, usable, leaks)
+    chosen = intake.choose_columns(table, known, taken, request.columns, usable, leaks)
+    inputs = chosen.inputs
     checked = check(inputs, table)
     problems += checked.problems
     accepted = rows_without(problems, len(table))
@@ -88,7 +88,9 @@ def take_in_scores(request: Request) -> tuple[Scored, intake.Account]:
     reads_epic = is_epic or any(name in _EPIC_OUTCOMES for name in names)
     reads_epic &= is_epic or not any(field.name in ITEMS for field in inputs)
     scored = Scored(inputs, patients, outcomes, scores, _treatment(inputs, options), reads_epic)
-    return scored, intake.Account(accepted, problems, left_out, notes)
+    return scored, intake.Account(
+        accepted, problems, chosen.left_out, notes, chosen.warnings, inputs, len(scores), None
+    )
 
 
 def _outcome_names(request: Request) -> list[str]:
@@ -149,22 +151,10 @@ def _check_enough(names: list[str], scores: Floats) -> None:
             raise InputError(f"{name}: nearly every patient has the same score.")
 
 
-def _check_named_later(column: Candidate) -> str | None:
-    later = _LATER.search(column.field.name)
-    return (
-        "its name says that it is from a later visit, so it would leak the outcome"
-        if later
-        else None
-    )
-
-
-def _check_restates_score(scores: Floats, column: Candidate) -> str | None:
-    for score in scores.T:
-        both = ~np.isnan(score + column.values)
-        pair = np.array([score[both], column.values[both]])
-        if both.sum() >= 30 and np.ptp(pair, axis=1).all() and abs(np.corrcoef(pair)[0, 1]) > 0.98:
-            return "it restates an outcome"
-    return None
+def _baseline_names(name: str, options: Mapping[str, Sequence[str]], names: list[str]) -> list[str]:
+    """What an outcome's score before treatment may be called, the likeliest first."""
+    said = _by_outcome(options, "baseline", names).get(name, "")
+    return [key(said), _MONTH.sub("", name), re.sub(r"(^|_)post(_|$)", r"\1pre\2", name)]
 
 
 def _describe(
@@ -179,7 +169,7 @@ def _describe(
     said = _by_outcome(options, "baseline", names).get(name)
     if said and key(said) not in numbers:
         raise InputError(f"--baseline: {quoted(said)} is not a usable column of numbers.")
-    guesses = [key(said or ""), _MONTH.sub("", name), re.sub(r"(^|_)post(_|$)", r"\1pre\2", name)]
+    guesses = _baseline_names(name, options, names)
     # Half a standard deviation is the usual stand-in for an important difference.
     usual = epic.important_difference if epic else float(f"{np.nanstd(scores) / 2:.2g}")
     mid = _number("mid", _by_outcome(options, "mid", names).get(name, str(usual)))

@@ -67,7 +67,8 @@ def _add_follow_up(followed: Followed, table: Table, coding: Coding) -> None:
     """A row that says nothing of follow-up leaves the stored one as it is."""
     follow_up = read.read_follow_up(table, coding)
     outcomes, flag = follow_up.outcomes, np.array(["0", "1"], dtype=object)
-    is_sent = _filled(table, follow_up.time_column) | _filled(table, follow_up.event_column)
+    ends = [name for name, role in follow_up.roles.items() if role not in ("start", "competing")]
+    is_sent = np.any([_filled(table, name) for name in ends], axis=0)
     columns = {
         TIME: np.array([f"{months:.10g}" for months in outcomes.time.tolist()], dtype=object),
         EVENT: flag[outcomes.event.astype(int)],
@@ -79,7 +80,7 @@ def _add_follow_up(followed: Followed, table: Table, coding: Coding) -> None:
     followed.columns |= columns
     followed.sources |= {*follow_up.columns, TIME, EVENT, COMPETING}
     followed.problems += [kept for each in follow_up.problems for kept in each.among(is_sent)]
-    followed.notes.append(f"Follow-up is {follow_up.reading}.")
+    followed.notes += [f"Follow-up is {follow_up.reading}.", *follow_up.cautions]
 
 
 def _filled(table: Table, name: str) -> Flags:

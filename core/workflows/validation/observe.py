@@ -14,13 +14,15 @@ from ...patients.checking import Remark, check, rows_without
 from ...patients.identity import given_ids
 from ...patients.spelling import key, quoted
 from ...patients.table import Column, Table
-from ...survival.follow_up import EVENT_NAMES, Coding, first_named
+from ...survival.event_coding import speaks_of_death
+from ...survival.follow_up import EVENT_NAMES, Coding, FollowUp, first_named
 from ...survival.intake import check_one_row_per_patient
+from ...survival.losses import check_losses
 from ...survival.outcomes import Outcomes
 from ...tools.followed import Followed
 from ..files.bring import Brought
 from ..predict import join_remarks
-from ..screening import rules_of, screen
+from ..screening import Screened, rules_of, screen
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Observed:
     # How the file was read, for the user to check.
     notes: list[str]
     warnings: tuple[str, ...]
+    follow_up: FollowUp | None
 
     def __len__(self) -> int:
         return len(self.usable)
@@ -95,8 +98,20 @@ def observe(model: Model, table: Table, coding: Coding) -> Observed:
         rejected_rows=table.row_numbers[rejected].tolist(),
         reasons=join_remarks(problems, len(scores))[followed.of_row[rejected]].tolist(),
         notes=followed.notes,
-        warnings=followed.warnings,
+        warnings=(*followed.warnings, *_check_losses(table, followed, screened)),
+        follow_up=followed.follow_up,
     )
+
+
+def _check_losses(table: Table, followed: Followed, screened: Screened) -> list[str]:
+    if followed.follow_up is None:
+        return []
+    counted = rows_without(followed.repeats, len(followed.arm)) & ~followed.left_out
+    for _, outside in screened.excluded:
+        counted &= ~outside
+    first_rows = table.row_numbers[np.unique(followed.of_row, return_index=True)[1]]
+    problems = [*followed.problems, *screened.problems]
+    return check_losses(followed.follow_up, problems, counted, first_rows)
 
 
 def _ids(table: Table, of_row: Integers) -> Column | None:
@@ -148,4 +163,12 @@ def _check_event_column(card: Card, brought: Brought) -> None:
         raise InputError(
             f"{learned}: {card.name} was fitted to this outcome, and the file also has {usual}. "
             "Say which is the event (--outcome)."
+        )
+    settings = card.recipe.settings
+    uncounted = list(filter(speaks_of_death, settings.get("censored_values") or ()))
+    if uncounted and not brought.coding.event_values:
+        raise InputError(
+            f"{card.name} was fitted with {quoted(uncounted[0])} as censored, so it does not count "
+            "every death. Say which values are the event (--event-value) and which are censored "
+            "(--censored-value)."
         )

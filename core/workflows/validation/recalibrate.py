@@ -50,7 +50,7 @@ class Recalibrated:
         """The figures of `--json`: those of `validate`, cross-fitted, and what was fitted."""
         assert self.card.recalibration is not None
         after, before = self.after.summary(), self.before.summary()
-        shared = ("notes", "rejected_rows")
+        shared = ("follow_up", "notes", "rejected_rows")
         return after | {
             "before": {name: value for name, value in before.items() if name not in shared},
             "after": {name: value for name, value in after.items() if name not in shared},

@@ -17,6 +17,8 @@ _ONLY_EVENTS = (
     "Every patient in the file had the event. If those who did not were left out, these figures "
     "are wrong: bring consecutive patients."
 )
+# A share of the events.
+_NOTICEABLE = 0.02
 _MEASURES = ("c_index", "antolini_c", "auc", "brier", "observed_over_expected", "slope")
 
 
@@ -38,7 +40,22 @@ class Validated:
     @property
     def warnings(self) -> list[str]:
         only_events = len(self.observed) >= FEWEST_PATIENTS and self.observed.outcomes.event.all()
-        return [*self.doubts, *self.observed.warnings, *[_ONLY_EVENTS] * bool(only_events)]
+        found = [*self.doubts, *self.observed.warnings, *[_ONLY_EVENTS] * bool(only_events)]
+        return [*found, *self._rounding()]
+
+    def _rounding(self) -> list[str]:
+        """Events in the month after the horizon count too, if their times were rounded down."""
+        outcomes, follow_up = self.observed.outcomes, self.observed.follow_up
+        at_the_end = int((outcomes.event & (outcomes.time == self.horizon)).sum())
+        if not follow_up or not follow_up.unit or (follow_up.outcomes.time % 1 > 0).any():
+            return []
+        if at_the_end < max(FEWEST_PATIENTS, _NOTICEABLE * self.events_by_horizon):
+            return []
+        return [
+            f"Follow-up is in whole {follow_up.unit}, and {at_the_end:,} events fall at exactly "
+            f"{self.horizon:g} months. If times were rounded down, as registries do, those came "
+            "later and the observed risk is too high: say so (--rounded-down)."
+        ]
 
     @property
     def counts(self) -> str:
@@ -84,6 +101,7 @@ class Validated:
             "patients": len(observed),
             "rejected": len(observed.rejected_rows),
             **(self._score_figures() if self.horizon is None else self._curve_figures()),
+            "follow_up": observed.follow_up.summary() if observed.follow_up else None,
             "notes": self.notes,
             "warnings": self.warnings,
             "rejected_rows": dict(zip(observed.rejected_rows, observed.reasons, strict=True)),

@@ -1,0 +1,124 @@
+"""Which of a file's columns hold follow-up and its outcome."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..errors import InputError
+from ..patients.spelling import key, quoted
+from ..patients.table import Table
+from .coding import Coding
+
+_TIME_STEMS = ("time", "survival", "survival_time", "follow_up", "followup", "os", "os_time")
+_UNITS = ("months", "days", "weeks", "years")
+TIME_NAMES = [
+    *(f"{stem}_{unit}" for unit in _UNITS for stem in _TIME_STEMS),
+    *("time", "survival_time", "follow_up", "followup", "os_time", "duration"),
+    *("days_to_last_follow_up", "days_to_last_followup", "last_contact_days_to"),
+]
+EVENT_NAMES = ["event", "status", "vital_status", "os_status", "dead", "died", "death"]
+START_NAMES = ["start_date", "diagnosis_date"]
+END_NAMES = ["end_date", "last_contact_date"]
+COMPETING = "competing_event"
+
+_UNIT = f"({'|'.join(_UNITS)})"
+_TIME_TO_DEATH = re.compile(rf"(.+_)?({_UNIT}_to_death|time_to_death_{_UNIT})|death_{_UNIT}(_to)?")
+_DATE_OF_DEATH = re.compile(r"(.+_)?(death_?(date|dt)|(date|dt)_?(of_?)?death)")
+_ROLE_WORDS = {*_UNITS, "time", "to", "status", "event"}
+# What is left of the usual names without those words. All of these stand for overall survival.
+_OVERALL = {"", "os", "vital", "survival", "follow_up", "followup", "dead", "died", "death"}
+
+
+@dataclass(frozen=True)
+class Columns:
+    """By their keys."""
+
+    # None for durations.
+    start: str | None
+    # Ends follow-up for everyone who has no time of the event. None with a closing date.
+    end: str | None
+    # The event's own time or date, where it is kept apart.
+    own: str | None
+    # None if only `own` says who had the event.
+    status: str | None
+    # A time or date of death that the user did not name.
+    death: str | None
+
+
+def find_columns(table: Table, coding: Coding) -> Columns:
+    start = end = None
+    if by_dates := uses_dates(table, coding):
+        start = _named(table, coding.start_column, START_NAMES, "first date's", "--from-date")
+        if coding.closing_date and coding.end_column:
+            raise InputError("follow-up: give a column of last dates or a closing date, not both.")
+        if not coding.closing_date:
+            end = _named(table, coding.end_column, END_NAMES, "last date's", "--to-date")
+        if start == end:
+            raise InputError(f"{start}: follow-up needs two different columns of dates.")
+    else:
+        end = _named(table, coding.time_column, TIME_NAMES, "follow-up", "--time")
+    said = coding.event_date_column or coding.event_time_column
+    option = "--event-date" if by_dates else "--event-time"
+    own = _named(table, said, [], "event's", option) if said else None
+    death = None if own else death_column(table, by_dates)
+    death = None if death == end else death
+    apart = None if own == end else own or death
+    chosen = key(coding.event_column or first_named(table, EVENT_NAMES) or "")
+    status = None
+    if not apart or chosen not in ("", apart):
+        status = _named(table, coding.event_column, EVENT_NAMES, "outcome", "--outcome")
+    if status and end and not by_dates:
+        _check_one_endpoint(table, coding, end, status)
+    return Columns(start, end, own, status, death)
+
+
+def first_named(table: Table, names: Sequence[str]) -> str | None:
+    return next((name for name in names if key(name) in table.keys), None)
+
+
+def death_column(table: Table, is_date: bool) -> str | None:
+    """The one column, if any, that is named as the date of death or as the time to it."""
+    found = list(filter((_DATE_OF_DEATH if is_date else _TIME_TO_DEATH).fullmatch, table.keys))
+    return found[0] if len(found) == 1 else None
+
+
+def is_last_contact(name: str) -> bool:
+    return "last" in key(name).split("_")
+
+
+def uses_dates(table: Table, coding: Coding) -> bool:
+    said_duration = coding.time_column or coding.time_unit or coding.event_time_column
+    if coding.start_column or coding.end_column or coding.event_date_column or coding.closing_date:
+        if said_duration or coding.rounded_down:
+            raise InputError("follow-up: give a duration and its unit, or two dates, not both.")
+        return True
+    has_duration = said_duration or first_named(table, TIME_NAMES)
+    return not has_duration and bool(first_named(table, END_NAMES))
+
+
+def _named(table: Table, chosen: str | None, usual: list[str], role: str, option: str) -> str:
+    if name := first_named(table, [chosen] if chosen else usual):
+        return key(name)
+    found = ", ".join(map(quoted, table.names[:30]))
+    raise InputError(
+        f"{chosen or usual[0]}: the {role} column is missing. Say which it is ({option}). "
+        f"Found: {found}."
+    )
+
+
+def endpoint_of(name: str) -> str:
+    """ "PFI.time" and "PFI" are both of `pfi`."""
+    return "_".join(word for word in key(name).split("_") if word not in _ROLE_WORDS)
+
+
+def _check_one_endpoint(table: Table, coding: Coding, time: str, status: str) -> None:
+    """The time to progression must not be paired with vital status, merely as that is usual."""
+    if bool(coding.time_column) == bool(coding.event_column) or status == "event":
+        return
+    said, usual = (time, status) if coding.time_column else (status, time)
+    partners = [n for n in table.keys if n != said and endpoint_of(n) == endpoint_of(said)]
+    if partners and usual not in partners and endpoint_of(said) not in _OVERALL:
+        raise InputError(
+            f"{said}: say whether it goes with {partners[0]} or with {usual} "
+            f"({'--outcome' if coding.time_column else '--time'})."
+        )

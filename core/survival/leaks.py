@@ -1,0 +1,259 @@
+"""Find the columns that are known only later, by how they behave beside the outcome."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags, Floats
+from ..models.summarise import FEWEST_PATIENTS
+from ..models.validation import Estimate
+from ..patients.inputs import NumberInput
+from ..patients.spelling import key
+from .column_checks import ENDPOINTS, Candidate, Leaks, check_useless
+from .discrimination import harrell_c
+from .durations import MONTHS_IN
+from .likelihood import PartialLikelihood
+from .outcomes import Outcomes, kaplan_meier
+
+# Fewer patients than this show no pattern.
+_SEVERAL = 2 * FEWEST_PATIENTS
+# Patterns are looked for in a sample with about this many events.
+_ENOUGH_EVENTS = 2_000
+# In the public cohorts, no true predictor alone has a C above 0.76, nor a category an AUC for
+# death above 0.75.
+_TOO_GOOD_C, _TOO_GOOD_AUC = 0.8, 0.78
+_STRONG_C, _STRONG_AUC = 0.65, 0.72
+# A C below this tells next to nothing.
+_BLIND_C = 0.56
+# The correlation with another endpoint's event. Stage's is about 0.3.
+_SAME_EVENT = 0.65
+
+
+def find_leaks(
+    outcomes: Outcomes, known: Sequence[Candidate], others: Sequence[Candidate]
+) -> Leaks:
+    """`known` are the tool's usual predictors, with which each of the `others` is compared."""
+    order = np.lexsort([outcomes.time, outcomes.event])
+    rows = order[:: max(outcomes.event.sum() // _ENOUGH_EVENTS, 1)]
+    outcomes = outcomes.take(rows)
+    known, others = ([Candidate(c.field, c.values[rows]) for c in cs] for cs in (known, others))
+    ages = [c for c in (*known, *others) if _is_number(c) and "age" in key(c.name).split("_")]
+    usual, leaks = _UsualPredictors(outcomes, known), Leaks()
+    endpoints: dict[str, list[Floats]] = {}
+    for column in others:
+        reason, events = _as_duration(outcomes, column, ages)
+        if ENDPOINTS.search(key(column.name)) and 2 <= len(values := np.unique(column.known)) <= 4:
+            events = [_flag(column.values == value, column.values) for value in values]
+        endpoints[column.name] = events
+        if (
+            reason := _restates_event(outcomes, column)
+            or _restates_time(outcomes, column)
+            or reason
+        ):
+            leaks.found[column.name] = reason
+    for column in others:
+        if column.name not in leaks.found and not check_useless(column, {}):
+            reason, doubt = _beats(usual, column)
+            if reason := _tells_of_endpoint(outcomes, column, endpoints) or reason:
+                leaks.found[column.name] = reason
+            elif doubt:
+                leaks.doubts[column.name] = doubt
+    return leaks
+
+
+def _is_number(column: Candidate) -> bool:
+    return isinstance(column.field, NumberInput) and len(np.unique(column.known)) > FEWEST_PATIENTS
+
+
+def _flag(rows: Flags, values: Floats) -> Floats:
+    return np.where(np.isnan(values), np.nan, rows)
+
+
+def _restates_event(outcomes: Outcomes, column: Candidate) -> str | None:
+    """As a cause of death does: values found only with the event hold many of the events."""
+    event = outcomes.event
+    only_with_event = np.zeros(len(event), dtype=bool)
+    for rows in column.levels():
+        deaths = event[rows].sum()
+        if deaths >= 0.99 * rows.sum() and event.mean() ** deaths < 1e-3:
+            only_with_event |= rows
+    deaths = event[only_with_event].sum()
+    if deaths >= 0.4 * event.sum() and event.mean() ** deaths < 1e-9:
+        return "it restates the outcome: some of its values are found only with the event"
+    return None
+
+
+def _restates_time(outcomes: Outcomes, column: Candidate) -> str | None:
+    """As "alive at one year" does, or follow-up in another unit."""
+    message = "it restates the length of follow-up"
+    time, dying = outcomes.time, ~np.isnan(column.values) & outcomes.event
+    ranks = pd.DataFrame({"value": column.values[dying], "time": time[dying]}).rank()
+    if dying.sum() >= _SEVERAL and abs(ranks.corr().iloc[0, 1]) > 0.95:
+        return message
+    for rows in column.levels():
+        sides = time[rows & dying], time[~rows & dying]
+        if min(map(len, sides)) >= FEWEST_PATIENTS:
+            inside, outside = (np.quantile(side, [0.01, 0.99]) for side in sides)
+            if inside[1] < outside[0] or outside[1] < inside[0]:
+                return message
+    return None
+
+
+def _as_duration(
+    outcomes: Outcomes, column: Candidate, ages: Sequence[Candidate]
+) -> tuple[str | None, list[Floats]]:
+    """Why it is the time to another endpoint, if it is, and who reached that endpoint."""
+    if not _is_number(column):
+        return None, []
+    time, filled = outcomes.time, ~np.isnan(column.values)
+    # Each patient beside another's follow-up shows what chance alone would give.
+    shuffled = np.random.default_rng(0).permutation(time)
+    readings = list(_as_months(column, ages, time))
+    for months, slack in readings:
+        equal, by_chance = (np.abs(months - each) <= slack for each in (time, shuffled))
+        for rows in (filled, filled & ~outcomes.event):
+            if (
+                equal[rows].sum() >= _SEVERAL
+                and equal[rows].mean() >= 0.25 + 2 * by_chance[rows].mean()
+            ):
+                reason = f"it equals follow-up in {equal[filled].mean():.0%} of patients"
+                # A time of 0 marks those who were never free of disease, which is known at once.
+                reached = _flag(months < time - slack, np.where(months > 0, months, np.nan))
+                return f"{reason}, like the time to another endpoint", [reached]
+    for months, slack in readings:
+        beyond, by_chance = ((months > each + slack).sum() for each in (time, shuffled))
+        if by_chance >= max(_SEVERAL, filled.sum() / 10) and beyond <= by_chance / 20:
+            is_bad_news = not filled.all() and (
+                outcomes.event[filled].mean() > 1.5 * outcomes.event[~filled].mean()
+            )
+            reason = "it hardly ever exceeds follow-up, like the time to a later event"
+            return reason, [filled * 1.0] * bool(is_bad_news)
+    return None, []
+
+
+def _as_months(
+    column: Candidate, ages: Sequence[Candidate], time: Floats
+) -> Iterator[tuple[Floats, Floats]]:
+    """In each unit, and as an age less another, with how far rounding could have moved it."""
+    rounding = 1.0 if (column.known % 1 == 0).all() else 0.05
+    of_time = 1.0 if (time % 0.5 == 0).all() else 0.05
+    lengths = [(column.values, size) for size in MONTHS_IN.values()]
+    lengths += [
+        (column.values - age.values, MONTHS_IN["years"]) for age in ages if age is not column
+    ]
+    for values, size in lengths:
+        # A month may have been taken as 30 days.
+        yield values * size, max(rounding * size, of_time) + 0.015 * np.abs(values) * size
+
+
+def _tells_of_endpoint(
+    outcomes: Outcomes, column: Candidate, endpoints: dict[str, list[Floats]]
+) -> str | None:
+    """As "tumour status" tells who progressed. Among the living, no death blurs that."""
+    everyone = np.ones(len(outcomes), dtype=bool)
+    flags = [(name, f) for name, found in endpoints.items() for f in found if name != column.name]
+    if not flags:
+        return None
+    *values, filled, _ = column.levels()
+    states = [*(_flag(rows, column.values) for rows in values), filled * 1.0]
+    for name, reached in flags:
+        for state in states:
+            for among in (everyone, ~outcomes.event):
+                pair = np.array([state, reached])[:, among & ~np.isnan(state + reached)]
+                rarest = min(pair.sum(axis=1).min(), (1 - pair).sum(axis=1).min())
+                if rarest >= FEWEST_PATIENTS and abs(np.corrcoef(pair)[0, 1]) >= _SAME_EVENT:
+                    return f"it tells who reached the endpoint of {name}, which is known only later"
+    return None
+
+
+@dataclass(frozen=True)
+class _Ranking:
+    """How well a risk ranks patients by the time of the event, and by whether it came at all."""
+
+    outcomes: Outcomes
+    risk: Floats
+
+    @cached_property
+    def c_index(self) -> Estimate:
+        return harrell_c(self.outcomes, self.risk)
+
+    @cached_property
+    def auc(self) -> Estimate:
+        event = self.outcomes.event
+        return harrell_c(Outcomes((~event).astype(float), event), self.risk)
+
+    @property
+    def is_blind_to_time(self) -> bool:
+        event = self.outcomes.event
+        return harrell_c(self.outcomes.take(event), self.risk[event]).value < _BLIND_C
+
+
+@dataclass(frozen=True)
+class _UsualPredictors:
+    outcomes: Outcomes
+    columns: Sequence[Candidate]
+
+    @cached_property
+    def together(self) -> _Ranking:
+        """By a Cox model on each one's own risk."""
+        risks = np.zeros((len(self.outcomes), 1 + len(self.columns)))
+        for place, column in enumerate(self.columns):
+            risks[:, place] = _risk(self.outcomes, column)
+        design = risks - risks.mean(axis=0)
+        likelihood = PartialLikelihood(design, self.outcomes.time, self.outcomes.event)
+        return _Ranking(self.outcomes, design @ likelihood.maximise(ridge=0.1)[0])
+
+    @property
+    def are_informative(self) -> bool:
+        return self.together.c_index.low > _BLIND_C
+
+
+def _risk(outcomes: Outcomes, column: Candidate) -> Floats:
+    """The log of observed over expected events in each category, or each fifth of a number."""
+    values = column.values
+    if _is_number(column):
+        fifth = np.searchsorted(np.quantile(column.known, [0.2, 0.4, 0.6, 0.8]), values)
+        values = np.where(np.isnan(values), np.nan, fifth)
+    group = np.unique(values, return_inverse=True)[1]
+    expected = -np.log(kaplan_meier(outcomes, outcomes.time - 1e-9).survival)
+    observed, expected = (np.bincount(group, each) + 0.5 for each in (outcomes.event, expected))
+    risk: Floats = np.where(np.bincount(group) >= FEWEST_PATIENTS, np.log(observed / expected), 0)
+    return risk[group]
+
+
+def _looks_like_later_state(own: _Ranking, usual: _UsualPredictors, is_category: bool) -> bool:
+    """It tells who has the event, and hardly when. A true predictor tells both."""
+    if (~own.outcomes.event).sum() < _SEVERAL or own.auc.value < _STRONG_AUC:
+        return False
+    if own.auc.low <= usual.together.auc.value:
+        return False
+    if own.auc.low >= _TOO_GOOD_AUC:
+        return is_category or own.is_blind_to_time
+    # Age looks like this too, and beats the usual predictors where the file has few of them.
+    return is_category and own.is_blind_to_time and usual.are_informative
+
+
+def _beats(usual: _UsualPredictors, column: Candidate) -> tuple[str | None, str | None]:
+    """The reason to leave out a column that does better than them all, or else a doubt."""
+    outcomes = usual.outcomes
+    if not np.ptp(outcomes.time[outcomes.event]):
+        return None, None
+    own = _Ranking(outcomes, _risk(outcomes, column))
+    if _looks_like_later_state(own, usual, is_category=not _is_number(column)):
+        return (
+            "alone it tells who has the event better than the usual predictors together (AUC "
+            f"{own.auc.value:.2f} against {usual.together.auc.value:.2f}), like a later state"
+        ), None
+    c_index = own.c_index
+    if c_index.value < _STRONG_C or c_index.low <= usual.together.c_index.value:
+        return None, None
+    better = (
+        "alone it ranks patients better than the usual predictors together "
+        f"(C {c_index.value:.2f} against {usual.together.c_index.value:.2f})"
+    )
+    if c_index.value >= _TOO_GOOD_C:
+        return f"{better}, like something that is known only later", None
+    return None, better if usual.are_informative or c_index.low >= _STRONG_C else None

@@ -1,0 +1,262 @@
+"""Follow-up as registries keep it gives the figures of the same cohort kept plainly."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import fisher_exact
+
+from core.errors import InputError
+from core.patients.table import Table
+from core.survival import losses
+from core.survival.follow_up import Coding
+from core.workflows.catalogue import load_model
+from core.workflows.files.mapping import read_mapping
+from core.workflows.validation.validate import validate
+from tests.survival.test_follow_up import read, reasons
+from tests.validation.cohorts import followed, varied_examples, visits
+
+MONTH = 30.4375
+
+
+def exact(size):
+    model, rng = load_model("lung"), np.random.default_rng(0)
+    frame = followed(model, varied_examples(model, size, rng), rng, ratio=1.0)
+    return frame.assign(days=(frame.pop("time_months") * MONTH).round())
+
+
+@pytest.fixture(scope="module")
+def cohort():
+    return exact(400)
+
+
+def kept_as(cohort, form):
+    """The cohort in one registry's form, and the options that it needs."""
+    died, days = cohort["event"] == 1, cohort["days"]
+    inputs, start = cohort.drop(columns=["event", "days"]), pd.Timestamp("2005-03-01")
+    status = np.where(died, "Dead", "Alive")
+    # The dead were last seen some time before they died, if that was recorded at all.
+    seen = days.where(~died, (days // 2).where(days % 2 == 0))
+
+    def date(offset):
+        return (start + pd.to_timedelta(offset.fillna(0), "D")).astype(str).mask(offset.isna())
+
+    two = {"days_to_death": days.where(died), "days_to_last_follow_up": seen}
+    dates = {
+        "diagnosis_date": date(0 * days),
+        "last_contact_date": date(seen),
+        "date_of_death": date(days.where(died)),
+    }
+    kinds = np.where(died, np.where(days % 3, "Died of disease", "Dead: other"), "Alive, NED")
+    columns, options = {
+        "plain": ({"time_days": days, "event": died * 1}, ""),
+        "two durations": (two | {"vital_status": status}, ""),
+        "one of them named": (two | {"vital_status": status}, "--time days_to_last_follow_up"),
+        "no status": (two, ""),
+        "other names and units": (
+            {"tod_years": days.where(died) / 365.25, "fu": seen, "event": died * 1},
+            "--time fu --time-unit days --event-time tod_years",
+        ),
+        "dates": (dates | {"status": status}, ""),
+        "dates alone": (dates, ""),
+        "a date as the outcome": (dates, "--outcome date_of_death"),
+        "kinds of death": ({"time_days": days, "status": kinds}, ""),
+        "portal": ({"os_days": days, "os_status": np.where(died, "1:DECEASED", "0:LIVING")}, ""),
+        "codes": (
+            {"time_days": days, "status": died * (1 + days % 2)},
+            "--event-value 1 --event-value 2",
+        ),
+    }[form]
+    return inputs.assign(**columns).to_csv(index=False), options.split()
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("two durations", "one of them named", "no status", "other names and units", "dates"),
+        *("dates alone", "a date as the outcome", "kinds of death", "portal", "codes"),
+    ],
+)
+def test_each_form_gives_the_plain_files_figures(cohort, form, cli, write):
+    def figures(form):
+        text, options = kept_as(cohort, form)
+        found = json.loads(cli("validate", "lung", write(text), "--json", *options).stdout)
+        assert not found["warnings"]
+        return [found[name] for name in ("patients", "events", "observed_over_expected", "c_index")]
+
+    assert figures(form) == pytest.approx(figures("plain"), abs=1e-3)
+
+
+def test_json_says_what_was_read_as_follow_up(cohort, cli, write):
+    done = cli("validate", "lung", write(kept_as(cohort, "two durations")[0]), "--json")
+    found, deaths = json.loads(done.stdout)["follow_up"], cohort["event"].sum()
+    assert found["columns"] == {
+        "days_to_last_follow_up": "end",
+        "days_to_death": "time of the event",
+        "vital_status": "outcome",
+    }
+    assert (found["unit"], found["values"]["event"]) == ("days", {"Dead": deaths})
+    assert found["values"]["censored"] == {"Alive": 400 - deaths}
+
+
+def test_a_closing_date_ends_the_follow_up_of_the_living():
+    coding = Coding(event_date_column="died_on", closing_date="31 Jan 2020")
+    starts = ["2020-01-01"] * 3 + ["2020-02-05"]
+    found = read(coding, start_date=starts, died_on=["2020-01-11", "", "2020-03-01", ""])
+    assert found.outcomes.time[:3] * MONTH == pytest.approx([10, 30, 30])
+    assert found.outcomes.event.tolist() == [True, False, False, False]
+    assert list(reasons(found)) == [3]
+
+
+def test_completed_months_give_the_figures_of_exact_times():
+    frame = exact(60_000).drop(columns="patient_id")
+    months = frame.pop("days") / MONTH
+
+    def judged(times, **said):
+        table = Table.of_frame(frame.assign(time_months=times))
+        return validate(load_model("lung"), table, Coding(**said), at=12)
+
+    true = judged(months).curves.observed_over_expected.value
+    unsaid, said = judged(months // 1), judged(months // 1, rounded_down=True)
+    assert unsaid.curves.observed_over_expected.value > 1.05 * true
+    assert "--rounded-down" in unsaid.warnings[0]
+    assert said.curves.observed_over_expected.value == pytest.approx(true, abs=0.01)
+    assert not said.warnings
+    with pytest.raises(InputError, match="were not rounded down"):
+        judged(months, rounded_down=True)
+
+
+def test_a_status_that_contradicts_its_times_is_rejected():
+    found = read(
+        vital_status=["Alive", "Alive", "Dead", "Dead", "Dead"],
+        days_to_death=["", 40, "", -3, ""],
+        days_to_last_follow_up=[10, 20, 30, 40, ""],
+    )
+    assert reasons(found) == {
+        1: "vital_status: 'Alive' contradicts days_to_death, which is filled in",
+        3: "days_to_death: -3 is negative",
+        4: "days_to_last_follow_up: a value is required",
+    }
+    assert "Their event is placed at days_to_last_follow_up" in found.cautions[1]
+
+
+def test_many_contradictions_put_the_whole_status_in_doubt():
+    columns = {"days_to_death": [5] * 40 + [""] * 40, "days_to_last_follow_up": [5] * 80}
+    with pytest.raises(InputError, match="no event in 15 of the 40 rows"):
+        read(status=["Dead"] * 25 + ["Alive"] * 55, **columns)
+    with pytest.raises(InputError, match="Check which value is the event"):
+        read(Coding(event_values=("1",)), vital_status=[0] * 40 + [1] * 40, **columns)
+
+
+def test_a_death_that_is_censored_ends_follow_up_and_is_no_contradiction():
+    found = read(
+        Coding(event_values=("Dead: cancer",), censored_values=("Dead: other",)),
+        status=["Dead: cancer", "Dead: other", "Alive"],
+        days_to_death=[10, 20, ""],
+        days_to_last_follow_up=["", 5, 30],
+    )
+    assert found.outcomes.time * MONTH == pytest.approx([10, 20, 30]) and not found.problems
+    assert found.outcomes.event.tolist() == [True, False, False]
+    assert "not every death is counted" in found.cautions[0]
+
+
+def test_a_time_of_death_is_not_joined_to_another_endpoint():
+    coding = Coding("dfs_days", event_column="dfs")
+    found = read(coding, dfs_days=[10, 20, 30], dfs=[1, 1, 0], days_to_death=[400, 20, ""])
+    assert found.outcomes.time * MONTH == pytest.approx([10, 20, 30])
+
+
+@pytest.mark.parametrize(
+    ("values", "events", "question"),
+    [
+        (["Dead: cancer", "Dead: other", "Alive"], ("Dead: cancer",), "'Dead: other' speaks of"),
+        (["cancer", "other death", "well"], ("cancer",), "'other death' speaks of"),
+        ([0, 1, 2], ("1",), "--censored-value"),
+        (["Alive", "Dead", "Emigrated"], ("Dead",), "what 'Emigrated' means"),
+        (["1:DEAD WITH TUMOR", "0:ALIVE OR DEAD TUMOR FREE", ""], (), "ALIVE OR DEAD"),
+        (["Death: yes", "Death: no", "Not dead"], (), "it is unclear"),
+    ],
+)
+def test_one_unclear_value_brings_a_question(values, events, question):
+    with pytest.raises(InputError, match=question):
+        read(Coding(event_values=events), time_months=[1, 2, 3], status=values)
+
+
+def test_one_endpoints_time_is_not_paired_with_anothers_status():
+    columns = {"os_months": [9], "os_status": ["dead"], "pfs_months": [4], "pfs_status": [1]}
+    for coding in (Coding("pfs_months"), Coding(event_column="pfs_status", event_values=("1",))):
+        with pytest.raises(InputError, match="say whether it goes with pfs_"):
+            read(coding, **columns)
+
+
+def test_a_column_of_times_is_judged_as_a_whole():
+    with pytest.raises(InputError, match="read in months, 2 rows have over 100 years"):
+        read(time_months=[300, 1500, 2100], event=[0, 1, 0])
+    assert "code for unknown" in reasons(read(time_months=[30, 999, 99], event=[0, 1, 0]))[1]
+    assert not read(time_days=[30, 999, 99], event=[0, 1, 0]).problems
+
+
+def test_a_first_release_mapping_still_censors_every_other_code():
+    saved = {"format_version": 1, "tool": "lung", "follow_up": {"event_values": ["1"]}}
+    mapping = read_mapping("m.json", json.dumps(saved).encode(), "lung")
+    found = read(mapping.follow_up, time_months=[1, 2, 3], status=[0, 1, 2])
+    assert found.outcomes.event.tolist() == [False, True, False] and not found.problems
+    for coding in (mapping.follow_up, Coding(event_values=("1",), event_time_column="x")):
+        again = mapping.model_copy(update={"follow_up": coding}).to_json().encode()
+        assert read_mapping("m.json", again, "lung").follow_up == coding
+
+
+def spoilt(cohort, column, rows):
+    frame = cohort.rename(columns={"days": "time_days"}).astype({column: object})
+    frame.loc[rows, column] = "bad"
+    return frame.to_csv(index=False)
+
+
+@pytest.mark.parametrize("column", ["time_days", "age"])
+@pytest.mark.parametrize("command", ["validate", "recalibrate --name a", "train --name a --check"])
+def test_no_model_is_judged_without_many_of_its_deaths(cohort, command, column, cli, write):
+    verb, *options = command.split()
+    file = write(spoilt(cohort, column, cohort.index[cohort["event"] == 1][:30]))
+    done = cli(verb, "lung", file, *options)
+    assert done.exit_code == 2 and not done.stdout
+    assert "30 of the 30 rejected patients had the event" in done.stderr
+    assert f"{column} rejects 30" in done.stderr
+
+
+def test_few_or_even_losses_stop_nothing(cohort, cli, write):
+    deaths = cohort.index[cohort["event"] == 1]
+    for rows, is_named in ((deaths[:1], False), (cohort.index[:100], False), (deaths[:6], True)):
+        done = cli("validate", "lung", write(spoilt(cohort, "time_days", rows)), "--json")
+        found = json.loads(done.stdout)
+        assert (done.exit_code, found["rejected"]) == (1, len(rows))
+        assert any("had the event" in warning for warning in found["warnings"]) == is_named
+
+
+def test_patients_outside_the_model_are_no_loss(cohort, cli, write):
+    frame = cohort.rename(columns={"days": "time_days"})[["age", "stage", "time_days", "event"]]
+    frame = frame.assign(histology="adenocarcinoma")
+    frame.loc[frame.index[frame["event"] == 1][:40], "histology"] = "small cell"
+    done = cli("validate", "lung", write(frame.to_csv(index=False)), "--json")
+    assert (done.exit_code, json.loads(done.stdout)["rejected"]) == (1, 40)
+
+
+def test_the_time_of_death_is_not_taken_for_everyones_follow_up(cohort, cli, write):
+    file = write(kept_as(cohort, "two durations")[0])
+    done = cli("validate", "lung", file, "--time", "days_to_death")
+    assert done.exit_code == 2 and "without the event have no usable follow-up" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["train --name a --check"])
+def test_histories_are_not_judged_without_many_of_their_events(command, cli, write):
+    frame, (verb, *options) = visits(300), command.split()
+    lost = frame["patient_id"].isin(frame.loc[frame["event"] == 1, "patient_id"].unique()[:40])
+    file = write(frame.assign(time_months=frame["time_months"].mask(lost)).to_csv(index=False))
+    done = cli(verb, "nmcrpc", file, *options)
+    assert done.exit_code == 2 and "rejected patients had the event" in done.stderr
+
+
+def test_the_chance_of_a_lopsided_loss_is_fishers():
+    died, lost = np.arange(200) < 70, np.isin(np.arange(200), [*range(14), *range(194, 200)])
+    expected = fisher_exact([[14, 6], [56, 124]], alternative="greater").pvalue
+    assert losses._by_chance(died, lost, np.ones(200, dtype=bool)) == pytest.approx(expected)
