@@ -90,7 +90,9 @@ _CODING_FIELDS = {
 }
 
 
-def bring(card: "Card", given: dict[str, Any], *outputs: Path | None) -> "Brought":
+def bring(
+    card: "Card", given: dict[str, Any], *outputs: Path | None, to_train: bool = False
+) -> "Brought":
     """Takes the values of `file_options` and `follow_up_options` out of `given`.
 
     An option outranks the saved mapping. `outputs` are the spreadsheets that will be written.
@@ -117,12 +119,8 @@ def bring(card: "Card", given: dict[str, Any], *outputs: Path | None) -> "Brough
     if order := given.pop("date_order"):
         said["date_order"] = order
     mapping = mapping.model_copy(update={"follow_up": _overruled(mapping.follow_up, said)})
-    brought = bring_file(
-        card, given.pop("file"), given.pop("sheet"), mapping, given.pop("settings")
-    )
-    for note in brought.notes:
-        click.echo(note, err=True)
-    return brought
+    file, sheet, settings = map(given.pop, ("file", "sheet", "settings"))
+    return bring_file(card, file, sheet, mapping, settings, to_train)
 
 
 def _overruled(saved: "Coding", said: dict[str, Any]) -> "Coding":

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import InputError
-from ._output import report_rejected
+from ._output import report_reading, report_rejected
 
 if TYPE_CHECKING:
     from ..workflows.files.bring import Brought
@@ -38,15 +38,23 @@ def save_report(
 
 
 def show(
-    summary: Mapping[str, Any] | None, validated: "Validated", before: "Validated | None" = None
+    brought: "Brought",
+    summary: Mapping[str, Any] | None,
+    validated: "Validated",
+    before: "Validated | None" = None,
 ) -> None:
     """As JSON, if there is a summary."""
     from ..reports.validation.report import validation_text
+    from ..workflows.validation.observe import what_was_read
 
-    text = json.dumps(summary, indent=2) if summary else validation_text(validated, before).rstrip()
-    click.echo(text.encode())
+    reading = what_was_read(validated.card, brought, validated.observed)
+    report_reading(reading)
     for note in [*validated.notes, *(validated.warnings if summary else ())]:
         click.echo(note, err=True)
+    if summary:
+        click.echo(json.dumps({**summary, "reading": reading.as_dict()}, indent=2))
+    else:
+        click.echo(validation_text(validated, before).rstrip().encode())
 
 
 def finish(brought: "Brought", validated: "Validated", rejected: Path | None) -> None:

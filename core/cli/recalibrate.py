@@ -51,6 +51,6 @@ def recalibrate(
     done = recalibrate_file(chosen, brought, name, population, simulated, era)
     save_report(report, brought, done.after, done.before)
     keep_model(done.card, done.arrays, who(), done.ids, made_from=done.origin)
-    show(done.summary() if as_json else None, done.after, done.before)
+    show(brought, done.summary() if as_json else None, done.after, done.before)
     report_saved(done.card)
     finish(brought, done.after, rejected)

@@ -1,16 +1,19 @@
 import json
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ._files import bring, file_options, follow_up_options, new_model_options, rejected_option
-from ._output import report_rejected, report_saved
+from ._output import report_reading, report_rejected, report_saved
 from ._user import who
 
 if TYPE_CHECKING:
+    from ..models.card import Card
+    from ..survival.intake import Account
     from ..tools.tool import Option
     from ..tools.training import Request
 
@@ -88,44 +91,61 @@ def _train(
     from ..patients.identity import given_ids
     from ..reports.about import training_text
     from ..workflows import train as training
+    from ..workflows.catalogue import load_model
     from ..workflows.jobs import start_training
-    from ..workflows.versions import check_new_name, keep_model
+    from ..workflows.versions import check_new_name, keep_trained
 
-    request = _request(click.get_current_context().command.name or "", name, given, rejected)
+    active = load_model(click.get_current_context().command.name or "").card
+    request = _request(active, name, given, rejected)
+    table = request.table
     check_new_name(request.tool, name)
-    if check or background:
-        account = training.admit(request)
-        if not check:
-            click.echo(f"Started job {start_training(request, who(), scheduler)}.", err=True)
-        if as_json:
-            click.echo(json.dumps(training.account_summary(request.table, account), indent=2))
-        elif check:
-            for field in account.inputs:
-                click.echo(f"Would use {field.name}: {training.read_as(field)}.".encode())
-    else:
-        trained = training.train(request, scheduler)
-        account, card = trained.intake, trained.card
-        keep_model(card, trained.arrays, who(), given_ids(request.table))
-        summary = training.summary(request.table, trained)
-        click.echo((json.dumps(summary, indent=2) if as_json else training_text(card)).encode())
-        report_saved(card)
-    for note in (*account.notes, *account.warnings):
-        click.echo(note, err=True)
-    for column, reason in account.left_out.items():
-        click.echo(f"Left out {column}: {reason}.", err=True)
-    rows, reasons = training.rejections(request.table, account)
-    report_rejected(request.table, rows, reasons, rejected)
+    trained = None if check or background else training.train(request, scheduler)
+    if trained:
+        trained = replace(
+            trained, card=keep_trained(trained.card, trained.arrays, who(), given_ids(table))
+        )
+    account = trained.intake if trained else training.admit(request)
+    reading = training.what_was_read(active, table, account)
+    # Each column that is not read is named below, with the reason.
+    report_reading(replace(reading, unread=[]))
+    _report_account(account)
+    if background and not check:
+        click.echo(f"Started job {start_training(request, who(), scheduler)}.", err=True)
+    if as_json:
+        summary = (
+            training.summary(table, trained)
+            if trained
+            else training.account_summary(table, account)
+        )
+        click.echo(json.dumps({**summary, "reading": reading.as_dict()}, indent=2))
+    elif trained:
+        click.echo(training_text(trained.card).encode())
+    elif check:
+        for field in account.inputs:
+            click.echo(f"Would use {field.name}: {training.read_as(field)}.".encode())
+    if trained:
+        report_saved(trained.card)
+    rows, reasons = training.rejections(table, account)
+    report_rejected(table, rows, reasons, rejected)
     sys.exit(1 if rows else 0)
 
 
-def _request(tool: str, name: str, given: dict[str, Any], rejected: Path | None) -> "Request":
+def _report_account(account: "Account") -> None:
+    for note in account.notes:
+        click.echo(note, err=True)
+    for column, reason in account.left_out.items():
+        click.echo(f"Left out {column}: {reason}.", err=True)
+    for warning in account.warnings:
+        click.echo(warning, err=True)
+
+
+def _request(active: "Card", name: str, given: dict[str, Any], rejected: Path | None) -> "Request":
     from ..survival.intake import ColumnChoices
-    from ..workflows.catalogue import load_model
     from ..workflows.train import request_for
 
-    brought, take = bring(load_model(tool).card, given, rejected), given.pop
+    brought, take = bring(active, given, rejected, to_train=True), given.pop
     return request_for(
-        tool,
+        active.tool,
         name,
         brought,
         columns=ColumnChoices(take("ignore"), take("keep"), take("category")),

@@ -36,5 +36,5 @@ def validate(
     brought = bring(chosen.card, given, rejected)
     validated = validate_file(chosen, brought, at)
     save_report(report, brought, validated)
-    show(validated.summary() if as_json else None, validated)
+    show(brought, validated.summary() if as_json else None, validated)
     finish(brought, validated, rejected)

@@ -1,5 +1,6 @@
 """Read follow-up and its outcome from a file, and never guess their coding."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,15 @@ from ..patients.spelling import Cell, key, quoted
 from ..patients.table import Column, Table, distinct_cells
 from . import two_times
 from .coding import Coding
-from .durations import Times, check_time_unit, read_duration, read_since, unit_in_name
+from .durations import (
+    Times,
+    check_time_unit,
+    latest,
+    read_duration,
+    read_numbers,
+    read_since,
+    unit_in_name,
+)
 from .event_coding import FLAGS, Meaning, doubts
 from .follow_up_columns import (
     COMPETING,
@@ -24,6 +33,7 @@ from .follow_up_columns import (
     Columns,
     find_columns,
     first_named,
+    is_last_contact,
     uses_dates,
 )
 from .outcomes import Outcomes
@@ -33,7 +43,6 @@ __all__ = [
     "COMPETING", "END_NAMES", "EVENT_NAMES", "START_NAMES", "TIME_NAMES",
     "Coding", "FollowUp", "first_named", "read_follow_up", "uses_dates",
 ]  # fmt: skip
-DEATH_DATE_NAMES = ["death_date", "date_of_death"]
 _CLOSING = "the closing date"
 _MEANINGS: dict[Meaning, str] = {
     "event": "the event",
@@ -76,11 +85,7 @@ class FollowUp:
         """How these rows were understood, for the user to check."""
         if not rows.any():
             return "No row has usable follow-up."
-        codes = [
-            f"{_either(values)} as {name}"
-            for meaning, name in _MEANINGS.items()
-            if meaning != "event" and (values := self.status.counted_as(meaning, rows))
-        ]
+        codes = self._codes(["competing", "censored"], rows)
         return self.counts(rows) + (f" It counts {', and '.join(codes)}." if codes else "")
 
     def counts(self, rows: Flags) -> str:
@@ -96,6 +101,18 @@ class FollowUp:
             f"{self.reading}; its median is {np.median(time):.1f} months, and its longest "
             f"{time.max():.1f}."
         )
+
+    def how(self, name: str) -> str:
+        """A column's unit or codes, in words."""
+        if self.roles[name] == "outcome":
+            return "; ".join(self._codes(_MEANINGS))
+        if self.roles[name] == "competing":
+            return "0 or 1"
+        return f"in {unit_in_name(name) or self.unit}" if self.unit else "dates"
+
+    def _codes(self, meanings: Iterable[Meaning], rows: Flags | None = None) -> list[str]:
+        counted = {_MEANINGS[each]: self.status.counted_as(each, rows) for each in meanings}
+        return [f"{_either(values)} as {name}" for name, values in counted.items() if values]
 
     def summary(self) -> dict[str, Any]:
         """For `--json`. Each of the outcome's values has its number of rows."""
@@ -172,6 +189,15 @@ def _read_times(table: Table, coding: Coding, of: Columns) -> tuple[dict[str, Ti
     """Each column of times, and the unit of a duration."""
     names = [name for name in dict.fromkeys([of.start, of.end, of.own or of.death]) if name]
     columns = {name: _cells(table, name) for name in names}
+    if of.end in table.provenance.varying and is_last_contact(of.end):
+        columns[of.end] = latest(
+            columns[of.end],
+            lambda cells: (
+                read_dates(names[1], cells, coding.date_order)[0]
+                if of.start
+                else read_numbers(cells, table)
+            ),
+        )
     if of.start:
         if coding.closing_date:
             columns[_CLOSING] = np.full(len(table), _closing_date(coding), dtype=object)

@@ -82,6 +82,16 @@ def death_column(table: Table, is_date: bool) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def would_read_deaths(table: Table, coding: Coding) -> bool:
+    """Whether the outcome, as nobody has named it, would be taken from a column about death."""
+    if coding.event_column:
+        return False
+    if status := first_named(table, EVENT_NAMES):
+        return status not in ("event", "status")
+    is_named = coding.event_date_column or coding.event_time_column
+    return not is_named and any(death_column(table, is_date) for is_date in (True, False))
+
+
 def is_last_contact(name: str) -> bool:
     return "last" in key(name).split("_")
 

@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from ..arrays import Flags
 from ..errors import InputError
 from ..patients.batch import Patients
 from ..patients.checking import Remark, check, column_names, rows_without
-from ..patients.identity import given_ids, id_header, identity
+from ..patients.identity import id_header
 from ..patients.infer import as_seen, infer_input
 from ..patients.inputs import Input
+from ..patients.repeats import row_problems
 from ..patients.seer import without_node_codes
 from ..patients.spelling import key, quoted
 from ..patients.table import Table
@@ -69,8 +68,8 @@ def take_in(table: Table, known: Sequence[Input], coding: Coding, said: ColumnCh
     """`known` inputs keep their definitions where the file has them; the others are inferred."""
     check_named_columns(table, said)
     follow_up = read_follow_up(table, coding)
-    repeats = check_one_row_per_patient(table)
-    problems, counted = [*follow_up.problems, *repeats], rows_without(repeats, len(table))
+    others = row_problems(table)
+    problems, counted = [*follow_up.problems, *others], rows_without(others, len(table))
     usable = rows_without(problems, len(table))
     check_losses(follow_up, problems, counted, table.row_numbers)
     followed = follow_up.outcomes.take(usable)
@@ -81,7 +80,8 @@ def take_in(table: Table, known: Sequence[Input], coding: Coding, said: ColumnCh
     chosen = choose_columns(table, known, follow_up.columns, said, usable, leaks)
 
     checked = check(chosen.inputs, table)
-    problems += checked.problems
+    others = row_problems(table, chosen.inputs)
+    problems = [*follow_up.problems, *others, *checked.problems]
     accepted = rows_without(problems, len(table))
     outcomes = follow_up.outcomes.take(accepted)
     if outcomes.event.sum() < checks.FEWEST_EVENTS and checked.problems:
@@ -133,6 +133,7 @@ def choose_columns(
     # An ignored endpoint still shows which other columns tell of it.
     leaks = find(usual, others)
     left_out = dict.fromkeys(map(key, said.ignore), "it was to be ignored")
+    left_out = {c.name: why for c in others if (why := _about_rows(c.name, table))} | left_out
     trusted = {*(column.name for column in usual), *map(key, said.keep)}
     fields: list[Input] = []
     patterns: dict[bytes, str] = {}
@@ -152,6 +153,12 @@ def choose_columns(
         if name not in left_out and name not in trusted
     ]
     return Chosen(fields, left_out, warnings)
+
+
+def _about_rows(name: str, table: Table) -> str | None:
+    if name == id_header(table):
+        return "it identifies patients"
+    return "it differs between one patient's rows" if name in table.provenance.varying else None
 
 
 def as_accepted(
@@ -191,15 +198,3 @@ def _definitions(
         if name not in used and (column := table.find(name)) is not None:
             field = infer_input(name, column, table, name in categories)
             yield field.model_copy(update={"optional": True}), False
-
-
-def check_one_row_per_patient(table: Table) -> list[Remark]:
-    """A patient in two rows could be learned from in one fold and tested on in another."""
-    first_rows: dict[str, int] = {}
-    repeats = {
-        row: f"the same patient as row {table.row_numbers[first]}"
-        for row, given in enumerate(given_ids(table) or ())
-        if given and (first := first_rows.setdefault(identity(given), row)) != row
-    }
-    rows = np.array(list(repeats), dtype=np.intp)
-    return [Remark(id_header(table) or "", rows, list(repeats.values()))] if repeats else []

@@ -24,7 +24,11 @@ def check_losses(
     `counted` leaves out repeats, and patients to whom the model does not apply: losing those
     biases nothing.
     """
-    counted, event = counted & follow_up.has_status, follow_up.outcomes.event
+    disputed = follow_up.status.disputed_event
+    counted, event = (
+        counted & (follow_up.has_status | disputed),
+        follow_up.outcomes.event | disputed,
+    )
     lost = counted & ~rows_without(problems, len(counted))
     if not lost.any() or not (counted & ~lost).any():
         return []
@@ -41,14 +45,14 @@ def check_losses(
         f"{_main_cause(problems, lost & event, row_numbers)}"
     )
     if event[lost].mean() > 0.5 and after <= before * (1 - _MISLEADING) and chance < _CERTAIN:
-        untimed = ~rows_without(follow_up.problems, len(counted))[lost & event]
+        untimed = (~rows_without(follow_up.problems, len(counted)) & ~disputed)[lost & event]
         raise InputError(f"patients: {text} {_remedy(follow_up, untimed.mean() > 0.5)}")
     return [text]
 
 
 def _check_living_are_followed(follow_up: FollowUp, counted: Flags, row_numbers: Integers) -> None:
     """As they are not where the time of death was taken for everyone's follow-up."""
-    free = ~follow_up.outcomes.event
+    free = ~follow_up.outcomes.event & follow_up.has_status
     lost = counted & ~rows_without(follow_up.problems, len(counted))
     if (lost & free).sum() > (counted & free).sum() / 2 and _by_chance(
         free, lost, counted

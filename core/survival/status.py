@@ -1,14 +1,15 @@
 """Each row's state at the end of follow-up."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Flags, Integers
 from ..errors import InputError
-from ..patients.checking import REQUIRED
-from ..patients.spelling import Cell, key, means_unknown, quoted
-from ..patients.table import Column, Table, as_text, count_cells, distinct_cells
+from ..patients.checking import REQUIRED, disagreement
+from ..patients.spelling import BETWEEN_ROWS, Cell, key, means_unknown, quoted
+from ..patients.table import Column, Table, as_text, distinct_cells, numbered
 from .coding import Coding
 from .durations import Times
 from .event_coding import Meaning, speaks_of_death, tally, told_meanings
@@ -21,6 +22,8 @@ class Status:
     values: list[str]
     meanings: list[Meaning]
     places: Integers
+    # Whose rows disagree, with the event in one of them. They mean "unknown".
+    disputed_event: Flags
 
     def means(self, meaning: Meaning) -> Flags:
         return np.array([each == meaning for each in self.meanings], dtype=bool)[self.places]
@@ -41,31 +44,45 @@ class Status:
 
     @property
     def causes(self) -> Column:
-        texts = [
-            f"{quoted(value)} means that the outcome is not known" if value else REQUIRED
-            for value in self.values
-        ]
+        texts = list(map(_why_unknown, self.values))
         return np.where(self.means("unknown"), np.array(texts, dtype=object)[self.places], "")
+
+
+def _why_unknown(value: str) -> str:
+    if BETWEEN_ROWS in value:
+        return disagreement(value)
+    return f"{quoted(value)} means that the outcome is not known" if value else REQUIRED
 
 
 def read_status(name: str, column: Column, table: Table, coding: Coding) -> Status:
     """The column is judged as a whole: one value that is unclear stops it from being read."""
-    (cells, places), counts = distinct_cells(column), count_cells(column)
+    cells, places = distinct_cells(column)
+    # Spellings of one value count as one.
+    spelt: dict[str, str] = {}
+    values, merged = numbered([spelt.setdefault(_key(cell), as_text(cell)) for cell in cells])
+    places, parts = merged[places], [value.split(BETWEEN_ROWS) for value in values]
+    counts: Counter[Cell] = Counter()
+    for own, count in zip(parts, np.bincount(places).tolist(), strict=True):
+        counts.update(dict.fromkeys(own, count))
     is_whole = coding.censored_values is not None
     known = told_meanings(name, counts, coding.told, is_whole, coding.others_censored)
-    for place, cell in enumerate(cells):
-        if not means_unknown(cell) and key(cell) not in known:
+    for place, own in enumerate(parts):
+        if unclear := [part for part in own if not means_unknown(part) and key(part) not in known]:
             raise InputError(
-                f"{name}: it is unclear what {quoted(cell)} means, first in row "
+                f"{name}: it is unclear what {quoted(unclear[0])} means, first in row "
                 f"{table.row_numbers[np.argmax(places == place)]}. The column has {tally(counts)}. "
                 f"{_question(coding)}"
             )
-    # Spellings of one value count as one.
-    spelt: dict[str, Cell] = {}
-    values = [as_text(spelt.setdefault(key(cell), cell)) for cell in cells]
-    distinct, merged = np.unique(np.array(values, dtype=object), return_inverse=True)
-    meanings: list[Meaning] = ["unknown" if means_unknown(v) else known[key(v)] for v in distinct]
-    return Status(name, distinct.tolist(), meanings, merged[places])
+    said: list[set[Meaning]] = [
+        {"unknown" if means_unknown(part) else known[key(part)] for part in own} for own in parts
+    ]
+    meanings: list[Meaning] = [min(own) if len(own) == 1 else "unknown" for own in said]
+    is_disputed = np.array([len(own) > 1 and "event" in own for own in said], dtype=bool)
+    return Status(name, values, meanings, places, is_disputed[places])
+
+
+def _key(cell: Cell) -> str:
+    return BETWEEN_ROWS.join(map(key, as_text(cell).split(BETWEEN_ROWS)))
 
 
 def _question(coding: Coding) -> str:
@@ -79,6 +96,5 @@ def _question(coding: Coding) -> str:
 
 def implied_status(own: Times) -> Status:
     """Without a status, whoever has a time of the event had it."""
-    return Status(
-        own.name, ["empty", "filled in"], ["censored", "event"], own.is_filled.astype(int)
-    )
+    places, nobody = own.is_filled.astype(int), np.zeros_like(own.is_read)
+    return Status(own.name, ["empty", "filled in"], ["censored", "event"], places, nobody)

@@ -8,10 +8,10 @@ import numpy as np
 from ..arrays import Flags, Integers
 from ..errors import InputError
 from ..patients.checking import Remark, rows_without
+from ..patients.repeats import repeats
 from ..patients.table import Table
 from ..survival.event_coding import speaks_of_death
 from ..survival.follow_up import Coding, FollowUp, read_follow_up
-from ..survival.intake import check_one_row_per_patient
 from ..survival.outcomes import Outcomes
 from .layout import Layout
 
@@ -54,8 +54,8 @@ def follow_rows(
     `may_compete` is for a model that was trained with a competing event, though its tool has none.
     """
     follow_up = read_follow_up(table, coding)
-    repeats = check_one_row_per_patient(table)
-    problems = [*follow_up.problems, *repeats]
+    repeated = repeats(table)
+    problems = [*follow_up.problems, *repeated]
     outcomes, notes = follow_up.outcomes, [follow_up.describe(rows_without(problems, len(table)))]
     event, warnings = layout.event.lower(), list(follow_up.cautions)
     if layout.competing:
@@ -69,7 +69,17 @@ def follow_rows(
     rows = np.arange(len(table))
     arm = nobody.astype(np.intp)
     return Followed(
-        table, rows, outcomes, problems, nobody, notes, arm, (), tuple(warnings), follow_up, repeats
+        table,
+        rows,
+        outcomes,
+        problems,
+        nobody,
+        notes,
+        arm,
+        (),
+        tuple(warnings),
+        follow_up,
+        repeated,
     )
 
 

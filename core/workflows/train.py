@@ -16,6 +16,7 @@ from ..survival.intake import Account, Intake
 from ..tools.tool import find_tool
 from ..tools.training import Request, Trained
 from .files.bring import Brought
+from .files.reading import Reading, reading_of
 from .predict import join_remarks
 
 # In joblib's notation. The last core is left to consultations.
@@ -64,6 +65,16 @@ def rejections(table: Table, account: Account) -> tuple[list[int], list[str]]:
     rejected = ~account.accepted
     reasons = join_remarks(account.problems, len(table))
     return table.row_numbers[rejected].tolist(), reasons[rejected].tolist()
+
+
+def what_was_read(card: Card, table: Table, account: Account) -> Reading:
+    """`card` is that of the model by which the file was brought."""
+    outcomes = (
+        {*table.keys} - {*account.left_out}
+        if account.follow_up is None
+        else account.follow_up.columns
+    )
+    return reading_of(card, table, outcomes, account.inputs)
 
 
 def summary(table: Table, trained: Trained) -> Mapping[str, Any]:

@@ -1,6 +1,8 @@
 """Follow-up as registries keep it gives the figures of the same cohort kept plainly."""
 
+import html
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -260,3 +262,39 @@ def test_the_chance_of_a_lopsided_loss_is_fishers():
     died, lost = np.arange(200) < 70, np.isin(np.arange(200), [*range(14), *range(194, 200)])
     expected = fisher_exact([[14, 6], [56, 124]], alternative="greater").pvalue
     assert losses._by_chance(died, lost, np.ones(200, dtype=bool)) == pytest.approx(expected)
+
+
+def test_a_patients_several_rows_are_one_patient_followed_to_the_last_contact(cohort, cli, write):
+    once = pd.read_csv(write(kept_as(cohort, "two durations")[0])).assign(therapy="Drug")
+    earlier = once["days_to_last_follow_up"] // 2
+    twice = pd.concat([once.assign(days_to_last_follow_up=earlier, therapy="Beam"), once])
+
+    def run(frame, *words):
+        file = write(frame.rename(columns={"patient_id": "record_id"}).to_csv(index=False))
+        return json.loads(cli(words[0], "lung", file, *words[1:], "--json").stdout)
+
+    found = run(twice, "validate")
+    assert found["brier"] == run(once, "validate")["brier"]
+    reading = found["reading"]
+    assert (reading["rows"], reading["patients"], reading["unread"]) == (800, 400, ["therapy"])
+    checked = run(twice, "train", "--name", "a", "--check")
+    assert (checked["patients"], checked["reading"]["identifier"]) == (400, "record_id")
+    assert checked["left_out"]["therapy"] == "it differs between one patient's rows"
+
+
+def test_the_dead_are_not_lost_because_an_earlier_row_says_alive(cohort, cli, write):
+    once = pd.read_csv(write(kept_as(cohort, "two durations")[0]))
+    file = write(pd.concat([once.assign(vital_status="Alive"), once]).to_csv(index=False))
+    done = cli("validate", "lung", file)
+    assert done.exit_code == 2 and "disagree: 'Alive' and 'Dead'" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["validate", "recalibrate --name a"])
+def test_the_text_and_the_report_say_what_was_read(cohort, command, cli, write, tmp_path):
+    frame, (verb, *options) = pd.read_csv(write(kept_as(cohort, "dates")[0])), command.split()
+    file = write(frame.assign(ward=3).to_csv(index=False))
+    done = cli(verb, "lung", file, *options, "--report", tmp_path / "r.html")
+    for text in (done.stderr, html.unescape((tmp_path / "r.html").read_text())):
+        assert "400 rows made 400 patients" in text and "'Alive' as censored" in text
+        assert re.search(r"Columns not read: '?ward'?\.", text)
+        assert "from diagnosis_date to date_of_death, or else last_contact_date" in text

@@ -11,6 +11,7 @@ from ...models.validation import ScoreValidation, Validation
 from ...workflows.files.bring import Brought
 from ...workflows.screening import rules_of
 from ...workflows.validation import verdict
+from ...workflows.validation.observe import what_was_read
 from ...workflows.validation.recalibrate import FOLDS
 from ...workflows.validation.validated import Validated
 from ..about import standalone
@@ -72,6 +73,7 @@ def validation_report(
         "validated/tripod.html",
         **shown,
         brought=brought,
+        reading=what_was_read(validated.card, brought, validated.observed),
         tested=(before or validated).card,
         events=int(outcomes.event.sum()),
         deaths=int((outcomes.ended & ~outcomes.event).sum()),

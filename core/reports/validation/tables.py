@@ -8,6 +8,8 @@ from ...models.card import Card
 from ...models.cohort import Spread
 from ...models.validation import Estimate, GroupCheck, ScoreValidation, Validation
 from ...patients.inputs import ChoiceInput, Input
+from ...survival.follow_up import FollowUp
+from ...workflows.files.reading import Reading
 from ...workflows.screening import rules_of
 from ...workflows.validation.validated import Validated
 
@@ -25,6 +27,13 @@ _MEASURES = [
     ),
     ("slope", "Calibration slope", 2, "Below 1, its figures are too extreme; above, too alike."),
 ]
+
+
+def columns_read(reading: Reading, follow_up: FollowUp | None) -> Rows:
+    rows = [(fed.label, fed.source, fed.how) for fed in reading.inputs]
+    if follow_up:
+        rows += [(f"Follow-up: {role}", n, follow_up.how(n)) for n, role in follow_up.roles.items()]
+    return [{"Read as": what, "From": source, "Unit or codes": how} for what, source, how in rows]
 
 
 def with_interval(figure: Estimate | None, digits: int, sign: str = "") -> str:

@@ -14,6 +14,7 @@ from ...patients.batch import Patients
 from ...patients.checking import check, rows_without
 from ...patients.inputs import ChoiceInput, Input, NumberInput, Slider
 from ...patients.numbers import read_number
+from ...patients.repeats import row_problems
 from ...patients.spelling import key, quoted
 from ...survival import intake
 from ..rules import Derived
@@ -57,7 +58,7 @@ def take_in_scores(request: Request) -> tuple[Scored, intake.Account]:
     read = check(fields, table)
     scores = np.column_stack([read.patients[name] for name in names])
     followed = ~np.isnan(scores).all(axis=1)
-    problems = [*derived.problems, *read.problems, *intake.check_one_row_per_patient(table)]
+    problems = [*derived.problems, *read.problems, *row_problems(table)]
     usable = rows_without(problems, len(table)) & followed
     _check_enough(names, scores[usable])
 

@@ -19,7 +19,8 @@ from ...patients.spelling import key
 from ...patients.table import Table, count_cells
 from ...patients.targets import Counts, Target, fit, headers
 from ...survival.durations import MONTHS_IN, unit_in_name
-from ...survival.follow_up import DEATH_DATE_NAMES, END_NAMES, EVENT_NAMES, TIME_NAMES, Coding
+from ...survival.follow_up import END_NAMES, EVENT_NAMES, TIME_NAMES, Coding
+from ...survival.follow_up_columns import death_column, is_last_contact
 from ...tools.layout import layout_of
 from ...tools.tool import find_tool
 from .mapping import FileMapping, Source
@@ -116,14 +117,20 @@ def _suggest_coding(card: Card, table: Table, mapped: dict[str, Source]) -> Codi
     names = [renamed.get(name, name) for name in table.names]
     events = _EVENTS if layout.event_is_death else ["event", "status", "outcome", layout.event]
     coding = Coding(event_column=_like(names, events))
+
+    def death(is_date: bool) -> str | None:
+        found = death_column(table, is_date) if layout.event_is_death else None
+        return table.names[table.keys.index(found)] if found else None
+
     if time := _like(names, TIME_NAMES) or _like(names, _TIMES, aside=list(MONTHS_IN)):
-        return replace(coding, time_column=time, time_unit=unit_in_name(time))
-    if end := _like(names, _ENDS):
-        dates = ["event_date", *(DEATH_DATE_NAMES if layout.event_is_death else [])]
-        start = _like(names, layout.origin(card, names).headers)
+        own = death(is_date=False) if is_last_contact(time) else None
         return replace(
-            coding, start_column=start, end_column=end, event_date_column=_like(names, dates)
+            coding, time_column=time, time_unit=unit_in_name(time), event_time_column=own
         )
+    end, own = _like(names, _ENDS), _like(names, ["event_date"]) or death(is_date=True)
+    if end or own:
+        start = _like(names, layout.origin(card, names).headers)
+        return replace(coding, start_column=start, end_column=end, event_date_column=own)
     return coding
 
 

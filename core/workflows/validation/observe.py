@@ -12,15 +12,16 @@ from ...models.model import Model
 from ...patients.batch import Patients, take
 from ...patients.checking import Remark, check, rows_without
 from ...patients.identity import given_ids
+from ...patients.repeats import repeats, set_aside
 from ...patients.spelling import key, quoted
 from ...patients.table import Column, Table
 from ...survival.event_coding import speaks_of_death
 from ...survival.follow_up import EVENT_NAMES, Coding, FollowUp, first_named
-from ...survival.intake import check_one_row_per_patient
 from ...survival.losses import check_losses
 from ...survival.outcomes import Outcomes
 from ...tools.followed import Followed
 from ..files.bring import Brought
+from ..files.reading import Reading, reading_of
 from ..predict import join_remarks
 from ..screening import Screened, rules_of, screen
 
@@ -80,6 +81,8 @@ def observe(model: Model, table: Table, coding: Coding) -> Observed:
         followed = rules_of(card).follow(model, table, coding)
         scores = np.empty((len(followed.arm), 0))
     screened = screen(model, followed.table, coding.date_order)
+    aside = set_aside(screened.table, card.inputs)
+    followed = replace(followed, problems=[*followed.problems, *aside])
     sound = rows_without(followed.problems, len(scores))
     asked = sound & ~followed.left_out
     problems = [*followed.problems, *(kept for p in screened.problems for kept in p.among(asked))]
@@ -98,15 +101,17 @@ def observe(model: Model, table: Table, coding: Coding) -> Observed:
         rejected_rows=table.row_numbers[rejected].tolist(),
         reasons=join_remarks(problems, len(scores))[followed.of_row[rejected]].tolist(),
         notes=followed.notes,
-        warnings=(*followed.warnings, *_check_losses(table, followed, screened)),
+        warnings=(*followed.warnings, *_check_losses(table, followed, screened, aside)),
         follow_up=followed.follow_up,
     )
 
 
-def _check_losses(table: Table, followed: Followed, screened: Screened) -> list[str]:
+def _check_losses(
+    table: Table, followed: Followed, screened: Screened, aside: list[Remark]
+) -> list[str]:
     if followed.follow_up is None:
         return []
-    counted = rows_without(followed.repeats, len(followed.arm)) & ~followed.left_out
+    counted = rows_without([*followed.repeats, *aside], len(followed.arm)) & ~followed.left_out
     for _, outside in screened.excluded:
         counted &= ~outside
     first_rows = table.row_numbers[np.unique(followed.of_row, return_index=True)[1]]
@@ -129,7 +134,7 @@ def _follow_scores(card: Card, table: Table) -> tuple[Followed, Floats]:
         )
     read = check([outcome.field for outcome in card.outcomes], table)
     scores = np.column_stack([read.patients[name] for name in names])
-    problems = [*read.problems, *check_one_row_per_patient(table)]
+    problems = [*read.problems, *repeats(table)]
     lost = np.isnan(scores).all(axis=1) & read.accepted
     notes = [f"The outcomes are read from {', '.join(present)}."]
     if lost.any():
@@ -137,6 +142,13 @@ def _follow_scores(card: Card, table: Table) -> tuple[Followed, Floats]:
     zeros = np.zeros(len(table), dtype=np.intp)
     censored = Outcomes(zeros.astype(float), zeros.astype(bool))
     return Followed(table, np.arange(len(table)), censored, problems, lost, notes, zeros), scores
+
+
+def what_was_read(card: Card, brought: Brought, observed: Observed) -> Reading:
+    scores = brought.scores or [outcome.name for outcome in card.outcomes]
+    return reading_of(
+        card, brought.table, observed.follow_up.columns if observed.follow_up else scores
+    )
 
 
 def with_named_outcomes(card: Card, brought: Brought) -> Table:
