@@ -135,7 +135,7 @@ def _overruled(saved: "Coding", said: dict[str, Any]) -> "Coding":
         )
     if said.keys() & {"event_column", "event_values"}:
         saved = replace(saved, event_values=(), competing_values=(), unknown_values=())
-        saved = replace(saved, censored_values=None, others_censored=False)
+        saved = replace(saved, censored_values=None, others_censored=False, is_usual_event=False)
     return replace(saved, **said)
 
 

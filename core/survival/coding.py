@@ -38,13 +38,16 @@ class Coding:
     rounded_down: bool = False
     # Every code that `event_values` leaves is censored, however many there are.
     others_censored: bool = False
+    # The user called the event by the tool's own name for it, such as "Died".
+    is_usual_event: bool = False
 
     @model_validator(mode="before")
     @classmethod
     def _as_first_saved(cls, saved: Any) -> Any:
-        """In a mapping without `others_censored`, listing only the events has that meaning."""
+        """A mapping that lacks the last two fields says the same by what it lists."""
         if isinstance(saved, dict) and saved.get("event_values"):
-            return {"others_censored": saved.get("censored_values") is None} | saved
+            is_whole = saved.get("censored_values") is not None
+            return {"others_censored": not is_whole, "is_usual_event": is_whole} | saved
         return saved
 
     @property

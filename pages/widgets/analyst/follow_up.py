@@ -76,6 +76,7 @@ def ask_follow_up(
         competing_values=meaning("competing"),
         censored_values=meaning("censored"),
         unknown_values=meaning("unknown"),
+        is_usual_event=True,
     )
 
 
