@@ -14,7 +14,8 @@ from core.api.vendor import PLOTLY_PATH, plotly_script
 from core.errors import InputError
 from core.paths import ASSETS
 from pages.widgets.components import watch_tab
-from pages.widgets.server import files_offered, lasting_downloads, show_failure
+from pages.widgets.server import files_offered, show_failure, sweeping
+from pages.widgets.session import resume
 from pages.widgets.start import warm_up
 from pages.widgets.user import show_account
 
@@ -32,6 +33,7 @@ def main() -> None:
     st.html(f"<style>{STYLE}</style>")
     show_account()
     watch_tab()
+    resume()
     st.navigation(pages(), position="top").run()
     st.caption(DISCLAIMER)
 
@@ -58,6 +60,6 @@ app = st.App(
     main,
     routes=[Mount("/api", api), Route(f"/{PLOTLY_PATH}", plotly_script)],
     middleware=guards(settings, files_offered),
-    lifespan=lasting_downloads,
+    lifespan=sweeping,
     on_script_error=show_failure,
 )

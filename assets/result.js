@@ -2,6 +2,7 @@
 // each what-if control; this script only chooses which frame to show.
 const UNCHANGED = { text: "Move a control to draw the changed result beside this patient's own." };
 const FORM = ".st-key-patient-form";
+const TEXT_BOX = `${FORM} [data-testid=stTextInput] input`;
 const TYPING_PAUSE_MS = 400;
 
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
@@ -18,6 +19,17 @@ function pressEnter(box) {
   box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
 }
 
+// Whether a control shows something else than this text, or than the option at this place.
+function differs(control, text, place) {
+  const options = [...control.querySelectorAll("[role=radio], [type=radio]")];
+  if (options.length) return options.findIndex((each) => each.checked || each.ariaChecked === "true") !== place;
+  const box = control.querySelector("input:not([type=file]), textarea");
+  if (!box) return false;
+  if (box.type === "checkbox") return text !== (box.checked ? "True" : "False");
+  // A box has its own way with line ends and numbers.
+  return box.value !== text && (text === undefined || box.value !== Object.assign(box.cloneNode(), { value: text }).value);
+}
+
 class Panel {
   constructor(root) {
     this.root = root;
@@ -32,7 +44,7 @@ class Panel {
     for (const button of root.querySelectorAll(".oc-tools button")) {
       button.onclick = () => {
         this.asked = button.value;
-        this.hideWhileTyping();
+        this.hideIfOutdated();
       };
     }
     const people = root.querySelector(".oc-people");
@@ -62,13 +74,13 @@ class Panel {
       this.moved = {};
       this.frames = undefined;
       this.showParts(data.parts, data.details);
-      this.root.classList.remove("oc-edited");
+      this.root.classList.toggle("oc-prompt", this.root.matches(":has(.oc-waiting):not(:has([data-figure]))"));
       for (const place of this.root.querySelectorAll("[data-figure]")) {
         draw(place, data.figures[place.dataset.figure]);
       }
       this.drawn = data.figure && this.drawFigure(data.figure);
     }
-    this.hideWhileTyping();
+    this.hideIfOutdated();
     this.takeFrames();
   }
 
@@ -131,47 +143,52 @@ class Panel {
     return draw(this.chart, figure);
   }
 
-  // No result may stand beside values that it was not computed from.
+  // No result may stand beside values that it was not computed from, whoever changed them.
   watchForm() {
     const leaving = new AbortController();
-    const listen = (type, handle) =>
-      document.addEventListener(
-        type,
-        (event) => (this.root.isConnected ? handle(event.target) : leaving.abort()),
-        { capture: true, signal: leaving.signal },
-      );
-    listen("input", (target) => {
+    const look = () => {
+      if (this.root.isConnected) return this.hideIfOutdated();
+      leaving.abort();
+      watcher.disconnect();
+    };
+    const watcher = new MutationObserver((changes) => {
+      if (changes.some(({ target }) => !this.root.contains(target))) look();
+    });
+    const watched = { subtree: true, childList: true, characterData: true, attributeFilter: ["aria-checked", "value"] };
+    watcher.observe(this.root.closest("[data-testid=stMain]"), watched);
+    const listen = (type, handle) => document.addEventListener(type, handle, { capture: true, signal: leaving.signal });
+    listen("input", ({ target }) => {
       this.typedAt = performance.now();
       // A text box waits 250 ms before it tells Python, and asking it for less would load pandas.
-      if (target.matches(`${FORM} [data-testid=stTextInput] input`)) setTimeout(pressEnter, 0, target);
-      this.hideWhileTyping();
+      if (this.root.isConnected && target.matches(TEXT_BOX)) setTimeout(pressEnter, 0, target);
+      if (!this.root.contains(target)) look();
     });
-    for (const type of ["pointerdown", "keydown"]) {
-      listen(type, (target) => {
-        this.typedAt = undefined;
-        if (target.closest(FORM)) this.root.classList.add("oc-edited");
-        else if (this.root.contains(target)) this.root.classList.remove("oc-edited");
-      });
-    }
+    for (const type of ["pointerdown", "keydown"]) listen(type, () => (this.typedAt = undefined));
   }
 
-  hideWhileTyping() {
-    let differs = false;
-    for (const [key, text] of Object.entries(this.data.typed)) {
-      const box = document.querySelector(`.st-key-${key} :is(input, textarea)`);
-      if (!box) continue;
-      if (box.tagName === "INPUT") box.inputMode = "decimal";
-      differs ||= box.value !== text;
-    }
-    this.root.classList.toggle("oc-outdated", differs);
+  // Every control of the form counts, and any other that Python lists.
+  isOutdated() {
+    const { typed, places } = this.data;
+    const keys = new Map(Object.keys(typed).map((key) => [`st-key-${key.replace(/[^\w-]/g, "-")}`, key]));
+    return [...document.querySelectorAll(".stElementContainer[class*=st-key-]")].some((control) => {
+      const key = keys.get(control.className.match(/st-key-\S+/)[0]);
+      return (key || control.closest(FORM)) && differs(control, typed[key], places[key]);
+    });
+  }
+
+  hideIfOutdated() {
+    if (!this.data) return;
+    for (const box of document.querySelectorAll(`${TEXT_BOX}:not([inputmode])`)) box.inputMode = "decimal";
+    const isOutdated = this.isOutdated();
+    this.root.classList.toggle("oc-outdated", isOutdated);
     // A button acts only once Python has the values that are on screen, and has finished the form.
-    if (this.asked && !differs && !document.querySelector("[data-test-script-state=running]")) {
+    if (this.asked && !isOutdated && !document.querySelector("[data-test-script-state=running]")) {
       this.ask(this.asked);
       this.asked = undefined;
     }
     // Streamlit may fill a box a moment after this panel gets its data.
     clearTimeout(this.recheck);
-    if ((differs || this.asked) && this.root.isConnected) this.recheck = setTimeout(() => this.hideWhileTyping(), 100);
+    if ((isOutdated || this.asked) && this.root.isConnected) this.recheck = setTimeout(() => this.hideIfOutdated(), 100);
   }
 
   // A control that has not changed stays in place, so that it keeps its focus and any drag.

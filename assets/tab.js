@@ -1,5 +1,7 @@
 // What every page needs of the browser.
 const ACTIONS = ":is(.stButton, .stFormSubmitButton, .oc-tools) button";
+const CONNECTION = "data-test-connection-state";
+const RERUN_AFTER_MS = 1000;
 
 export default function ({ setTriggerValue }) {
   const stop = new AbortController();
@@ -13,12 +15,19 @@ export default function ({ setTriggerValue }) {
   };
   addEventListener("click", dropRepeat, { capture: true, signal: stop.signal });
 
-  // Streamlit does not always send again what a lost connection swallowed. A new run takes it all.
-  const app = document.querySelector("[data-test-connection-state]");
-  const watcher = new MutationObserver(() => {
-    if (app.dataset.testConnectionState === "CONNECTED") setTriggerValue("reconnected", true);
+  // Streamlit does not always send again what a lost connection swallowed, and any run takes it all.
+  // Two at once would cut each other short, so ours waits to see whether Streamlit starts one.
+  const app = document.querySelector(`[${CONNECTION}]`);
+  let rerun;
+  const watcher = new MutationObserver((changes) => {
+    const { testConnectionState, testScriptState } = app.dataset;
+    const hasChanged = changes.some(({ attributeName }) => attributeName === CONNECTION);
+    if (hasChanged || testScriptState === "running") clearTimeout(rerun);
+    if (hasChanged && testConnectionState === "CONNECTED") {
+      rerun = setTimeout(setTriggerValue, RERUN_AFTER_MS, "reconnected", true);
+    }
   });
-  watcher.observe(app, { attributeFilter: ["data-test-connection-state"] });
+  watcher.observe(app, { attributeFilter: [CONNECTION, "data-test-script-state"] });
 
   return () => (stop.abort(), watcher.disconnect());
 }

@@ -25,7 +25,7 @@ from core.workflows.consult import Consultation, consult
 
 from . import dialogs, session
 from .components import asked_action, moved_controls, show_document, show_result
-from .form import Form
+from .form import Entered, Form
 from .presenter import current_step, presenter_bar
 from .shortcut import RESULT
 from .text import plain
@@ -63,9 +63,10 @@ def form_column(tool: str) -> Iterator[tuple[Model, Form, DeltaGenerator]]:
     left, right = st.columns([1, 2.9], gap="medium")
     with left, st.container(key="patient-form", gap="xsmall"):
         st.title(find_tool(tool).title)
-        model = _choose_model(tool)
+        entered = Entered()
+        model = _choose_model(tool, entered)
         st.caption(f"**For:** {plain(model.card.audience)}")
-        form = Form(model.card, is_live=not session.is_presenting())
+        form = Form(model.card, is_live=not session.is_presenting(), entered=entered)
         form.examples()
         yield model, form, right
     with right:
@@ -154,10 +155,11 @@ def _show_panel(key: str, serial: int, panel: Payload, form: Form, models: list[
         "status": status,
     }
     answer = {name: part for name, part in panel.items() if not callable(part)}
-    answer |= {"details": list(panel.get("details", ())), "typed": entered.typed, "tools": tools}
+    answer |= {"details": list(panel.get("details", ())), "tools": tools}
+    answer |= {"typed": entered.typed, "places": entered.places}
     show_result(key, serial, answer, later)
     if action == "print" and has_result:
-        dialogs.print_dialog(snapshot())
+        dialogs.print_dialog(snapshot(), serial)
     elif action == "compare":
         dialogs.compare_dialog(card.tool)
     elif action == "case":
@@ -182,7 +184,7 @@ def _about(model: Model) -> None:
         )
 
 
-def _choose_model(tool: str) -> Model:
+def _choose_model(tool: str, entered: Entered) -> Model:
     offered = catalogue(tool)
     usable, errors = offered.usable()
     models, visit = {model.card.name: model for model in usable}, session.visit(tool)
@@ -202,6 +204,7 @@ def _choose_model(tool: str) -> Model:
     name = st.selectbox(
         "Model", list(titles), format_func=titles.__getitem__, key=key, on_change=pick
     )
+    entered.note(key, name, titles)
     if errors:
         st.warning(plain(" ".join(errors)))
     return models[name]

@@ -10,7 +10,7 @@ from core.models.model import Model
 from core.paths import ROOT
 from core.reports import words
 from core.reports.glossary import terms_in
-from core.reports.scenarios import LETTERS, comparison_panel
+from core.reports.scenarios import LETTERS, Scenario, comparison_panel
 from core.reports.snapshot import Snapshot, note_text
 from core.store.location import is_demo
 from core.tools.tool import find_tool
@@ -22,13 +22,14 @@ from .text import plain
 
 
 @st.dialog("Print or copy", width="medium")
-def print_dialog(snapshot: Snapshot) -> None:
+def print_dialog(snapshot: Snapshot, serial: int) -> None:
+    """`serial` tells this result from others, since any change may be another patient."""
     card, today = snapshot.card, date.today()
     name = st.text_input(
         "Name on the printout (optional)",
         max_chars=100,
         autocomplete="off",
-        key=f"printed-name-{session.generation()}",
+        key=f"printed-name-{serial}",
     )
     with st.container(horizontal=True):
         for_patient = st.button("Patient's PDF", type="primary", disabled=bool(card.restriction))
@@ -53,7 +54,17 @@ def compare_dialog(tool: str) -> None:
     show_document("comparison", comparison_panel(scenarios))
     with st.container(horizontal=True):
         for letter, scenario in zip(LETTERS, scenarios, strict=False):
-            st.button(f"Remove {letter}", on_click=scenarios.remove, args=(scenario,))
+            # Its own key, so that a late press cannot remove the one that took over its letter.
+            st.button(
+                f"Remove {letter}",
+                key=f"remove-{id(scenario)}",
+                on_click=_remove,
+                args=(scenarios, scenario),
+            )
+
+
+def _remove(scenarios: list[Scenario], unwanted: Scenario) -> None:
+    scenarios[:] = [each for each in scenarios if each is not unwanted]
 
 
 @st.dialog("Save or open a case")

@@ -1,6 +1,6 @@
 """The patient form, made from a model's card."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -30,19 +30,34 @@ class Entered:
     written: dict[str, str] = field(default_factory=dict)
     # The choices that are not inputs of the model.
     settings: dict[str, Any] = field(default_factory=dict)
-    # Each text box's content by its key, so that the panel can tell when it is out of date.
+    # By each control's key, its text and, if it has options, the place of the chosen one or -1.
+    # The panel holds the screen against these, and hides if any control differs or is not here.
     typed: dict[str, str] = field(default_factory=dict)
+    places: dict[str, int] = field(default_factory=dict)
+
+    def note(self, key: str, value: Any, options: Collection[Any] | None = None) -> None:
+        """What a control shows. A list's `options` map its values to their labels."""
+        label = options.get(value) if isinstance(options, Mapping) else value
+        self.typed[key] = "" if label is None else str(label)
+        if options is not None:
+            self.places[key] = list(options).index(value) if value in options else -1
 
 
 class Form:
     """Each method adds widgets, and what they hold to `entered`."""
 
-    def __init__(self, card: Card, kept_as: str | None = None, is_live: bool = False) -> None:
+    def __init__(
+        self,
+        card: Card,
+        kept_as: str | None = None,
+        is_live: bool = False,
+        entered: Entered | None = None,
+    ) -> None:
         """`kept_as` names where the values are kept, if not with the tool's consultation.
 
         A live form keeps `entered` up to date, and reruns only the result, where it can.
         """
-        self.card, self.entered, self._kept_as = card, Entered(), kept_as or card.tool
+        self.card, self.entered, self._kept_as = card, entered or Entered(), kept_as or card.tool
         self.stored = session.visit(self._kept_as).values
         # Values from another model's form, or a saved case, for which this form has no place.
         self.left_out: dict[str, str] = {}
@@ -69,19 +84,27 @@ class Form:
         fits = [str(stored)] if options is None else [each for each in options if each == stored]
         if not fits and stored not in (empty, UNKNOWN):
             self.left_out[name.replace("_", " ")] = str(stored)[:60]
+        drawn = fits[0] if fits else empty
+
+        def keep(value: Any) -> None:
+            if name.startswith(session.UNIT_OF) and value != self.stored.get(name, empty):
+                session.chosen_units(self._kept_as)[name] = value
+            self.stored[name] = value
+
         if key not in st.session_state:
-            st.session_state[key] = fits[0] if fits else empty
+            st.session_state[key] = drawn
+        elif st.session_state[key] != drawn:
+            # The run that brought this change was stopped before it could store it.
+            keep(st.session_state[key])
+        self.entered.note(key, st.session_state[key], options)
 
         def store() -> None:
             # A browser sends a field's value once more just after the field has left the form.
             is_new = self.stored.get(name) != (value := st.session_state[key])
-            if name.startswith(session.UNIT_OF) and value != self.stored.get(name, empty):
-                session.chosen_units(self._kept_as)[name] = value
-            self.stored[name] = value
+            keep(value)
             if is_new and enter and self._is_live and not self.left_out:
                 enter(value)
-                if key in self.entered.typed:
-                    self.entered.typed[key] = value or ""
+                self.entered.note(key, value, options)
                 if self._shape.is_unchanged():
                     self._taken_in[name] = value
                     rerun_only_the_result()
@@ -164,7 +187,6 @@ class Form:
             live=True,
             **bound,
         )
-        self.entered.typed[bound["key"]] = text or ""
         return text or ""
 
     def choice(self, field: ChoiceInput, place: str) -> None:

@@ -11,28 +11,32 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from core.errors import InputError, StoreError
 
+from .session import TABS
 from .text import plain
 
-_DOWNLOAD_SECONDS = 20
+_SWEEP_SECONDS = 20
 
 
 @asynccontextmanager
-async def lasting_downloads(_: object) -> AsyncIterator[None]:
-    """Streamlit drops a download at the second sweep after making it, and sweeps whenever anyone
-    changes anything. On a busy server that is before the browser has asked, so sweep by the clock.
+async def sweeping(_: object) -> AsyncIterator[None]:
+    """Clears away old downloads and lost tabs, by the clock.
+
+    Streamlit drops a download at the second sweep after making it, and sweeps whenever anyone
+    changes anything. On a busy server that is before the browser has asked.
     """
-    files = runtime.get_instance().media_file_mgr
-    sweep = files.remove_orphaned_files
-    files.remove_orphaned_files = lambda: None  # type: ignore[method-assign]
+    server = runtime.get_instance()
+    sweep_downloads = server.media_file_mgr.remove_orphaned_files
+    server.media_file_mgr.remove_orphaned_files = lambda: None  # type: ignore[method-assign]
 
     async def sweep_slowly() -> None:
         while True:
-            await asyncio.sleep(_DOWNLOAD_SECONDS)
-            sweep()
+            await asyncio.sleep(_SWEEP_SECONDS)
+            sweep_downloads()
+            TABS.sweep(server.is_active_session)
 
-    sweeping = asyncio.create_task(sweep_slowly())
+    task = asyncio.create_task(sweep_slowly())
     yield
-    sweeping.cancel()
+    task.cancel()
 
 
 def show_failure(error: Exception) -> bool:

@@ -3,11 +3,17 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from core.reports.scenarios import Scenario
+from .lost_tabs import KEPT_MINUTES, LostTabs
+from .user import who
+
+if TYPE_CHECKING:
+    # The server imports this before it opens its port, which must not wait for NumPy.
+    from core.reports.scenarios import Scenario
 
 UNIT_OF = "unit of "
 
@@ -21,7 +27,7 @@ class Visit:
     model: str | None = None
     # That of a saved case or a walk. It outranks the other, but the next patient does not get it.
     own_model: str | None = None
-    scenarios: list[Scenario] = field(default_factory=list)
+    scenarios: list["Scenario"] = field(default_factory=list)
     # What must be said about the saved case that the values came from.
     notice: str = ""
     # The step of the guided walk, and the visit that it has put aside.
@@ -40,11 +46,38 @@ class _Session:
     # From the clock, so that a tab which outlives its server cannot meet an old number again.
     serial: int = field(default_factory=lambda: int(time.time() * 1000))
     last_shown: object = None
+    # The tab came back after what it held was forgotten, and its user has yet to see that.
+    was_emptied: bool = False
+
+
+TABS: LostTabs[_Session] = LostTabs()
 
 
 def _session() -> _Session:
     session: _Session = st.session_state.setdefault("oncurve", _Session())
     return session
+
+
+def resume() -> None:
+    """Give a tab that lost its connection what it held, or say that this is gone."""
+    # A browser that reconnects names its last session as the third of its websocket's protocols.
+    earlier = st.context.headers.get("sec-websocket-protocol", "").split(",")[2:]
+    if earlier and "oncurve" not in st.session_state:
+        kept = TABS.find(earlier[0].strip(), who()) or _Session(was_emptied=True)
+        kept.generation += 1
+        st.session_state["oncurve"] = kept
+    session = _session()
+    if run := get_script_run_ctx():
+        TABS.keep(run.session_id, who(), session)
+    # Always a place for it, so that the page is not drawn anew when it goes.
+    place = st.empty()
+    if session.was_emptied:
+        with place.container(horizontal=True, vertical_alignment="center"):
+            st.warning(
+                f"The connection was lost for over {KEPT_MINUTES} minutes, or the server was "
+                "restarted. Any patient and pinned scenarios that this tab held are gone."
+            )
+            st.button("Dismiss", on_click=setattr, args=(session, "was_emptied", False))
 
 
 def visit(tool: str) -> Visit:
@@ -73,8 +106,10 @@ def chosen_units(tool: str) -> dict[str, str]:
 
 
 def load_example(tool: str, values: Mapping[str, str | float]) -> None:
-    _session().generation += 1
-    visit(tool).values, visit(tool).notice = as_entered(values), ""
+    """An example is a new patient, of the model that is on screen."""
+    own_model = visit(tool).own_model
+    new_patient()
+    visit(tool).values, visit(tool).own_model = as_entered(values), own_model
 
 
 def as_entered(values: Mapping[str, str | float]) -> dict[str, Any]:

@@ -6,6 +6,15 @@ from playwright.sync_api import expect
 PATIENT = {"age": 67, "sex": "male", "stage": "III", "site": "colon"}
 
 
+def settled(page):
+    """Once the server has finished the page, and any result is that of the values on screen."""
+    page.wait_for_function(
+        """() => document.querySelector('[data-test-script-state=notRunning]')
+          && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .oc-outdated')"""
+    )
+    return page
+
+
 def age_box(page):
     return page.get_by_role("textbox", name="Age at diagnosis")
 

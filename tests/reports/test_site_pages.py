@@ -63,7 +63,7 @@ def test_the_next_patient_gets_the_users_units_back_after_an_example():
 def test_the_note_has_the_pages_warnings_and_feet_as_typed(monkeypatch):
     notes = []
     monkeypatch.setattr("pages.widgets.consultation.asked_action", lambda _: "print")
-    monkeypatch.setattr("pages.widgets.dialogs.print_dialog", notes.append)
+    monkeypatch.setattr("pages.widgets.dialogs.print_dialog", lambda note, _: notes.append(note))
     page = AppTest.from_file(str(ROOT / "pages" / "breast_onset.py"), default_timeout=30).run()
     visit = page.session_state["oncurve"].visits["breast-onset"]
     feet = {"unit of height_cm": "height_in pair", "height_cm": "5", "rest of height_cm": "5"}

@@ -1,0 +1,53 @@
+"""Each tab's consultations, kept while its connection is lost, as when a phone is locked.
+
+Streamlit keeps a whole session for two minutes. That can hold an analyst's file of a million rows,
+so only this small part of it is kept for longer.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Lock
+from typing import Generic, TypeVar
+
+KEPT_MINUTES = 30
+MOST_KEPT = 2000
+
+Held = TypeVar("Held")
+
+
+@dataclass
+class _Tab(Generic[Held]):
+    user: str
+    held: Held
+    # When it was first found to be without a connection.
+    lost_at: float | None = None
+
+
+class LostTabs(Generic[Held]):
+    """By the ID of Streamlit's session, which is random and known only to its tab."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._tabs: dict[str, _Tab[Held]] = {}
+        self._clock, self._lock = clock, Lock()
+
+    def keep(self, session_id: str, user: str, held: Held) -> None:
+        with self._lock:
+            self._tabs[session_id] = _Tab(user, held)
+
+    def find(self, session_id: str, user: str) -> Held | None:
+        tab = self._tabs.get(session_id)
+        return tab.held if tab and tab.user == user else None
+
+    def sweep(self, is_connected: Callable[[str], bool]) -> None:
+        """Forget those lost for too long and, of too many, those lost first."""
+        now, lost = self._clock(), {}
+        with self._lock:
+            for session_id, tab in self._tabs.items():
+                if is_connected(session_id):
+                    tab.lost_at = None
+                else:
+                    tab.lost_at = lost[session_id] = now if tab.lost_at is None else tab.lost_at
+            for place, session_id in enumerate(sorted(lost, key=lost.__getitem__, reverse=True)):
+                if place >= MOST_KEPT or now - lost[session_id] > 60 * KEPT_MINUTES:
+                    del self._tabs[session_id]

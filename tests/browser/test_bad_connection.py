@@ -1,0 +1,196 @@
+"""No figure beside other values, and no patient lost, however the connection behaves."""
+
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+import oncurve
+from tests.relay import relay_to
+from tests.support import serving
+
+from .steps import (
+    PATIENT,
+    age_box,
+    choose,
+    enter,
+    example,
+    pick,
+    press,
+    sentence,
+    settled,
+    statement,
+    switch,
+)
+
+# At every frame that shows an answer, the answer and each control, as a screen reader has them.
+WITNESS = """() => {
+  window.onScreen = () => {
+    const answer = document.querySelector('.oc-answer');
+    const isSeen = answer?.checkVisibility({visibilityProperty: true, opacityProperty: true});
+    const controls = [...document.querySelectorAll('input, textarea, [role=radiogroup]')]
+      .filter(control => !control.closest('.oc') && control.type !== 'file')
+      .map(control => [
+        control.ariaLabel,
+        control.value ?? control.querySelector('[aria-checked=true]')?.textContent ?? '',
+      ]);
+    const said = [...answer?.querySelectorAll('p, td') ?? []].map(each => each.textContent).join();
+    return isSeen && !answer.querySelector('.oc-waiting') ? [said, controls] : null;
+  };
+  window.seen = new Set();
+  const look = () => (seen.add(JSON.stringify(onScreen())), requestAnimationFrame(look));
+  look();
+}"""
+
+
+@pytest.fixture
+def relay(server):
+    with relay_to(server.url) as relay:
+        yield relay
+
+
+def alive(model=None, **changes):
+    chance = oncurve.predict("colorectal", PATIENT | changes, model)["survival_60m"][0]
+    return f"About {round(100 * chance)} of 100"
+
+
+def connection(page, is_up):
+    expect(page.locator("[data-test-connection-state=CONNECTED]")).to_have_count(int(is_up))
+
+
+def drop(page, relay):
+    relay.cut()
+    connection(page, is_up=False)
+    relay.mend()
+    connection(page, is_up=True)
+
+
+def fill(label, text):
+    return lambda page: page.get_by_role("textbox", name=label).first.fill(text)
+
+
+def paste(label, text):
+    def paste(page):
+        fill(label, text)(page)
+        page.keyboard.press("Tab")
+
+    return paste
+
+
+def button(group, option):
+    return lambda page: choose(page, group, option)
+
+
+def from_list(label, option):
+    return lambda page: pick(page, label, option)
+
+
+def slide(page):
+    page.get_by_role("slider", name="Smallest gain").press("End")
+
+
+def last_example(page):
+    page.get_by_test_id("stMenuButtonButton").click()
+    page.get_by_role("menuitem").last.click()
+
+
+def new_patient(page):
+    press(page, "New patient")
+
+
+# Each changes the answer. The form stays as it is for the buttons, until the server replies.
+BUTTONS = (last_example, new_patient)
+CHANGES = {
+    "colorectal": [
+        ("drop", button("Stage", "IV")),
+        ("stall", fill("Age at diagnosis", "85")),
+        ("stall", button("Has already lived", "2")),
+        ("drop", from_list("Model", "São Paulo registry")),
+        ("stall", from_list("Histology", "Signet ring")),
+        ("drip", last_example),
+        ("drip", new_patient),
+    ],
+    "lung": [("stall", button("Sex", "Male")), ("drip", new_patient)],
+    "breast-onset": [("stall", button("Unit of Height", "in")), ("drop", fill("Height", "70"))],
+    "nmcrpc": [
+        ("drop", slide),
+        ("stall", paste("PSA history", "15 Jan 2026 2\n15 May 2026 4\n15 Sep 2026 9")),
+    ],
+    "quality-of-life": [
+        ("stall", from_list("Treatment", "Brachytherapy")),
+        ("stall", from_list("Model", "Demonstration")),
+        ("drop", button("Score to show", "Sexual")),
+    ],
+}
+
+
+@pytest.mark.parametrize("tool", CHANGES)
+def test_no_figure_is_ever_seen_beside_other_values(visit, relay, tool):
+    page = example(visit(tool, url=relay.url))
+    page.evaluate(WITNESS)
+    true = [settled(page).evaluate("onScreen()")]
+    for trouble, change in CHANGES[tool]:
+        relay.stall()
+        change(page)
+        if change not in BUTTONS:
+            expect(page.locator(".oc-answer")).to_be_hidden()
+            expect(page.locator(".oc-updating")).to_be_visible()
+        if trouble == "drop":
+            drop(page, relay)
+        else:
+            relay.mend(drips=trouble == "drip")
+        page.wait_for_function(
+            "last => !document.querySelector('.oc-outdated') && onScreen()?.[0] !== last",
+            arg=true[-1][0],
+        )
+        relay.mend()
+        true.append(settled(page).evaluate("onScreen()"))
+    seen = page.evaluate("[...seen].map(JSON.parse).filter(Boolean)")
+    values_behind = {answer: controls for answer, controls in filter(None, true)}
+    assert {answer for answer, _ in seen} == set(values_behind)
+    for answer, controls in seen:
+        assert [control for control in controls if control not in values_behind[answer]] == []
+
+
+def test_a_click_that_the_connection_lost_counts_once_it_is_back(visit, relay):
+    page = enter(visit(url=relay.url))
+    # After a run of the whole page, Streamlit itself sends nothing again on reconnecting.
+    for link in ("Lung cancer", "Colorectal cancer"):
+        page.get_by_role("link", name=link).click()
+        expect(page.get_by_role("heading", name=link)).to_be_visible()
+    expect(sentence(settled(page))).to_contain_text(alive())
+    relay.stall()
+    choose(page, "Stage", "IV")
+    drop(page, relay)
+    expect(sentence(page)).to_contain_text(alive("sao-paulo", stage="IV"))
+    expect(sentence(page)).to_be_visible()
+
+
+def test_the_patient_and_pins_outlast_streamlits_session_and_their_loss_is_told(
+    visit, relay, server, tmp_path
+):
+    forgetful = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "0"}
+    with serving([sys.executable, "-m", "oncurve"], tmp_path, env=forgetful) as own:
+        relay.server_url = own.url
+        page = enter(visit(url=relay.url))
+        press(page, "Pin")
+        expect(page.get_by_text("Pinned as A")).to_be_visible()
+        switch(page, "Stage", "I")
+        box = age_box(page).element_handle()
+        drop(page, relay)
+        box.wait_for_element_state("hidden")
+        expect(age_box(page)).to_have_value("67")
+        expect(statement(page)).to_contain_text("Move a control")
+        age_box(page).fill("80")
+        expect(sentence(page)).to_contain_text(alive(age=80))
+        expect(page.get_by_role("button", name="Compare (1)")).to_be_visible()
+        expect(page.get_by_text("are gone")).to_have_count(0)
+        # This server has never met the tab, as after a restart.
+        relay.server_url = server.url
+        drop(page, relay)
+    expect(page.get_by_text("pinned scenarios that this tab held are gone")).to_be_visible()
+    expect(age_box(page)).to_have_value("")
+    expect(page.locator(".oc-chart")).to_be_hidden()
+    press(page, "Dismiss")
+    expect(page.get_by_text("are gone")).to_have_count(0)
+    assert "Traceback" not in own.log.read_text()
