@@ -178,7 +178,7 @@ class Panel {
 
   hideIfOutdated() {
     if (!this.data) return;
-    for (const box of document.querySelectorAll(`${TEXT_BOX}:not([inputmode])`)) box.inputMode = "decimal";
+    for (const box of document.querySelectorAll(`${TEXT_BOX}:not([inputmode], .st-key-history-table *)`)) box.inputMode = "decimal";
     const isOutdated = this.isOutdated();
     this.root.classList.toggle("oc-outdated", isOutdated);
     // A button acts only once Python has the values that are on screen, and has finished the form.

@@ -21,10 +21,15 @@ st.write(
 )
 show_outcome()
 with (
-    st.form("token", clear_on_submit=True, border=False, width=860),
+    st.form("token", border=False, width=860),
     st.container(horizontal=True, vertical_alignment="bottom"),
 ):
-    name = st.text_input("What will use it", max_chars=tokens.LONGEST_NAME, width=300)
+    name = st.text_input(
+        "What will use it",
+        max_chars=tokens.LONGEST_NAME,
+        width=300,
+        key=once.fresh_key("token-name"),
+    )
     role = st.selectbox("Role", get_args(Role), format_func=str.capitalize, width=150)
     days = _LIFETIMES[st.selectbox("Works for", list(_LIFETIMES), width=160)]
     is_asked = once.button("Create a token", submits=True, type="primary")

@@ -32,12 +32,20 @@ def _changes() -> _Changes:
     return changes
 
 
-def button(label: str, key: str = "", submits: bool = False, **options: Any) -> bool:
-    """Deaf to any press from before the last change, since each change gives it a new key."""
+def fresh_key(name: str) -> str:
+    """A widget with this key starts anew after each change."""
     changes = _changes()
     with changes.lock:
-        key = f"{key or label}-{changes.count}"
-    return (st.form_submit_button if submits else st.button)(label, key=key, **options)
+        return f"{name}-{changes.count}"
+
+
+def button(label: str, key: str = "", submits: bool = False, **options: Any) -> bool:
+    """Deaf to any press from before the last change.
+
+    Its form must not be `clear_on_submit`, or a second press would replace the first with blanks.
+    """
+    draw = st.form_submit_button if submits else st.button
+    return draw(label, key=fresh_key(key or label), **options)
 
 
 def make(change: Callable[[], str]) -> None:

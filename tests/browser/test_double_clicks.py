@@ -13,7 +13,7 @@ from tests.relay import relay_to
 from tests.site import patients
 from tests.support import serving
 
-from .steps import choose, enter, press, settled
+from .steps import choose, close_dialog, enter, press, settled
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +73,9 @@ def test_pin_and_remove(visit, relay):
     double_click(page, "Remove A", relay)
     expect(stages).to_have_text(["II", "III"])
     press_again_as_nothing_happens(page, "Remove A", relay)
-    assert_shows(page, "Stage: III")
-    expect(page.get_by_role("button", name="Remove")).to_have_count(1)
+    expect(page.get_by_role("dialog")).to_contain_text("Sex: Male; Stage: III")
+    close_dialog(page)
+    expect(page.get_by_role("button", name="Compare (1)")).to_be_visible()
 
 
 def test_create_a_token(visit, relay):
@@ -105,6 +106,8 @@ def test_store(visit, relay, write):
         fill(page, "Age at diagnosis", "67")
         for group, option in (("Sex", "Male"), ("Stage", "III"), ("Site", "Colon")):
             choose(page, group, option)
+        page.get_by_role("radiogroup", name="When last known").get_by_text("Alive").click()
+        fill(page, "Or months of follow-up", "12")
         twice(settled(page), "Store the case", relay)
         expect(page.get_by_role("textbox", name="Patient ID")).to_have_value("")
         assert_shows(page, "The case was stored.")
