@@ -146,7 +146,7 @@ def test_no_figure_is_ever_seen_beside_other_values(visit, relay, tool):
         relay.mend()
         true.append(settled(page).evaluate("onScreen()"))
     seen = page.evaluate("[...seen].map(JSON.parse).filter(Boolean)")
-    values_behind = {answer: controls for answer, controls in filter(None, true)}
+    values_behind = dict(filter(None, true))
     assert {answer for answer, _ in seen} == set(values_behind)
     for answer, controls in seen:
         assert [control for control in controls if control not in values_behind[answer]] == []
