@@ -102,6 +102,7 @@ class Result(BaseModel):
 class Predictions(BaseModel):
     model: str
     basis: Basis = Field(description="A `simulated` model is not for patient care.")
+    unread: list[str] = Field(description="The fields that were sent and that nothing read.")
     results: list[Result]
 
 

@@ -102,8 +102,9 @@ def _predictions(tool: str, body: bytearray) -> Response:
     at = [asked.at] if isinstance(asked.at, float) else asked.at
     bodies.check_size(asked.patients, 3 * len(at or model.card.usual_months))
     table = Table.of_records(asked.patients)
-    results = predict(model, table, at, asked.survived, asked.date_order).records()
-    return _json({"model": model.card.name, "basis": model.card.basis, "results": results})
+    prediction = predict(model, table, at, asked.survived, asked.date_order)
+    about = {"model": model.card.name, "basis": model.card.basis, "unread": prediction.unread}
+    return _json(about | {"results": prediction.records()})
 
 
 @api.post(

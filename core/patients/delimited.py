@@ -19,7 +19,7 @@ from .grid import (
     refuse_if_beyond,
     table_of,
 )
-from .table import Column, Table, numbered
+from .table import Column, Table
 
 _CELLS_AT_ONCE, _VARIED = 40_000, 400
 # Follows the last line. No file holds it, so it ends a cell only if a quotation mark was left open.
@@ -54,7 +54,8 @@ def read_text(text: bytes, wanted: set[str]) -> Table:
     if not named:
         raise InputError("the file is empty.")
     width = max(map(len, samples[separator]))
-    most_rows = text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n") + 1
+    lone_returns = text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else 0
+    most_rows = text.count(b"\n") + lone_returns + 1
     refuse_if_beyond(most_rows - header_row - 2, width)
     grid = _gather(_parts(text, separator, width), most_rows)
     has_commas = any(_DECIMAL_COMMA.fullmatch(cell) for row in samples[separator] for cell in row)
@@ -101,8 +102,8 @@ def _gather(parts: Iterator[Column], most_rows: int) -> list[Column]:
         for whole, cells in zip(grid, part, strict=True):
             if whole.dtype.kind == "O":
                 # So that a cell which recurs is held once.
-                kinds, places = numbered(cells.tolist())
-                cells = np.array(kinds, dtype=object)[places]
+                texts = cells.tolist()
+                cells = np.fromiter(map({}.setdefault, texts, texts), object, len(texts))
             whole[rows : rows + len(cells)] = cells
         rows += part.shape[1]
     return [column[:rows] for column in grid]

@@ -117,4 +117,6 @@ def crowded(row: int) -> str:
 
 
 def _is_blank(cells: Any) -> Any:
+    if cells.dtype.kind == "T":
+        return (cells == "") | np.strings.isspace(cells)
     return np.fromiter((type(cell) is str and not cell.strip() for cell in cells), bool, len(cells))

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from itertools import repeat
 
 from .spelling import means_unknown
 from .table import Column, Table, distinct_cells
@@ -33,9 +35,8 @@ def written_ids(column: Column) -> list[str]:
 
 def known_ids(column: Column) -> list[str]:
     """With "NA" and the like as none."""
-    return [
-        each if each.isdigit() or not means_unknown(each) else "" for each in written_ids(column)
-    ]
+    ids = written_ids(column)
+    return [each if each[-1:].isdecimal() or not means_unknown(each) else "" for each in ids]
 
 
 def patient_ids(table: Table, header: str = PATIENT_ID) -> list[str] | None:
@@ -56,6 +57,13 @@ def given_ids(table: Table) -> list[str] | None:
 
 def has_simulated(ids: list[str] | None) -> bool:
     return any(each.startswith(SIMULATED) for each in ids or ())
+
+
+def all_differ(ids: Sequence[str]) -> bool:
+    """A quick test for the usual file. If it says no, `identity` has the last word."""
+    joined = "\0".join(ids)
+    roughly = map(str.lstrip, joined.lower().split("\0"), repeat("0"))
+    return joined.isascii() and ".0" not in joined and len(set(roughly)) == len(ids)
 
 
 def identity(patient_id: str) -> str:

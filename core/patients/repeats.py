@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Flags, Integers
 from .checking import Remark, column_names
-from .identity import given_ids, id_header, identity
+from .identity import all_differ, given_ids, id_header, identity
 from .inputs import Input
 from .spelling import BETWEEN_ROWS, key, means_unknown
 from .table import Column, Table, as_text, cells_that, distinct_cells, name_key, numbered
@@ -15,10 +15,12 @@ from .table import Column, Table, as_text, cells_that, distinct_cells, name_key,
 
 def first_rows(ids: Sequence[str]) -> Integers:
     """For each row, its patient's first. A row without an ID is a patient of its own."""
-    rows, names = np.arange(len(ids)), list(map(identity, ids))
-    if len(set(names)) == len(names):
+    rows = np.arange(len(ids))
+    if all_differ(ids):
         return rows
-    kinds, places = numbered(names)
+    written, places = numbered(ids)
+    kinds, kind_of = numbered(list(map(identity, written)))
+    places = kind_of[places]
     first = np.unique(places, return_index=True)[1][places]
     return np.where(places == kinds.index(""), rows, first) if "" in kinds else first
 

@@ -21,7 +21,7 @@ from ..patients.repeats import repeats, set_aside
 from ..patients.spelling import key, quoted
 from ..patients.table import Column, Table, cells_that, numbered
 from ..tools.layout import layout_of
-from .files.settle import about_unread, require_answers, settle
+from .files.settle import about_unread, require_answers, settle, unread_keys
 from .screening import Screened, few_similar, rules_of, screen, unknown_inputs
 
 MOST_TIMES = 500
@@ -38,7 +38,9 @@ class Prediction:
     # As given, unless several visits had to be made into one row for each patient.
     table: Table
     # In that case, the visits.
-    visits: Table | None = None
+    visits: Table | None
+    # The headers of the columns that fed nothing.
+    unread: list[str]
 
     def rejected_rows(self) -> tuple[Table, list[int], list[str]]:
         """The given table, and in it every row of each patient without a figure, and why."""
@@ -79,6 +81,7 @@ def predict(
         # A program pairs each result with the row that it sent, so no rows are merged.
         table = settle(card, table, merge=False)
         require_answers(list(about_unread(card, table)))
+    unread = [header for name in unread_keys(card, table) for header in table.sources(name)]
     screened = screen(model, table, date_order)
     by_visit = table if layout_of(card).holds_visits(card, table) else None
     problems = set_aside(screened.table, card.inputs)
@@ -103,7 +106,7 @@ def predict(
     results["model"] = _repeated(card.name, len(table))
     results["basis"] = _repeated(card.basis, len(table))
     results["note"] = join_remarks(remarks, len(table))
-    return Prediction(passed_through(table, results) | results, accepted, table, by_visit)
+    return Prediction(passed_through(table, results) | results, accepted, table, by_visit, unread)
 
 
 def _in_doubt(card: Card, screened: Screened) -> Iterator[Remark]:

@@ -55,6 +55,15 @@ def test_one_clear_date_settles_the_column():
     assert read(["03/04/2023", "04/25/2023"])[0] == date(2023, 3, 4)
 
 
+def test_a_sas_date_time():
+    assert read(["04MAR2020:13:05:00"]) == [date(2020, 3, 4)]
+
+
+def test_a_stated_order_that_the_column_contradicts_is_refused():
+    with pytest.raises(AmbiguousDatesError, match="said to be month-first, but '25/04/2023'"):
+        read(["03/04/2023", "25/04/2023"], "month-first")
+
+
 def test_mixed_orders_are_refused_until_one_is_chosen():
     cells = ["25/04/2023", "04/26/2023"]
     with pytest.raises(AmbiguousDatesError, match="has the day first and '04/26/2023' the month"):
