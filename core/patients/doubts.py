@@ -92,8 +92,8 @@ def _bare_numbers(counts: Counts) -> dict[Cell, float]:
 
 
 def _ask_unit(field: NumberInput, counts: Counts, name: str) -> str | None:
-    found = _bare_numbers(counts)
-    numbers = [number for cell, number in found.items() if not _NO_ANSWER.fullmatch(key(cell))]
+    found = _bare_numbers(counts).values()
+    numbers = [n for n in found if field.in_range(n) or not _NO_ANSWER.fullmatch(key(n))]
     fitting = [number for number in numbers if field.in_range(number)]
     if not fitting:
         return None

@@ -11,7 +11,7 @@ from .targets import Counts, choice_of, fit
 
 _NEGATIVE = re.compile(r"(no|not|none|never|neg|negative|absent|normal|false|n|0|wild_?type)(_.*)?")
 _ACRONYM = re.compile(r"\b[A-Z]{2}[A-Z\d]+\b")
-_STEM = 6
+_STEM = 5
 _ROWS_SAMPLED, _MOST_VALUES = 2_000, 200
 
 

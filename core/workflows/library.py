@@ -79,7 +79,7 @@ def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
     index = frame.index
     if index.names == [None] and index.is_unique:
         return frame
-    levels = index.to_frame(allow_duplicates=True)
+    levels = index.set_names(range(index.nlevels)).to_frame()
     levels.columns = ["index" if name is None else name for name in index.names]
     return pd.concat([levels.loc[:, ~levels.columns.isin(frame.columns)], frame], axis=1)
 
