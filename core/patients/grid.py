@@ -40,8 +40,9 @@ def header_of(rows: Sequence[Sequence[Any]], wanted: set[str]) -> tuple[tuple[in
     for row in rows:
         names = {key(str(cell)) for cell in row} - {""}
         expected = len(names & wanted)
-        # One expected word among numbers is a patient's value, such as a test's name.
-        expected -= expected == 1 and any(map(_is_number, row))
+        # Among as many numbers, an expected word is a patient's value, such as a test's name.
+        if expected <= sum(map(_is_number, row)):
+            expected = 0
         scores.append((expected, bool(names) + sum(name[0].isalpha() for name in names)))
     return max(scores), scores.index(max(scores))
 

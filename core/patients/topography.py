@@ -26,6 +26,6 @@ def without_other_sites(table: Table, covered: str, organ: str) -> Table:
             and "surg" not in name
             and any(map(topography, count_cells(column)))
         ):
-            cause = f"this tool covers only cancers that began in {organ}"
+            cause = f"this model covers only cancers that began in {organ}"
             table = table.rejecting(table.sources(name)[0], cause, cells_that(is_elsewhere, column))
     return table

@@ -76,7 +76,7 @@ class Layout:
                 answers.setdefault(name, []).extend(filter(None, values))
         return answers
 
-    def decoded(self, table: Table) -> Table:
+    def decoded(self, card: Card, table: Table) -> Table:
         """With the codes that are customary in this tool's field written out."""
         return table
 

@@ -39,7 +39,7 @@ class OnsetLayout(Layout):
         is_published = card.kind in ("icare", "gail")
         return [SEX, FAMILY_HISTORY, RELATIVES, HYPERPLASIA] if is_published else [SEX]
 
-    def decoded(self, table: Table) -> Table:
+    def decoded(self, card: Card, table: Table) -> Table:
         return without_gail_codes(table)
 
     def simulate(

@@ -1,20 +1,17 @@
 """Colorectal files, and the SEER variables that are particular to colon and rectum."""
 
+from ...models.card import Card
 from ...patients.seer_listing import Variable, by_ranges, by_surgery_code, histology
-from ...patients.table import Table
+from ...patients.table import Table, cells_that
 from ...patients.targets import choice_of
 from ...patients.topography import topography, without_other_sites
 from ..layout import Layout
 from .inputs import SUBSITE
 
-_APPENDIX = "C18.1"
 
 
 def _site(cell: str) -> str:
-    code = topography(cell) or ""
-    if code == _APPENDIX:
-        return "appendix"
-    return {"C18": "colon", "C19": "rectum", "C20": "rectum"}.get(code[:3], cell)
+    return {"C18": "colon", "C19": "rectum", "C20": "rectum"}.get((topography(cell) or "")[:3], cell)
 
 
 def _subsite(cell: str) -> str:
@@ -42,7 +39,7 @@ _FACTOR = "cs_site_specific_factor_"
 _SUBSITES = {
     spelling: choice
     for choice in SUBSITE.choices
-    if _APPENDIX not in choice.aliases
+    if choice.value != "appendix"
     for written in (choice.value, *choice.aliases)
     for spelling in (written, written.replace(".", ""))
 }
@@ -58,7 +55,7 @@ class ColorectalLayout(Layout):
         Variable(
             "site",
             {"primary_site_labeled": _site, "primary_site$": _site},
-            "C18 is colon, but for the appendix, and C19 and C20 are rectum",
+            "C18 is colon, and C19 and C20 are rectum",
         ),
         Variable("subsite", {"primary_site_labeled": _subsite, "primary_site$": _subsite}),
         histology(of_lung=False, note="adenocarcinoma includes that in a polyp or adenoma"),
@@ -114,8 +111,16 @@ class ColorectalLayout(Layout):
         ),
     )
 
-    def decoded(self, table: Table) -> Table:
-        return without_other_sites(table, f"(?!{_APPENDIX})C18|C19|C20", "the colon and rectum")
+    def decoded(self, card: Card, table: Table) -> Table:
+        """The appendix is not the colon, unless the model has learned it as a subsite."""
+        subsites = [f for f in card.inputs if f.name == SUBSITE.name and f.kind == "choice"]
+        if any("appendix" in field.codes for field in subsites):
+            return without_other_sites(table, "C18|C19|C20", "the large bowel")
+        if (column := table.find(SUBSITE.name)) is not None:
+            rows = cells_that(lambda cell: choice_of(SUBSITE, cell) == "appendix", column)
+            cause = "this model does not cover cancer of the appendix"
+            table = table.rejecting(SUBSITE.name, cause, rows) if rows.any() else table
+        return without_other_sites(table, r"C18(?!\.1)|C19|C20", "the colon or rectum")
 
 
 LAYOUT = ColorectalLayout()

@@ -1,5 +1,6 @@
 """Lung files, and the SEER variables that are particular to the lung."""
 
+from ...models.card import Card
 from ...patients.seer_listing import TNM, Variable, by_surgery_code, histology
 from ...patients.table import Table
 from ...patients.topography import without_other_sites
@@ -17,7 +18,7 @@ class LungLayout(Layout):
         ),
     )
 
-    def decoded(self, table: Table) -> Table:
+    def decoded(self, card: Card, table: Table) -> Table:
         return without_other_sites(table, "C33|C34", "the lung")
 
 

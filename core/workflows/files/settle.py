@@ -28,7 +28,7 @@ def settle(card: Card, table: Table, follow_up: Collection[str] = (), merge: boo
     if table.provenance.is_settled or not len(table):
         return table
     layout = layout_of(card)
-    table = layout.decoded(table)
+    table = layout.decoded(card, table)
     if unread := unread_keys(card, table, follow_up):
         table = with_units(table, card.inputs, unread)
         unread = unread_keys(card, table, follow_up)
