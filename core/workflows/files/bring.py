@@ -24,6 +24,7 @@ from ...survival.follow_up import (
     first_named,
     uses_dates,
 )
+from ...survival.follow_up_columns import death_column, would_read_deaths
 from ...tools.layout import layout_of
 from ..predict import expected_columns, with_settings
 from .mapping import FileMapping, apply_mapping
@@ -98,6 +99,7 @@ def mapped(card: Card, opened: Brought, mapping: FileMapping) -> Brought:
     whole = mapping.model_copy(update={"same_for_all": absent | mapping.same_for_all})
     table = apply_mapping(whole, opened.table, groups)
     usual = [*TIME_NAMES, *START_NAMES, *END_NAMES, *EVENT_NAMES]
+    usual += filter(None, (death_column(table, is_date) for is_date in (True, False)))
     table = settle(card, table, [*usual, *mapping.follow_up.columns, *mapping.scores])
     coding = for_this_question(card, table, mapping.follow_up)
     return replace(opened, table=table, coding=coding, scores=mapping.scores)
@@ -123,7 +125,6 @@ def for_this_question(card: Card, table: Table, coding: Coding) -> Coding:
     if not coding.start_column and uses_dates(table, coding):
         starts = layout.origin(card, table.keys).headers
         coding = replace(coding, start_column=first_named(table, starts) or starts[-1])
-    about_death = first_named(table, EVENT_NAMES) not in (None, "event", "status")
-    if about_death and not (layout.event_is_death or coding.event_column):
+    if not layout.event_is_death and would_read_deaths(table, coding):
         coding = replace(coding, event_column="event")
     return coding
