@@ -195,23 +195,6 @@ def test_other_columns_bring_no_question(score):
     assert score("breast-onset", pd.DataFrame([{"age": 55} | others])).exit_code == 0
 
 
-@pytest.mark.skip
-def test_a_listing_gives_no_figure_for_another_organ_or_after_no_surgery(score):
-    listing = pd.DataFrame(
-        {
-            "Age recode with single ages and 90+": "66 years",
-            "Sex": "Male",
-            "Primary Site - labeled": ["C34.1", "C34.1", "C18.7", "C18.7", "C18.1-Appendix"],
-            "ICD-O-3 Hist/behav": "8140/3: Adenocarcinoma, NOS",
-            "Derived EOD 2018 Stage Group (2018+)": "3A",
-            "RX Summ--Surg Prim Site (1998-2022)": ["33", "Blank(s)", "Blank(s)", "00", "40"],
-            "RX Summ--Surg Prim Site 2023 (2023+)": ["Blank(s)", "B000", "B300", "", ""],
-        }
-    )
-    for tool, scored in (("lung", 0), ("colorectal", 2)):
-        assert score(tool, listing).rows["survival_60m"].dropna().index.tolist() == [scored]
-
-
 def test_suggestions_come_from_values_and_past_prefixes(cli, write):
     def suggested(tool, text):
         columns = json.loads(cli("mapping", tool, write(text)).stdout)["columns"]

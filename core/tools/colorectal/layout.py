@@ -9,9 +9,10 @@ from ..layout import Layout
 from .inputs import SUBSITE
 
 
-
 def _site(cell: str) -> str:
-    return {"C18": "colon", "C19": "rectum", "C20": "rectum"}.get((topography(cell) or "")[:3], cell)
+    return {"C18": "colon", "C19": "rectum", "C20": "rectum"}.get(
+        (topography(cell) or "")[:3], cell
+    )
 
 
 def _subsite(cell: str) -> str:
