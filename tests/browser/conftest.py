@@ -3,7 +3,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support import CHROMIUM, QUIET
 
-expect.set_options(timeout=30_000)
+# Only a failure waits this long.
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="package")
@@ -22,6 +24,7 @@ def visit(browser, server):
     def visit(path="colorectal", width=1440, height=900, url=server.url, **options):
         contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
         page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda request: addresses.append((request.url, url)))
         page.on(

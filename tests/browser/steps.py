@@ -7,10 +7,15 @@ PATIENT = {"age": 67, "sex": "male", "stage": "III", "site": "colon"}
 
 
 def settled(page):
-    """Once the server has finished the page, and any result is that of the values on screen."""
+    """Once the server has finished the page, and any result is that of the values on screen.
+
+    Before that, a control may be one that is about to be replaced, and a click on it is lost.
+    """
     page.wait_for_function(
         """() => document.querySelector('[data-test-script-state=notRunning]')
-          && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .oc-outdated')"""
+          && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
+          // A box of several lines tells the server nothing while it has the focus.
+          && (!document.querySelector('.oc-outdated') || document.querySelector('textarea:focus'))"""
     )
     return page
 
@@ -20,7 +25,7 @@ def age_box(page):
 
 
 def choose(page, group, option):
-    button = page.get_by_role("radiogroup", name=group).get_by_role(
+    button = settled(page).get_by_role("radiogroup", name=group).get_by_role(
         "radio", name=option, exact=True
     )
     button.click()
@@ -28,7 +33,7 @@ def choose(page, group, option):
 
 
 def open_list(page, label):
-    box = page.get_by_role("combobox", name=label)
+    box = settled(page).get_by_role("combobox", name=label)
     # A list closes at a scroll, and the browser reports one a frame late.
     box.scroll_into_view_if_needed()
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
@@ -41,12 +46,12 @@ def pick(page, label, option):
 
 
 def enter(page, age=67, sex="male", stage="III", site="colon"):
-    age_box(page).fill(str(age))
+    age_box(settled(page)).fill(str(age))
     choose(page, "Sex", sex.capitalize())
     choose(page, "Stage", stage)
     choose(page, "Site", site.capitalize())
     expect(page.locator(".oc-chart .js-line").first).to_be_attached()
-    return page
+    return settled(page)
 
 
 def sentence(page):
@@ -71,31 +76,31 @@ def fits_sideways(page):
 
 
 def example(page, label=None):
-    page.get_by_role("button", name="Examples").click()
+    settled(page).get_by_role("button", name="Examples").click()
     page.get_by_role("menuitem", name=label).first.click()
     expect(page.get_by_role("button", name="Invented example")).to_be_visible()
-    return page
+    return settled(page)
 
 
 def press(page, label):
-    page.get_by_role("button", name=label, exact=True).click()
+    settled(page).get_by_role("button", name=label, exact=True).click()
 
 
 def downloaded(page, label):
     """The file that a button saves."""
     with page.expect_download() as download:
-        page.get_by_role("button", name=label).first.click()
+        settled(page).get_by_role("button", name=label).first.click()
     return download.value.path()
 
 
 def close_dialog(page):
-    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    settled(page).get_by_role("dialog").get_by_role("button", name="Close").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def serious_findings(page):
     """What axe rates serious or critical, once the page has stopped changing."""
-    expect(page.locator("[data-test-script-state=running], [data-stale=true]")).to_have_count(0)
+    settled(page)
     # A colour that is still fading in has too little contrast.
     page.evaluate("document.getAnimations().forEach(each => each.cancel())")
     # Streamlit's menu for phones is a list with a div in it, which we cannot change.

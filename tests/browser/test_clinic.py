@@ -91,7 +91,7 @@ def test_from_an_empty_form_to_a_pdf_on_a_laptop_and_a_phone(visit, fill_in):
         page.emulate_media(color_scheme=theme)
         wording = fill_in(page)
         # At once, so that a printout of the values before the last one would show.
-        press(page, "Print or copy")
+        page.get_by_role("button", name="Print or copy").click()
         fill(page, "Name on the printout", NAME)
         text = text_of(downloaded(page, f"{reader}'s PDF"))
         assert (wording if reader == "Patient" else " ".join(wording.split()[:2])) in text.lower()
@@ -101,6 +101,20 @@ def test_from_an_empty_form_to_a_pdf_on_a_laptop_and_a_phone(visit, fill_in):
         box = page.locator(".st-key-patient-form [data-testid=stTextInput]").first.element_handle()
         press(page, "New patient")
         box.wait_for_element_state("hidden")
+
+
+def test_a_name_does_not_outlive_its_patient(visit):
+    page = enter(visit())
+    press(page, "Print or copy")
+    fill(page, "Name on the printout", "Ann First")
+    assert "Ann First" in text_of(downloaded(page, "Patient's PDF"))
+    close_dialog(page)
+    age_box(page).fill("80")
+    press(page, "Print or copy")
+    expect(page.get_by_role("dialog")).to_contain_text("80 years")
+    expect(page.get_by_role("textbox", name="Name on the printout")).to_have_value("")
+    text = text_of(downloaded(page, "Patient's PDF"))
+    assert "80 years" in text and "Ann First" not in text
 
 
 def test_scenarios_and_a_saved_case(visit, tmp_path):

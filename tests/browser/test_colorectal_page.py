@@ -59,6 +59,8 @@ def test_the_page_shows_the_librarys_numbers(visit):
     expect(sentence(page)).to_contain_text(
         f"already lived two years, about {alive(survived=24)} were"
     )
+    page.evaluate("Plotly.Fx.hover(document.querySelector('.oc-chart'), {xval: 5})")
+    expect(page.locator(".hoverlayer")).to_contain_text(f"This patient : {alive(survived=24)}%")
 
 
 def test_the_curve_follows_the_mouse_before_release(visit):
