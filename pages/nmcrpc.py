@@ -5,9 +5,10 @@ import streamlit as st
 from core.errors import InputError
 from core.models.model import Model
 from core.reports.controls import Payload
+from core.reports.nmcrpc.advice import advise, usual_smallest_gain
 from core.reports.nmcrpc.panel import treatment_panel
 from core.reports.survival_panel import error_panel
-from core.tools.nmcrpc.advice import advise, usual_smallest_gain
+from core.tools.nmcrpc.inputs import PSA, PSADT
 from pages.widgets.consultation import form_column, result_column
 from pages.widgets.psa_history import history_field
 
@@ -16,7 +17,8 @@ from pages.widgets.psa_history import history_field
 def page() -> None:
     with form_column("nmcrpc") as (model, form, right):
         history = history_field(form)
-        form.fields([field for field in model.card.inputs if field.name not in history.supplies])
+        worked_out = history.supplies & {PSA.name, PSADT.name}
+        form.fields([field for field in model.card.inputs if field.name not in worked_out])
         st.slider(
             "Smallest gain worth treating (men in 100)",
             0,
@@ -34,7 +36,7 @@ def page() -> None:
             if history.error:
                 raise history.error
             advice = advise(model, form.entered.values, history.table, gain, history.order)
-            return treatment_panel(model, advice, gain, history.skipped, moved), model
+            return treatment_panel(model, advice, gain, moved), model
         except InputError as error:
             return error_panel(str(error)), model
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 MONTHS = [12, 24, 36, 48, 60]
+STAGES = np.array(["I", "II", "III", "IV"], dtype=object)
 
 
 def columns(recipe, patients):
@@ -35,7 +36,20 @@ def _spline(values, knots, flat_below):
     return [(values - knots[0]) / span, *(bend - bends[-1] for bend in bends[:-1])]
 
 
+def in_stage_order(predict, patients):
+    """Each figure is capped at those of the lower stages, as Oncurve's are. One call does all."""
+    own = pd.Categorical(patients["stage"], STAGES).codes
+    rows, stages = np.nonzero(own[:, None] >= np.arange(len(STAGES)))
+    found = predict(patients.take(rows).assign(stage=STAGES[stages]).reset_index(drop=True))
+    lowest = np.minimum.reduceat(found.to_numpy(), np.flatnonzero(stages == 0))
+    return pd.DataFrame(lowest, columns=found.columns)
+
+
 def predict(model, patients):
+    return in_stage_order(lambda each: _survival(model, each), patients)
+
+
+def _survival(model, patients):
     fitter, recipe = model
     survival = fitter.predict_survival_function(columns(recipe, patients), MONTHS).T
     return survival.sort_index().set_axis([f"survival_{month}m" for month in MONTHS], axis=1)

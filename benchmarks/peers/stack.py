@@ -1,5 +1,7 @@
 """The yearly stacks in scikit-learn."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestRegressor
@@ -18,6 +20,7 @@ from core.tools.colorectal.stack import (
 
 from . import Peer
 from .coding import coder
+from .cox_script import in_stage_order
 
 
 def peer(model):
@@ -38,7 +41,7 @@ def peer(model):
         return pd.DataFrame(-np.sort(-survival), columns=names)
 
     # Neighbours' distances come from a difference of squares, which loses digits near 0.
-    return Peer("scikit-learn", predict, within=1e-6)
+    return Peer("scikit-learn", partial(in_stage_order, predict), within=1e-6)
 
 
 def _survival(x, members, bayes, knots, calibration):

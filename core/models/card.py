@@ -105,7 +105,7 @@ class Description(Record):
     # The time in the result's sentence, if not the last usual one.
     headline_month: float | None = None
     inputs: list[Input]
-    # Inputs that only help to read or derive others, so that an empty one is not an unknown.
+    # Inputs that only derive others or decide who gets a figure. An empty one is not an unknown.
     auxiliary: list[str] = []
     # Empty for a model that gives curves.
     outcomes: list[ScoreOutcome] = []
@@ -147,6 +147,12 @@ class Card(Description):
     studies: list[Study] = []
     recipe: Recipe
     recalibration: Recalibration | None = None
+
+    def counts(self, name: str) -> bool:
+        """Whether the model weighs this input, and does not merely check it."""
+        if self.cohort:
+            return name in self.cohort.spreads[-1]
+        return name not in self.auxiliary and any(field.name == name for field in self.inputs)
 
     def unknowns(self) -> Unknowns:
         if self.cohort is None:

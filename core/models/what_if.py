@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats
-from ..patients.batch import Patients, contradicts, exceeds, join, meets, reconcile, varied
+from ..patients.batch import Patients, contradicts, exceeds, join, meets, reconcile, take, varied
 from ..patients.inputs import ChoiceInput, Input
 
 
@@ -19,6 +19,8 @@ class Outcomes:
     curves: Floats
     withheld: dict[int, str] = field(default_factory=dict)
     cautions: dict[int, str] = field(default_factory=dict)
+    # As they were predicted, if that is not as they were asked.
+    patients: Patients | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,13 @@ class Frame:
     curves: Floats
     withheld: str | None
     caution: str
+    batch: Patients
+    row: int
+
+    @property
+    def patient(self) -> Patients:
+        """Without the values that gave way to the changes."""
+        return take(self.batch, slice(self.row, self.row + 1))
 
 
 @dataclass(frozen=True)
@@ -101,8 +110,11 @@ def _frames(
         impossible = exceeds(each, batch) | (contradicts(each, inputs, wished) & is_new)
         for row in np.flatnonzero(impossible).tolist():
             withheld[row] = f"{each.label} would contradict another value."
+    predicted = outcomes.patients or batch
     return [
-        Frame(changes[row], curves, withheld.get(row), outcomes.cautions.get(row, ""))
+        Frame(
+            changes[row], curves, withheld.get(row), outcomes.cautions.get(row, ""), predicted, row
+        )
         for row, curves in enumerate(outcomes.curves)
     ]
 

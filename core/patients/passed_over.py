@@ -50,7 +50,11 @@ def may_exclude(field: Input, excluding: Collection[str], header: str, counts: C
 def likely_columns(
     field: Input, excluding: Collection[str] | None, unread: Mapping[str, Counts]
 ) -> list[str]:
-    """`excluding` is None if no answer to `field` withholds a figure."""
+    """`excluding` is None if no answer to `field` withholds a figure.
+
+    A column such as `post_surgery` says what happened later, so it cannot hold an input.
+    """
+    unread = {name: counts for name, counts in unread.items() if not key(name).startswith("post_")}
     return [
         header
         for header, counts in unread.items()

@@ -1,16 +1,18 @@
 """What a tool knows about patients that a card's inputs cannot say. By default, nothing."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..arrays import Flags, Floats
-from ..models.card import Exclusion
+from ..models.card import Card, Exclusion
 from ..models.model import Model
 from ..patients.batch import Patients
 from ..patients.checking import Remark
 from ..patients.dates import DateOrder
+from ..patients.inputs import Input
 from ..patients.table import Table
 
 if TYPE_CHECKING:
@@ -33,11 +35,38 @@ class Derived:
     echoed: Table | None = field(default=None, kw_only=True)
 
 
+def with_rules(
+    card: Card, questions: Sequence[Input], exclusions: Sequence[Exclusion] = ()
+) -> Card:
+    """A question that the card lacks is added as auxiliary: it can withhold a figure, not move one.
+
+    An exclusion replaces any with the same condition, since a recalibration stores its origin's.
+    """
+    known = {field.name for field in card.inputs}
+    added = [question for question in questions if question.name not in known]
+    replaced = [rule.when for rule in exclusions]
+    kept = [rule for rule in card.exclusions if rule.when not in replaced]
+    return card.model_copy(
+        update={
+            "inputs": [*card.inputs, *added],
+            "auxiliary": [*card.auxiliary, *(question.name for question in added)],
+            "exclusions": [*kept, *exclusions],
+        }
+    )
+
+
 class Rules:
     # Headers besides the inputs' that mark a file's header row.
     columns: tuple[str, ...] = ()
     # Whether the model gives the risk of something that a death rules out.
     death_competes = False
+
+    def guard(self, card: Card) -> Card:
+        """The card with the tool's own questions and exclusions.
+
+        Every card comes through here as it loads, so a rule also guards models stored before it.
+        """
+        return card
 
     def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
         """Turn what people have, such as a PSA history, into the model's flat inputs."""
@@ -52,11 +81,20 @@ class Rules:
         may_compete = bool(model.card.recipe.settings.get("competing_values"))
         return follow_rows(table, coding, layout_of(model.card), may_compete)
 
+    def values_to_save(self, card: Card, form: Mapping[str, Any]) -> Mapping[str, Any]:
+        """What a saved case keeps of a page's form."""
+        return form
+
     def kept_by_recalibration(self, model: Model) -> str:
         """Names the figures on the model's page that a recalibration does not move."""
         return ""
 
-    def contradictions(self, patients: Patients) -> list[Remark]:
+    def complete(self, card: Card, patients: Patients) -> tuple[Patients, list[Remark]]:
+        """Fill the gaps that other values imply, with a note for each."""
+        return patients, []
+
+    def contradictions(self, card: Card, patients: Patients) -> list[Remark]:
+        """Values that cannot all be true."""
         return []
 
     def exclusions(self, model: Model, patients: Patients) -> Excluded:

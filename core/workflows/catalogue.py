@@ -1,6 +1,6 @@
 """Find a tool's models, shipped and local."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -91,7 +91,7 @@ def network_file(model: Model, month: float | None = None) -> str:
 
 @lru_cache(maxsize=64)
 def _load_shipped(tool: str, name: str) -> Model:
-    return folder.load(SHIPPED_MODELS / tool / name, find_tool(tool).kinds)
+    return _guarded(folder.load(SHIPPED_MODELS / tool / name, find_tool(tool).kinds))
 
 
 @lru_cache(maxsize=256)
@@ -102,4 +102,8 @@ def _load_stored(tool: str, name: str, sha256: str) -> Model:
         data = models.archive(db, sha256)
     if data is None:
         raise InputError(f"model: {name} has just been removed.")
-    return folder.read(name, *archive.unpack(name, data), find_tool(tool).kinds)
+    return _guarded(folder.read(name, *archive.unpack(name, data), find_tool(tool).kinds))
+
+
+def _guarded(model: Model) -> Model:
+    return replace(model, card=find_tool(model.card.tool).rules.guard(model.card))

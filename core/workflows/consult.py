@@ -12,8 +12,8 @@ from ..models.explanation import Explanation, NetworkPredictor
 from ..models.model import Model
 from ..models.results import NO_ARM, Band
 from ..models.what_if import Outcomes
-from ..patients.batch import Patients, join, meets, reconcile, varied
-from ..patients.checking import REQUIRED, Remark
+from ..patients.batch import Patients, count, join, meets, reconcile, varied
+from ..patients.checking import REQUIRED, Remark, rows_without
 from ..patients.inputs import ChoiceInput, Input
 from ..patients.table import Table
 from .catalogue import load_model
@@ -82,6 +82,7 @@ class Consultation:
         return curves.arms[NO_ARM].values
 
     def if_changed(self, patients: Patients) -> Outcomes:
+        patients = self._without_clashing_parts(patients)
         few = np.flatnonzero(few_similar(self.card, patients)).tolist()
         cautions = dict.fromkeys(few, "Few similar patients were in the data.")
         for caution in self.card.cautions:
@@ -90,14 +91,33 @@ class Consultation:
                 applies &= patients[name] != self.patient[name]
             cautions |= dict.fromkeys(np.flatnonzero(applies).tolist(), caution.text)
         curves = self.curves_of(patients, self.months)[:, None]
-        return Outcomes(curves, withheld_rows(self.model, patients), cautions)
+        return Outcomes(curves, withheld_rows(self.model, patients), cautions, patients)
+
+    def _without_clashing_parts(self, patients: Patients) -> Patients:
+        """Under another stage, the T and N as entered give way if they cannot go with it."""
+        card, kept = self.card, dict(patients)
+        clashes = rules_of(card).contradictions(card, patients)
+        clashing = ~rows_without(clashes, count(patients))
+        for whole in card.inputs if clashes else ():
+            is_moved = patients[whole.name] != self.patient[whole.name]
+            for part in parts_of(whole, card):
+                gives_way = clashing & is_moved & (kept[part.name] == self.patient[part.name])
+                kept[part.name] = np.where(gives_way, np.nan, kept[part.name])
+        return kept
 
 
 def withheld_rows(model: Model, patients: Patients) -> dict[int, str]:
-    return {
+    """Why each of these patients would get no figure, if entered on the form."""
+    card = model.card
+    excluded = {
         row: rule.reason
-        for rule, excluded in reversed(exclusions(model, patients))
-        for row in np.flatnonzero(excluded).tolist()
+        for rule, applies in reversed(exclusions(model, patients))
+        for row in np.flatnonzero(applies).tolist()
+    }
+    return excluded | {
+        row: in_words(clash, card)
+        for clash in rules_of(card).contradictions(card, patients)
+        for row in clash.rows.tolist()
     }
 
 
@@ -118,6 +138,8 @@ def consult(
             return replace(better, withheld=answer.withheld)
         if better.problems:
             return replace(better, withheld=answer.withheld)
+        if better.withheld:
+            return better
     return answer
 
 
@@ -173,12 +195,8 @@ def effects(consultation: Consultation) -> list[tuple[Input, float]]:
     """
     card, patient, at = consultation.card, consultation.patient, consultation.at
     spreads = card.cohort.spreads[-1] if card.cohort else {}
-    fields = [
-        field
-        for field in card.inputs
-        if (field.name in spreads if card.cohort else field.optional)
-        and not np.isnan(patient[field.name][0])
-    ]
+    known = [field for field in card.inputs if not np.isnan(patient[field.name][0])]
+    fields = [field for field in known if card.counts(field.name) and (spreads or field.optional)]
     if not fields:
         return []
     batches, weights = [], []

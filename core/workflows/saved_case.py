@@ -52,10 +52,12 @@ def fingerprint(model: Model) -> str:
 
 def case_as_file(models: Iterable[Model], values: Mapping[str, Any], today: date) -> bytes:
     used = {model.card.name: model for model in models}
+    card = next(iter(used.values())).card
+    values = find_tool(card.tool).rules.values_to_save(card, values)
     case = Case(
         format="oncurve case",
         format_version=FORMAT_VERSION,
-        tool=next(iter(used.values())).card.tool,
+        tool=card.tool,
         saved=today,
         models=[UsedModel(name=name, fingerprint=fingerprint(m)) for name, m in used.items()],
         values={name: value for name, value in values.items() if value not in (None, "")},

@@ -13,9 +13,9 @@ from ..patients.batch import Patients, count, meets
 from ..patients.checking import Remark, check, column_names, rows_without
 from ..patients.dates import DateOrder
 from ..patients.seer import without_node_codes
-from ..patients.spelling import key, quoted
+from ..patients.spelling import key
 from ..patients.table import Table
-from ..tools.rules import Excluded, Rules
+from ..tools.rules import Derived, Excluded, Rules
 from ..tools.tool import find_tool
 
 # With fewer similar patients than this behind it, a figure carries a warning.
@@ -31,6 +31,7 @@ class Screened:
     excluded: Excluded
     cautions: list[Remark]
     accepted: Flags
+    derived: Derived
 
 
 def rules_of(card: Card) -> Rules:
@@ -43,12 +44,11 @@ def screen(model: Model, table: Table, order: DateOrder | None = None) -> Screen
     counted, codes = without_node_codes(derived.table)
     checked = check(card.inputs, counted)
     _require_some_input(card, derived.table)
-    _refuse_near_misses(card, derived.table)
-    patients = checked.patients | derived.visits
+    patients, implied = rules.complete(card, checked.patients | derived.visits)
     accepted = np.ones(len(derived.table), dtype=bool)
     problems = []
     # What follows from an earlier kind of problem, such as a value that is then missing, is noise.
-    for found in (derived.problems, checked.problems, rules.contradictions(patients)):
+    for found in (derived.problems, checked.problems, rules.contradictions(card, patients)):
         problems += [kept for problem in found for kept in problem.among(accepted)]
         if found:
             accepted &= rows_without(found, len(accepted))
@@ -59,6 +59,7 @@ def screen(model: Model, table: Table, order: DateOrder | None = None) -> Screen
             accepted &= ~rows
     remarks = [
         *derived.notes,
+        *implied,
         *(c for c in codes if c.name in patients),
         *checked.adjustments,
         *rules.cautions(model, patients),
@@ -67,7 +68,7 @@ def screen(model: Model, table: Table, order: DateOrder | None = None) -> Screen
         remarks += Remark.on("", meets(caution.when, card.inputs, patients), caution.text)
     cautions = [kept for remark in remarks for kept in remark.among(accepted)]
     echoed = derived.table if derived.echoed is None else derived.echoed
-    return Screened(echoed, patients, problems, excluded, cautions, accepted)
+    return Screened(echoed, patients, problems, excluded, cautions, accepted, derived)
 
 
 def _require_some_input(card: Card, table: Table) -> None:
@@ -81,28 +82,6 @@ def _require_some_input(card: Card, table: Table) -> None:
             )
 
 
-def _refuse_near_misses(card: Card, table: Table) -> None:
-    """A column `pStage` of stages must not be passed over while stage counts as unknown."""
-    given = set(table.keys)
-    for field in card.inputs:
-        if not field.optional or field.kind != "choice" or field.name in given:
-            continue
-        for name, column in zip(table.keys, table.columns, strict=True):
-            is_near = field.name in name or (field.name, name) == ("sex", "gender")
-            if (
-                is_near
-                and key(field.label) not in given
-                and all(name not in map(key, column_names(f)) for f in card.inputs)
-            ):
-                alone = field.model_copy(update={"asked_when": {}})
-                read = check([alone], Table([field.name], [column], table.row_numbers))
-                if 2 * (~np.isnan(read.patients[field.name])).sum() > len(table):
-                    raise InputError(
-                        f"{field.name}: there is no such column, but {quoted(name)} looks like it. "
-                        f"Map or rename that column, or give {field.name} as unknown for everyone."
-                    )
-
-
 def exclusions(model: Model, patients: Patients) -> Excluded:
     """The first that applies is the reason to give."""
     card = model.card
@@ -114,9 +93,7 @@ def unknown_inputs(card: Card, patients: Patients) -> Iterator[tuple[str, Flags]
     """Each input that the model uses, and where it is unknown, if it is anywhere."""
     not_needed = rules_of(card).not_needed(patients)
     for field in card.inputs:
-        if field.name in card.auxiliary:
-            continue
-        if field.optional and (card.cohort is None or field.name in card.cohort.spreads[-1]):
+        if field.optional and card.counts(field.name):
             if not np.count_nonzero(gap := np.isnan(patients[field.name])):
                 continue
             if field.asked_when:

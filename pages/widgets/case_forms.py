@@ -149,7 +149,7 @@ def _has(table: Table, name: str) -> bool:
 
 
 def _on_each_visit(history: EnteredHistory, patient: Table) -> Table:
-    if history.error or history.skipped or (visits := history.table) is None:
+    if history.error or (visits := history.table) is None:
         cause = str(history.error or "give one, with a date and a result on every line")
         raise FaultsError({_HISTORY: cause.removeprefix("PSA history: ").removesuffix(".")})
     shared = {

@@ -1,8 +1,9 @@
-"""A PSA and treatment history: typed, pasted from a laboratory report, or uploaded."""
+"""A PSA and treatment history: typed, pasted or uploaded, and shown as a table to correct."""
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import Any, get_args
 
 import streamlit as st
 
@@ -11,56 +12,56 @@ from core.patients.checking import column_names
 from core.patients.dates import AmbiguousDatesError, DateOrder
 from core.patients.table import Table
 from core.store.location import is_demo
-from core.tools.nmcrpc.history import read_histories
-from core.tools.nmcrpc.history_text import history_as_text, history_from_text
-from core.tools.nmcrpc.inputs import PSA, PSADT
+from core.tools.nmcrpc.history import DATE, read_histories
+from core.tools.nmcrpc.history_text import (
+    HISTORY,
+    SIDE,
+    USED,
+    History,
+    cell_name,
+    question_on,
+    read_history,
+)
+from core.tools.nmcrpc.inputs import PSA, PSADT, TESTOSTERONE
+from core.tools.nmcrpc.pasted import UNCLEAR
 
 from .form import Form
 from .text import plain
 
-_STORED = "history"
+_ORDER = "date order"
+_TITLES = {DATE: "Date", PSA.name: "PSA", TESTOSTERONE.name: "Testosterone"}
 
 
 @dataclass
 class EnteredHistory:
     table: Table | None = None
-    skipped: Mapping[int, str] = field(default_factory=dict)
     order: DateOrder | None = None
     error: InputError | None = None
-    # The inputs that the form need no longer ask for.
+    # The inputs for which the history has a column.
     supplies: set[str] = field(default_factory=set)
 
 
 def history_field(form: Form, label: str = "PSA history (optional)") -> EnteredHistory:
-    bound, entered = form.bound(_STORED, "history", ""), EnteredHistory()
-    text = st.text_area(
-        label,
-        height=150,
-        placeholder="12 Jan 2026  <0.1\n20 Apr 2026  2.4\n15 Jul 2026  3.9  ADT",
-        help="One result a line, in any order: a date, PSA in ng/mL, and the treatment if you "
-        "like. You can paste a laboratory report, or a table with the columns date and psa.",
-        **bound,
-    )
-    form.entered.typed[bound["key"]] = text or ""
-    if not is_demo():
-        _upload(form, bound["key"])
+    text, entered = _text_box(form, label), EnteredHistory()
+    if not text.strip():
+        return entered
+    entered.supplies = {PSA.name, PSADT.name}
     try:
-        if history := history_from_text(text or ""):
-            entered.table, entered.skipped = history.table, history.skipped
-            entered.supplies = {PSA.name, PSADT.name} | {
-                each.name
-                for each in form.card.inputs
-                if history.table.find(*column_names(each)) is not None
-            }
-            read_histories(history.table)
+        history = read_history(text, form.card.inputs, form.stored.get(SIDE))
+        if history.asks_side:
+            sides = {"above": "Above it", "below": "Below it"}
+            if not _ask(form, SIDE, "Is each date above its PSA, or below it?", sides):
+                raise InputError(
+                    "PSA history: its dates could belong to the PSA above or below. Say which."
+                )
+        _show_table(form, history)
+        table = entered.table = history.corrected(form.stored).table
+        inputs = form.card.inputs
+        entered.supplies |= {f.name for f in inputs if table.find(*column_names(f)) is not None}
+        read_histories(table)
     except AmbiguousDatesError:
-        entered.order = st.segmented_control(
-            "Is 03/04/2026 in April or March?",
-            get_args(DateOrder),
-            format_func={"day-first": "3 April", "month-first": "March 4"}.__getitem__,
-            width="stretch",
-            **form.bound("date order", "order", None, get_args(DateOrder)),
-        )
+        orders = dict(zip(get_args(DateOrder), ("3 April", "March 4"), strict=True))
+        entered.order = _ask(form, _ORDER, "Is 03/04/2026 in April or March?", orders)
         form.entered.settings["order"] = entered.order
         if entered.order is None:
             entered.error = InputError(
@@ -71,19 +72,85 @@ def history_field(form: Form, label: str = "PSA history (optional)") -> EnteredH
     return entered
 
 
-def _upload(form: Form, text_key: str) -> None:
-    key = f"{text_key}-file"
+def _text_box(form: Form, label: str) -> str:
+    bound = form.bound(HISTORY, "history", "")
 
-    def read() -> None:
-        if file := st.session_state[key]:
+    def changed() -> None:
+        # The answers were about the last text.
+        if st.session_state[bound["key"]] != form.stored.get(HISTORY):
+            form.stored.pop(_ORDER, None)
+            form.stored.pop(SIDE, None)
+        bound["on_change"]()
+
+    def uploaded() -> None:
+        # Here, so that a consultation never waits for pandas.
+        from core.tools.nmcrpc.history_file import history_as_text
+
+        if file := st.session_state[file_key]:
             try:
-                text = history_as_text(file.name, file.getvalue())
-                form.stored[_STORED] = st.session_state[text_key] = text
+                st.session_state[bound["key"]] = history_as_text(file.name, file.getvalue())
+                changed()
             except InputError as error:
-                st.session_state[f"{key}-error"] = str(error)
+                st.session_state[f"{file_key}-error"] = str(error)
 
-    with st.expander("Upload a history", type="compact"):
-        kinds = ["csv", "tsv", "txt", "xlsx", "xls", "ods"]
-        st.file_uploader("One man's visits", kinds, key=key, on_change=read, max_upload_size=2)
-    if error := st.session_state.pop(f"{key}-error", None):
+    text = st.text_area(
+        label,
+        height=120,
+        placeholder="12 Jan 2026  <0.1\n20 Apr 2026  2.4\n15 Jul 2026  3.9  ADT",
+        help="One result a line, in any order: a date, PSA in ng/mL, and the treatment if you "
+        "like. You can also paste a laboratory report or a spreadsheet's rows. Only the table of "
+        "what was read goes into printouts and saved cases.",
+        key=bound["key"],
+        on_change=changed,
+    )
+    form.entered.typed[bound["key"]], file_key = text or "", f"{bound['key']}-file"
+    if not is_demo():
+        with st.expander("Upload a history", type="compact"):
+            kinds = ["csv", "tsv", "txt", "xlsx", "xls", "ods"]
+            st.file_uploader(
+                "One man's results", kinds, key=file_key, on_change=uploaded, max_upload_size=2
+            )
+    if error := st.session_state.pop(f"{file_key}-error", None):
         st.error(plain(error))
+    return text or ""
+
+
+def _ask(form: Form, name: str, question: str, answers: Mapping[str, str]) -> Any:
+    """Each text gets a control of its own, so that it starts unanswered."""
+    place = f"{name.replace(' ', '-')}-{zlib.crc32(ascii(form.stored[HISTORY]).encode())}"
+    bound = form.bound(name, place, None, answers)
+    return st.segmented_control(
+        question, list(answers), format_func=answers.__getitem__, width="stretch", **bound
+    )
+
+
+def _show_table(form: Form, history: History) -> None:
+    titles = {c: _TITLES.get(c, c.replace("_", " ").capitalize()) for c in history.columns}
+    with st.container(key="history-table", gap="xxsmall"):
+        if history.rows:
+            st.caption(
+                f"**What was read:** {plain(', '.join(titles.values()))}. Correct or untick a row."
+            )
+        corrected = history.corrected(form.stored).rows
+        for name, row in history.rows.items():
+            with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
+                st.checkbox(
+                    f"Use line {row.line}",
+                    label_visibility="collapsed",
+                    **form.bound(cell_name(name, USED), f"{name}-used", True, (True, False)),
+                )
+                for place, (column, title) in enumerate(titles.items()):
+                    read = row.cells.get(column, "")
+                    shown = "" if read == UNCLEAR else read
+                    st.text_input(
+                        plain(f"{title}, line {row.line}"),
+                        placeholder=f"{title}?" if read == UNCLEAR else None,
+                        label_visibility="collapsed",
+                        autocomplete="off",
+                        live=True,
+                        **form.bound(cell_name(name, column), f"{name}-{place}", shown),
+                    )
+            if name in corrected and (question := question_on(corrected[name])):
+                st.warning(plain(question))
+        if history.unread_columns:
+            st.caption(f"Not read: {plain(', '.join(history.unread_columns))}.")

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 import oncurve
-from core.tools.nmcrpc.advice import advise
-from core.tools.nmcrpc.history_text import history_from_text
+from core.reports.nmcrpc.advice import advise
+from core.tools.nmcrpc.history_text import read_history
 from core.tools.nmcrpc.what_if import treatment_what_if
 from core.workflows.catalogue import load_model
 
@@ -62,13 +62,15 @@ def test_an_uploaded_history_feeds_the_networks_on_a_phone(visit, tmp_path):
 @pytest.mark.parametrize("name", ["trials", "wtte-rnn-demo"])
 def test_the_next_psa_is_the_same_as_a_real_next_visit(name):
     model, values = load_model("nmcrpc", name), {"age": 70, "gleason": 8}
-    advice = advise(model, values, history_from_text(VISITS.to_csv(index=False)).table)
+    advice = advise(model, values, read_history(VISITS.to_csv(index=False), []).table)
     control = next(
         c
-        for c in treatment_what_if(model, advice, {}, lambda _: {}).controls
+        for c in treatment_what_if(
+            model, advice.patient, advice.histories, advice.curves.months, {}, lambda _: {}
+        ).controls
         if c.field.name == "next_psa"
     )
-    for position in (12, 30):
+    for position in (12, 20):
         later = pd.concat(
             [VISITS, pd.DataFrame([{"date": "2026-12-01", "psa": control.values[position]}])]
         )

@@ -63,7 +63,7 @@ def test_a_woman_gets_the_figures_that_apply_and_a_note(woman, note, figures):
 def test_a_family_history_given_for_one_model_reaches_the_other():
     for model, given, own in (
         ("gail", {"family_history": "yes"}, {"relatives": 1}),
-        ("icare-lit", {"relatives": 3}, {"family_history": "yes"}),
+        ("icare-lit", {"relatives": 1}, {"family_history": "yes"}),
     ):
         women = [{"age": 45} | answers for answers in (given, own, {})]
         carried, stated, neither = oncurve.predict("breast-onset", women, model)["risk_120m"]

@@ -1,12 +1,12 @@
 import pytest
 
 from core.reports.breast_onset.panel import onset_panel
+from core.reports.nmcrpc.advice import advise
 from core.reports.nmcrpc.panel import treatment_panel
 from core.reports.quality_of_life.panel import quality_panel
 from core.reports.snapshot import snapshot_of
 from core.reports.survival_panel import survival_panel
-from core.tools.nmcrpc.advice import advise
-from core.tools.nmcrpc.history_text import history_from_text
+from core.tools.nmcrpc.history_text import read_history
 from core.workflows.catalogue import load_model
 from core.workflows.consult import consult
 from pages.widgets.session import as_entered
@@ -22,9 +22,9 @@ def shown():
         model, moved = load_model(tool, name), moved or {}
         typed = as_entered(model.card.examples[0].values if values is None else values)
         if tool == "nmcrpc":
-            history = history_from_text(typed.get("history", ""))
-            advice = advise(model, typed, history and history.table, 0.15)
-            panel = treatment_panel(model, advice, 0.15, {}, moved)
+            history = read_history(typed.get("history", ""), model.card.inputs)
+            advice = advise(model, typed, history.table if history.rows else None, 0.15)
+            panel = treatment_panel(model, advice, 0.15, moved)
         elif tool == "quality-of-life":
             panel = quality_panel(model, typed | {"epic_coding": "standard"}, SEXUAL, moved)
         else:

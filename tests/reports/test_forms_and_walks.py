@@ -24,7 +24,8 @@ def test_shipped_cards_have_their_sources_wording_and_help_on_every_clinical_ter
     for description in written:
         card = load_model(tool, description.name).card
         assert card.era == description.era
-        assert [field.help for field in card.inputs] == [f.help for f in description.inputs]
+        own = card.inputs[: len(description.inputs)]
+        assert [field.help for field in own] == [field.help for field in description.inputs]
         bare = {field.name for field in card.inputs if not field.help} - set(card.auxiliary)
         assert bare <= EVERYDAY_WORDS
 

@@ -17,7 +17,7 @@ DAY = date(2030, 3, 4)
 MAN = {"age": 67, "sex": "male", "stage": "III", "site": "colon"}
 WOMAN = {"age": 50, "race": "white", "births": 1, "first_birth_age": 19}
 HISTORY = {"benign_breast_disease": "yes", "family_history": "yes"}
-FOR_GAIL = {"relatives": 2, "biopsies": 2, "hyperplasia": "no"}
+FOR_GAIL = {"relatives": 1, "biopsies": 2, "hyperplasia": "no"}
 LEAKING = {"treatment": "prostatectomy", "q1": 1, "q3": 2, "q9": 1, "erection_aids": "no"}
 SMOKER = {"age": 63, "sex": "male", "stage": "I", "histology": "adenocarcinoma"}
 
@@ -29,8 +29,9 @@ def printed(snapshot, make=patient_pdf):
 
 def test_her_pdf_has_the_other_figure_and_the_values_behind_it(shown):
     text = printed(shown("breast-onset", values=WOMAN | HISTORY | FOR_GAIL))
-    assert "about 62 develop" in text and "about 133 of 1,000 (Gail model" in text
-    assert "Close relatives with breast cancer: 2; Breast biopsies: 2" in text
+    gail = oncurve.predict("breast-onset", WOMAN | FOR_GAIL, "gail")["risk_120m"][0]
+    assert "about 62 develop" in text and f"about {1000 * gail:.0f} of 1,000 (Gail model" in text
+    assert "Close relatives with breast cancer: 1; Breast biopsies: 2" in text
 
 
 def test_her_pdf_says_that_unknowns_count_as_the_lowest_risk(shown):
@@ -49,8 +50,9 @@ def test_a_restricted_model_gives_a_patient_no_second_figure(shown, monkeypatch)
 
 def test_the_value_that_changed_the_model_is_listed(shown):
     snapshot = shown("colorectal", values=MAN | {"stage": "IV", "resected": "no"})
-    assert snapshot.card.name == "sao-paulo" and list(snapshot.other_inputs.values()) == ["No"]
-    assert "resected" in snapshot.entered
+    assert (
+        snapshot.card.name == "sao-paulo" and "No to: primary tumour resected" in snapshot.entered
+    )
 
 
 def test_men_who_started_like_him_are_in_every_printout(shown):

@@ -45,7 +45,7 @@ def test_a_restricted_model_prints_only_for_the_clinician_and_says_why(shown, to
 
 
 def test_every_printout_has_the_values_the_what_if_and_the_cautions(shown):
-    values = MAN | {"histology": "signet ring"}
+    values = MAN | {"age": 30}
     snapshot = shown("colorectal", values=values, moved={"stage": 0}, survived=24)
     own, changed = (
         round(100 * oncurve.predict("colorectal", man, survived=24)["survival_60m"][0])
@@ -56,7 +56,7 @@ def test_every_printout_has_the_values_the_what_if_and_the_cautions(shown):
         assert f"about {own} were alive" in text
         assert f"ith stage I: about {changed} of 100" in text
         assert "Stage: III" in text and "Has already lived: 2 years" in text
-        assert "probably too hopeful" in text and "death from any cause" in text
+        assert "Few similar patients" in text and "death from any cause" in text
     assert f"{own} were alive {100 - own} died" in pdfs[0]
 
 

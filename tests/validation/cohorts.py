@@ -58,7 +58,9 @@ def site_file(tool, name, size=900, seed=0):
         outcomes = [outcome.name for outcome in model.card.outcomes]
         return frame.assign(**(0.8 * frame[outcomes]).round(1))
     if name == "wtte-rnn-demo":
-        return visits(size // 2, seed)
+        frame = visits(size // 2, seed)
+        men = screen(model, Table.of_frame(frame))
+        return frame[frame["patient_id"].isin(men.table.find("patient_id")[men.accepted])]
     frame = varied_examples(model, size, rng)
     return followed(model, frame, rng, ratio=5 if tool == "breast-onset" else 1.8)
 

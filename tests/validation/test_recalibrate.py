@@ -12,11 +12,11 @@ from core.patients.table import Table
 from core.reports.about import about_page, about_text
 from core.reports.breast_onset.panel import onset_panel
 from core.reports.controls import details_of
+from core.reports.nmcrpc.advice import advise
 from core.reports.nmcrpc.panel import treatment_panel
 from core.reports.quality_of_life.panel import quality_panel
 from core.reports.survival_panel import survival_panel
 from core.survival.follow_up import Coding
-from core.tools.nmcrpc.advice import advise
 from core.tools.quality_of_life.outlook import Outlook
 from core.tools.tool import find_tool
 from core.workflows.catalogue import load_model, network_file
@@ -67,6 +67,9 @@ def test_every_shipped_model_is_recalibrated_and_keeps_its_restriction(tool, nam
 @pytest.mark.parametrize(("tool", "name"), CURVES)
 def test_curves_fall_condition_rightly_and_lie_inside_their_interval(tool, name):
     model, patients = ours(tool, name)[1], some_patients(tool, name)
+    if tool == "colorectal":
+        # In a higher stage, each of the two curves may be capped at a lower stage's.
+        patients = patients | {"stage": 0 * patients["stage"]}
     months = np.linspace(0, model.card.last_month, 17)
     whole = model.predictor.predict(patients, months)
     later = model.predictor.predict(patients, months[5:], months[5])
@@ -152,7 +155,7 @@ def test_the_trials_hazard_ratio_is_left_exactly_alone():
     old, new = advise(origin, values).benefit, (advice := advise(model, values)).benefit
     assert new.adt < old.adt - 0.03
     assert new.interval[0] == pytest.approx(new.adt**ratio.high - new.adt)
-    assert treatment_panel(model, advice, 0.15, {}, {})["what_if"]()["controls"]
+    assert treatment_panel(model, advice, 0.15, {})["what_if"]()["controls"]
 
 
 def test_the_visit_by_visit_figure_ends_at_the_recalibrated_one():
@@ -160,7 +163,7 @@ def test_the_visit_by_visit_figure_ends_at_the_recalibrated_one():
     advice = advise(model, {}, Table.of_frame(frame[frame.patient_id == 1]))
     moving = model.predictor.visit_by_visit(advice.patient, np.array([24.0]))[1]
     assert moving.arms["adt"].values[-1, 0] == pytest.approx(advice.benefit.adt)
-    assert "visits" in treatment_panel(model, advice, 0.15, {}, {})["figures"]
+    assert "visits" in treatment_panel(model, advice, 0.15, {})["figures"]
 
 
 def test_the_lung_networks_band_and_file_are_recalibrated(tmp_path):

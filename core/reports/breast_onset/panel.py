@@ -13,6 +13,7 @@ from ...tools.breast_onset import lifestyle, paper_findings
 from ...tools.breast_onset.checks import with_bmi
 from ...tools.breast_onset.inputs import RACE, SAFETY_INPUTS
 from ...tools.breast_onset.onset import LIFETIME_AGE, OnsetModel
+from ...tools.breast_onset.rules import GAIL
 from ...workflows.consult import Consultation, counterpart, effects
 from ...workflows.screening import few_similar
 from .. import words
@@ -44,6 +45,7 @@ def onset_panel(
         "average": average,
         "rows": rows,
         "other": other,
+        "understated": card.kind == GAIL and bool(answer.unknown),
         "few_similar": few_similar(card, woman)[0],
         "has_lifestyle": any(field.what_if for field in card.inputs),
         "associations": lifestyle.ASSOCIATIONS,

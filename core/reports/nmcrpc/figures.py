@@ -83,7 +83,7 @@ def psa_figure(card: Card, visits: list[Visit], doubling: DoublingTime) -> Figur
         "hovertemplate": "%{x|%e %b %Y}: %{y}<extra></extra>",
     }
     traces = [results]
-    if np.isfinite(doubling.growth):
+    if doubling.months:
         ends = doubling.days[[0, -1]]
         fitted = line(
             [as_date(day).isoformat() for day in ends], doubling.fitted(ends).tolist(), "", BLUE

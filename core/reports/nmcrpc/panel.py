@@ -9,7 +9,6 @@ from ...models.model import Model
 from ...models.what_if import Frame
 from ...patients.checking import REQUIRED
 from ...tools.nmcrpc import evidence
-from ...tools.nmcrpc.advice import Advice, Benefit
 from ...tools.nmcrpc.network import Networks
 from ...tools.nmcrpc.settings import worth_treating
 from ...tools.nmcrpc.treatments import ADT, INTENSIFIED
@@ -18,6 +17,7 @@ from ...workflows.consult import in_words, withheld_rows
 from .. import words
 from ..controls import Payload, controls_payload
 from ..templating import render
+from .advice import Advice, Benefit
 from .figures import arms_figure, psa_figure, psa_visits, visits_figure
 from .summary import treatment_summary
 
@@ -28,10 +28,8 @@ def treatment_panel(
     model: Model,
     advice: Advice,
     smallest_gain: float,
-    skipped: Mapping[int, str],
     moved: Mapping[str, int],
 ) -> Payload:
-    """`skipped` holds the lines of a pasted history that gave no result."""
     card, doubling = model.card, advice.doubling
     labels = {field.name: words.in_sentence(field.label) for field in card.inputs}
     faults = [problem for problem in advice.problems if problem.texts[0] != REQUIRED]
@@ -40,17 +38,13 @@ def treatment_panel(
         visits = psa_visits(advice.histories, doubling)
     if visits and doubling:
         figures["psa"] = psa_figure(card, visits, doubling)
-    unread = [
-        f"Line {number} of the history was not read: “{text[:60]}”."
-        for number, text in skipped.items()
-    ]
     shown = {
         "card": card,
         "advice": advice,
         "problems": [] if advice.refusal else [in_words(fault, card) for fault in faults],
         "missing": [labels[p.name] for p in advice.problems if p not in faults],
         "refusal": advice.refusal,
-        "warnings": [*unread[:5], *advice.near_cut_points, *advice.cautions],
+        "warnings": [*advice.near_cut_points, *advice.cautions],
         "visits": visits,
     }
     if advice.benefit is None or advice.curves is None:
@@ -75,15 +69,17 @@ def treatment_panel(
     parts = {part: render(f"treatment/{part}.html", **shown) for part in _PARTS}
     at = int(np.searchsorted(curves.months, benefit.months))
     describe = partial(_describe, benefit, at, rows, smallest_gain)
+    refusals = partial(withheld_rows, model)
+    changed = partial(
+        treatment_what_if, model, advice.patient, advice.histories, curves.months, moved, refusals
+    )
     return {
         "parts": parts | {"source": render("source.html", card=card)},
         "figure": arms_figure(card, curves),
         "figures": figures,
         "crowd": [words.of_100(benefit.adt), words.of_100(benefit.intensified)],
         "summary": partial(treatment_summary, card, advice, visits, rows, smallest_gain),
-    } | controls_payload(
-        partial(treatment_what_if, model, advice, moved, partial(withheld_rows, model)), describe
-    )
+    } | controls_payload(changed, describe)
 
 
 def _describe(

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ...models.card import Card
-from ...tools.nmcrpc.advice import Advice
 from ...tools.nmcrpc.inputs import PSADT, SCREENING
 from ...tools.nmcrpc.treatments import ADT, INTENSIFIED
 from .. import words
 from ..figures import as_percent
 from ..summary import Chart, Crowd, Summary
+from .advice import Advice
 from .figures import Visit
 
 _SIDE_EFFECTS = (

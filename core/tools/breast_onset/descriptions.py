@@ -152,6 +152,10 @@ GAIL = Description(
         "All 11 groups are US populations. Native American women, and those whose group is "
         "unknown, get the figures of white women.",
         "It counts an unknown answer as the lowest risk, and so may understate hers.",
+        "In Black women from age 50, a biopsy without atypia gives a slightly lower figure than no "
+        "biopsy. That is in the published model, and is no sign of protection.",
+        "In the Hispanic and Asian groups it counts one affected relative at most, so a woman with "
+        "more gets no figure.",
         "It has no lifestyle inputs, so it offers no what-ifs.",
         "The published figures have no standard errors, so there is no likely range. It has not "
         "been validated here on real women.",

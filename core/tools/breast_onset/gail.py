@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Floats, Integers
+from ...arrays import Flags, Floats, Integers
 from ...models.card import Card
 from ...models.model import Arrays
 from ...models.soundness import require
@@ -69,6 +69,11 @@ def _group(women: Patients) -> Integers:
     return np.nan_to_num(women[RACE.name], nan=_OTHER).astype(np.intp)
 
 
+def counts_several_relatives(women: Patients) -> Flags:
+    """The Hispanic and Asian groups' models tell only none from some."""
+    return np.isin(_group(women), (_WHITE, _BLACK, _OTHER))
+
+
 def _scores(women: Patients, group: Integers) -> tuple[Floats, Floats, Floats, Floats]:
     """Each group's model merges some of the original levels. NaN meets no cut, so it scores 0."""
 
@@ -82,7 +87,7 @@ def _scores(women: Patients, group: Integers) -> tuple[Floats, Floats, Floats, F
     menarche = np.minimum(menarche, np.where(group == _BLACK, 1, 2))
     age = women["first_birth_age"]
     first_birth = np.where(hispanic, reached(age, 20, 30), reached(age, 20, 25, 30))
-    most_relatives = np.where((group == _WHITE) | (group == _BLACK) | (group == _OTHER), 2, 1)
+    most_relatives = np.where(counts_several_relatives(women), 2, 1)
     relatives = np.minimum(reached(women["relatives"], 1, 2), most_relatives)
     return biopsies, menarche, np.where(childless, 2, first_birth), relatives
 

@@ -1,66 +1,89 @@
+"""What holds for a woman under every breast onset model, whenever it was made."""
+
 import numpy as np
 
 from ...arrays import Flags, Floats
-from ...models.card import Exclusion
+from ...models.card import Card, Exclusion
 from ...models.model import Model
 from ...patients.batch import Patients
 from ...patients.checking import Remark, check
 from ...patients.common import SEX
 from ...patients.dates import DateOrder
+from ...patients.inputs import Input
 from ...patients.table import Table
-from ..rules import Derived, Excluded, Rules
+from ..rules import Derived, Excluded, Rules, with_rules
 from . import checks
-from .gail import Gail
+from .checks import answer
+from .gail import Gail, counts_several_relatives
 from .icare import Icare
-from .inputs import FAMILY_HISTORY, HYPERPLASIA, RACE, RELATIVES
+from .inputs import BIOPSIES, FAMILY_HISTORY, HYPERPLASIA, RACE, RELATIVES
 from .onset import LIFETIME_AGE, OnsetModel
 
 ICARE, GAIL = "icare", "gail"
 _SEX = SEX.model_copy(update={"optional": True})
-_TOO_OLD = Exclusion(when={}, reason=f"iCARE-Lit ends at age {LIFETIME_AGE}.", better_model="gail")
-_ATYPIA = Exclusion(
-    when={}, reason="iCARE-Lit does not count atypical hyperplasia.", better_model="gail"
+# Asked under every model, since one that does not count them understates her risk.
+_HISTORY: list[Input] = [FAMILY_HISTORY, RELATIVES, BIOPSIES, HYPERPLASIA]
+_REFER = (
+    "With two or more affected first-degree relatives, offer referral for specialist assessment "
+    "of her family history (NICE CG164)."
 )
+
+
+def _for_gail(reason: str) -> Exclusion:
+    return Exclusion(when={}, reason=reason, better_model="gail")
 
 
 class OnsetRules(Rules):
     death_competes = True
 
-    def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
-        """An answer given for one published model must not be lost on the other."""
-        is_man = check([_SEX], table).patients[SEX.name] == SEX.code("male")
-        men = Remark.on(SEX.name, is_man, "male, and these models are for women")
-        if model.card.kind not in (ICARE, GAIL):
-            return Derived(table, problems=men)
-        given = check([FAMILY_HISTORY, RELATIVES, HYPERPLASIA], table).patients
-        family, relatives = given[FAMILY_HISTORY.name], given[RELATIVES.name]
-        if model.card.kind == GAIL:
-            name, gap = RELATIVES.name, np.isnan(relatives) & (family == 1)
-            text, carried = "unknown, so the affected parent or sibling counts as one", {}
-        else:
-            name, gap = FAMILY_HISTORY.name, np.isnan(family) & (relatives >= 1)
-            text = "unknown, so taken as yes from her affected close relatives"
-            carried = {HYPERPLASIA.name: given[HYPERPLASIA.name]}
-        notes = Remark.on(name, gap, text) + Remark.on(
-            FAMILY_HISTORY.name,
-            (family == 0) & (relatives >= 1),
-            "no, yet close relatives are affected",
-        )
-        return Derived(table, carried | {name: np.where(gap, 1, given[name])}, men, notes)
+    def guard(self, card: Card) -> Card:
+        return with_rules(card, _HISTORY)
 
-    def contradictions(self, patients: Patients) -> list[Remark]:
+    def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
+        is_man = check([_SEX], table).patients[SEX.name] == SEX.code("male")
+        return Derived(
+            table, problems=Remark.on(SEX.name, is_man, "male, and these models are for women")
+        )
+
+    def complete(self, card: Card, patients: Patients) -> tuple[Patients, list[Remark]]:
+        implied, notes = {}, []
+        for name, follows, text in checks.implied_answers(patients):
+            if card.counts(name):
+                implied[name] = np.where(follows, 1, patients[name])
+                notes += Remark.on(name, follows, text)
+        return patients | implied, notes
+
+    def contradictions(self, card: Card, patients: Patients) -> list[Remark]:
         return checks.contradictions(patients)
 
     def exclusions(self, model: Model, patients: Patients) -> Excluded:
-        if model.card.kind != ICARE:
-            return []
-        return [
-            (_TOO_OLD, patients["age"] >= LIFETIME_AGE),
-            (_ATYPIA, patients[HYPERPLASIA.name] == 1),
-        ]
+        card, relatives = model.card, answer(patients, RELATIVES.name)
+        title, excluded = f"“{card.title}”", []
+        if card.kind == GAIL:
+            reason = f"In her population group the Gail model counts one relative only. {_REFER}"
+            uncounted = (relatives >= 2) & ~counts_several_relatives(patients)
+            excluded.append((Exclusion(when={}, reason=reason), uncounted))
+        if not card.counts(RELATIVES.name):
+            several = f"{title} does not count how many relatives are affected. {_REFER}"
+            excluded.append((_for_gail(several), relatives >= 2))
+        if card.counts(FAMILY_HISTORY.name) and not card.counts(RELATIVES.name):
+            uncounted = (relatives >= 1) & (answer(patients, FAMILY_HISTORY.name) == 0)
+            reason = (
+                f"A close relative is affected, but no parent or sibling, and {title} counts only "
+                "those. Check both answers."
+            )
+            excluded.append((_for_gail(reason), uncounted))
+        if not card.counts(HYPERPLASIA.name):
+            atypia = f"{title} does not count atypical hyperplasia."
+            excluded.append((_for_gail(atypia), answer(patients, HYPERPLASIA.name) == 1))
+        if card.kind == ICARE:
+            too_old = f"{title} ends at age {LIFETIME_AGE}."
+            excluded.append((_for_gail(too_old), patients["age"] >= LIFETIME_AGE))
+        return excluded
 
     def cautions(self, model: Model, patients: Patients) -> list[Remark]:
-        remarks = checks.assumptions(patients)
+        remarks = Remark.on("", answer(patients, RELATIVES.name) >= 2, _REFER)
+        remarks += checks.assumptions(patients)
         if model.card.kind in (ICARE, GAIL):
             text = "unknown, so the figure is that for non-Hispanic white women"
             remarks += Remark.on(RACE.name, np.isnan(patients[RACE.name]), text)

@@ -23,7 +23,8 @@ from ...survival.evaluation import evaluate
 from ...survival.folds import cross_predict, stratified_folds
 from ..public_data import as_cohort, read_public, shipped_recipe
 from .descriptions import SAO_PAULO, SWEDEN_US
-from .inputs import HISTOLOGY, SUBSITE
+from .inputs import HISTOLOGY, RESECTED, SUBSITE
+from .stage_order import InStageOrder
 
 FOSP_FILE, UCAN_FILE, TCGA_FILE = "fosp_site_2025.csv.gz", "ucan_nunes2024.csv", "tcga_coadread.csv"
 SEED, FOLDS, LAST_MONTH = 0, 10, 60
@@ -50,7 +51,7 @@ class CoxMethod:
 
     def __call__(self, train: Cohort, test: Cohort) -> Floats:
         unknowns = train.unknowns(self.by_site_and_stage)
-        model = Cox(train.inputs, self.structure, self.fit(train), unknowns)
+        model = InStageOrder(Cox(train.inputs, self.structure, self.fit(train), unknowns))
         return model.predict(test.patients, MONTHS, interval=False).arms[NO_ARM].values
 
     def cross_validate(self, cohort: Cohort, groups: Grouping) -> list[Validation]:
@@ -83,17 +84,17 @@ def similar(cohort: Cohort) -> Grouping:
 
 
 _AGE = Spline(of="age", knots=(38, 56, 68, 82))
+# Too few young patients are in each stage and site to give it a trend of its own.
+_AGE_FROM_50 = Spline(of="age", knots=(50, 82), flat_below=True)
 SAO_PAULO_METHOD = CoxMethod(
     SAO_PAULO,
     CoxStructure(
         strata=grouping(SAO_PAULO.inputs, ["site", "stage"]),
         terms=[
-            *(Term(where={"stage": [stage]}, spline=_AGE) for stage in _STAGES),
+            *(Term(where=stages, spline=_AGE) for stages in (_EARLY, _LATE)),
+            *(Term(where={"stage": [stage]}, spline=_AGE_FROM_50) for stage in ("II", "III")),
             *(
-                Term(
-                    where={"stage": [stage], "site": ["rectum"]},
-                    spline=Spline(of="age", knots=(38, 82)),
-                )
+                Term(where={"stage": [stage], "site": ["rectum"]}, spline=_AGE_FROM_50)
                 for stage in _STAGES
             ),
             *(Term(where={"sex": ["female"], **stages}) for stages in (_EARLY, _LATE)),
@@ -144,8 +145,9 @@ def build_sao_paulo(data: Path) -> tuple[Card, Arrays]:
 
 
 def build_sweden_us(data: Path) -> tuple[Card, Arrays]:
-    # Histology decides only whether the model applies.
-    method, inputs = SWEDEN_US_METHOD, [f for f in SWEDEN_US.inputs if f != HISTOLOGY]
+    method = SWEDEN_US_METHOD
+    # These two decide only whether the model applies.
+    inputs = [field for field in SWEDEN_US.inputs if field not in (HISTOLOGY, RESECTED)]
     files = [data / UCAN_FILE, data / TCGA_FILE]
     frames = [surgical_series(file) for file in files]
     ucan, tcga, pooled = (as_cohort(inputs, frame) for frame in (*frames, pd.concat(frames)))

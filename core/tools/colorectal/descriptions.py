@@ -1,6 +1,6 @@
 """The written part of each shipped colorectal card."""
 
-from ...models.card import Caution, Description, Example, Exclusion, Source
+from ...models.card import Description, Example, Exclusion, Source
 from ...patients.common import AGE, SEX
 from .inputs import BOWEL_STAGE, CLINICAL_STAGE, HISTOLOGY, PAPER_INPUTS, RESECTED, SITE, SUBSITE
 
@@ -49,11 +49,11 @@ SAO_PAULO = Description(
     tool="colorectal",
     name="sao-paulo",
     title="São Paulo registry",
-    version="1",
+    version="2",
     basis="patients",
     population="hospital patients in São Paulo, Brazil",
-    audience="Adults newly diagnosed with carcinoma of the colon or rectum, stage I to IV, whether "
-    "or not they have surgery.",
+    audience="Adults newly diagnosed with carcinoma of the colon or rectum, stage I to IV. In "
+    "stage IV they may or may not have surgery.",
     era="diagnosed 2000 to 2019",
     last_month=60,
     usual_months=YEARS,
@@ -61,14 +61,16 @@ SAO_PAULO = Description(
     notices=[_NOT_INPUTS],
     counterpart="sweden-us",
     examples=_EXAMPLES,
-    method="A Cox model with its own baseline hazard for each site and stage, and its own smooth "
-    "effect of age in each stage. An unknown subsite or histology is averaged over the patients of "
-    "the same site and stage. The likely range is a 95% confidence interval.",
+    method="A Cox model with its own baseline hazard for each site and stage. Stages I to III "
+    "share one smooth effect of age, which may differ by stage and site from 50 on, and stage IV "
+    "has its own. An unknown subsite or histology is averaged over the patients of the same site "
+    "and stage. The likely range is a 95% confidence interval.",
     sources=[FOSP],
     limits=[
         "Survival in this largely public-hospital series is about 20 points below that of "
         "operated patients in Sweden. Its ranking of patients carries over; its figures do not.",
         "The registry's follow-up is cut at five years.",
+        "The youngest patients did a little worse than those around 50, and so do their figures.",
         "Stage is clinical stage, under TNM editions 5 to 7, without substages.",
         "The registry extract starts at age 20 and holds four histologies only.",
         _ANY_CAUSE,
@@ -95,13 +97,6 @@ SWEDEN_US = Description(
             reason="Nearly all of the Swedish and US patients had surgery, so in stage IV their "
             "figure applies only if the primary tumour is resected (done or planned).",
             better_model="sao-paulo",
-        )
-    ],
-    cautions=[
-        Caution(
-            when={"histology": ["signet ring", "undifferentiated"]},
-            text="The model's first cohorts had no tumours of this histology, which do worse in "
-            "the São Paulo registry. The figure is probably too hopeful.",
         )
     ],
     notices=[_NOT_INPUTS],

@@ -100,12 +100,10 @@ RESECTED = ChoiceInput(
     label="Primary tumour resected (done or planned)",
     help="Whether the bowel tumour has been removed by surgery, or that surgery is planned.",
     optional=True,
-    asked_when={"stage": ["IV"]},
     choices=[
         YES_OR_NO[1].model_copy(update={"aliases": [*YES_OR_NO[1].aliases, "done", "planned"]}),
         YES_OR_NO[0],
     ],
-    what_if="a different patient",
 )
 NODES_EXAMINED = NumberInput(
     name="nodes_examined",

@@ -1,13 +1,16 @@
 from ...survival import cox
 from ..tool import Option, Tool
 from . import stack
+from .rules import ColorectalRules
+from .stage_order import in_stage_order
 
 TOOL = Tool(
     name="colorectal",
     title="Colorectal cancer",
     question="How likely is a patient to be alive one to five years after diagnosis?",
     shipped=("sweden-us", "sao-paulo", "sao-paulo-stack", "stack-demo"),
-    kinds={cox.KIND: cox.Cox.load, stack.KIND: stack.Stack.load},
+    kinds={cox.KIND: in_stage_order(cox.Cox.load), stack.KIND: in_stage_order(stack.Stack.load)},
+    rules=ColorectalRules(),
     example=[{"age": 67, "sex": "male", "stage": "III", "site": "colon"}],
     training_options=(
         Option("full", "Also compare all 14 schemes, attribute sets and sampling.", False),

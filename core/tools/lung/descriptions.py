@@ -26,7 +26,8 @@ RESECTED = Description(
     version="1",
     basis="patients",
     population="patients operated on for non-small-cell lung cancer in seven research cohorts",
-    audience="Adults with non-small-cell lung cancer, stage I to III, removed by surgery.",
+    audience="Adults with non-small-cell lung cancer, stage I to III, removed by surgery, and "
+    "ECOG 0 to 2.",
     era="diagnosed 1991 to 2013 where recorded",
     last_month=60,
     usual_months=[12, 24, 36, 48, 60],
@@ -43,22 +44,14 @@ RESECTED = Description(
     ],
     cautions=[
         Caution(
-            when={"ecog": ["2", "3", "4"]},
-            text="Few patients in the data had ECOG 2 or worse, and all were fit for surgery. The "
+            when={"ecog": ["2"]},
+            text="Few patients in the data had ECOG 2, and all were fit for surgery. The "
             "figure makes no allowance for poor performance status, and may be too hopeful.",
         ),
         Caution(
             when={"n_stage": ["N3"]},
             text="Hardly any patient in the data had N3 disease, which is seldom operable. The "
             "figure is that for stage III as a whole, and is probably too hopeful.",
-        ),
-        *(
-            Caution(
-                when={"stage": [stage], "t_stage": [*small], "n_stage": ["N0"]},
-                text=f"Check the staging: this T with N0 contradicts stage {stage}. The figure "
-                "follows the stage group.",
-            )
-            for stage, small in (("II", ["T1"]), ("III", ["T1", "T2"]))
         ),
     ],
     notices=[

@@ -3,7 +3,17 @@
 from typing import Any
 
 from ...patients import common
-from ...patients.inputs import Choice, ChoiceInput, Evidence, Input, NumberInput, Slider, Unit
+from ...patients.inputs import (
+    YES_OR_NO,
+    Choice,
+    ChoiceInput,
+    Evidence,
+    Input,
+    NumberInput,
+    Slider,
+    Unit,
+)
+from .staging import stages_with
 
 _OPTIONAL = {"optional": True}
 AGE = common.AGE.model_copy(update=_OPTIONAL)
@@ -15,17 +25,6 @@ STAGE = common.STAGE.model_copy(
         "help": "The TNM stage group of the resected specimen. For IIIA and the like, choose III.",
     }
 )
-
-# The stage groups that a T, N or M category can have, in any TNM edition from the 5th to the 9th.
-_POSSIBLE_STAGES = {
-    "T3": ("II", "III", "IV"),
-    "T4": ("III", "IV"),
-    "N1": ("II", "III", "IV"),
-    "N2": ("II", "III", "IV"),
-    "N3": ("III", "IV"),
-    "M0": ("I", "II", "III"),
-    "M1": ("IV",),
-}
 
 
 def _tnm(letter: str, grades: range, help: str) -> ChoiceInput:
@@ -71,8 +70,8 @@ def with_staging_rules(inputs: list[Input]) -> list[Input]:
 
     def ruled(field: ChoiceInput) -> ChoiceInput:
         choices = [
-            choice.model_copy(update={"only_with": {"stage": list(stages)}})
-            if (stages := _POSSIBLE_STAGES.get(choice.value))
+            choice.model_copy(update={"only_with": {"stage": stages}})
+            if 0 < len(stages := stages_with(choice.value)) < len(STAGE.choices)
             else choice
             for choice in field.choices
         ]
@@ -122,6 +121,14 @@ ECOG = ChoiceInput(
     optional=True,
     choices=[Choice(value=str(score), label=str(score)) for score in range(5)],
     what_if="association",
+)
+
+SURGERY = ChoiceInput(
+    name="surgery",
+    label="Tumour resected (done or planned)",
+    help="Whether the lung tumour has been removed by surgery, or that surgery is planned.",
+    optional=True,
+    choices=YES_OR_NO[::-1],
 )
 
 

@@ -1,5 +1,6 @@
 from ..tool import Option, Tool
 from .predictor import KIND, LungModel
+from .rules import LungRules
 
 TOOL = Tool(
     name="lung",
@@ -8,6 +9,7 @@ TOOL = Tool(
     shipped=("resected", "advanced"),
     kinds={KIND: LungModel.load},
     example=[{"age": 63, "sex": "female", "stage": "I"}],
+    rules=LungRules(),
     training_options=(
         Option(
             "rule",

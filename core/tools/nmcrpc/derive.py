@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Flags, Floats
 from ...models.model import Model
 from ...patients.batch import Patients
 from ...patients.checking import Remark, check, column_names
@@ -13,14 +13,17 @@ from ...patients.identity import PATIENT_ID
 from ...patients.inputs import Input
 from ...patients.table import Column, Table
 from .. import rules
-from .doubling import NOT_RISING, TOO_FEW, DoublingTime
-from .history import DATE_NAMES, Histories, read_histories
-from .inputs import ON_ADT, PSA, PSADT
+from .doubling import TOO_FEW, DoublingTime
+from .history import DATE_NAMES, TREATMENT, Histories, read_histories, read_treatments
+from .inputs import ON_ADT, PRIOR_ARPI, PSA, PSADT
+from .men import Men
 from .network import Networks
-from .treatments import OFF_ADT
+from .treatments import OFF_ADT, ON_INTENSIFIED
 from .visits import earlier_visits
 
-_OUTCOME = ("time_months", "event")
+# A table with this column looks back on a cohort: its treatment is the one that was then chosen.
+FOLLOW_UP = "time_months"
+_OUTCOME = (FOLLOW_UP, "event")
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Derived(rules.Derived):
 
 
 def derive(model: Model, table: Table, order: DateOrder | None = None) -> Derived:
-    """Each column's latest known value, and the doubling time. A flat table is left alone.
+    """Each column's latest known value, and the doubling time. A flat table has them.
 
     A table is a history if it has dates, unless it also has the doubling time that the model asks
     for. Raises `AmbiguousDatesError` if the dates need an `order`.
@@ -39,13 +42,19 @@ def derive(model: Model, table: Table, order: DateOrder | None = None) -> Derive
     repeated = [f.name for f in network.features if f.repeated] if network else []
     if (not network and gives_doubling_time(table)) or table.find(*DATE_NAMES) is None:
         lone = np.full(len(table), bool(repeated))
-        return Derived(table, notes=Remark.on("", lone, "Without a history, one visit is read."))
+        notes = Remark.on("", lone, "Without a history, one visit is read.")
+        if table.find(TREATMENT) is None:
+            return Derived(table, notes=notes)
+        each = Men(table, np.arange(len(table)), len(table))
+        treatment, problems = read_treatments(each)
+        answered = _answered(table, ON_ADT, "no", treatment == OFF_ADT)
+        return Derived(_with_prior_arpi(answered, each), {}, problems, notes, echoed=table)
     histories = read_histories(table, order, network.landmark_months if network else None)
     problems, notes = list(histories.problems), list(histories.notes)
     if table.find(PATIENT_ID) is None:
         text = "not given, so every row is read as one man's"
         notes += Remark.on(PATIENT_ID, np.ones(1, dtype=bool), text)
-    flat = one_row_each(histories)
+    flat = _with_prior_arpi(one_row_each(histories), histories.given)
     if network:
         visits, unread = read_repeated(
             histories, [f for f in model.card.inputs if f.name in repeated]
@@ -53,9 +62,27 @@ def derive(model: Model, table: Table, order: DateOrder | None = None) -> Derive
         earlier = {name: values for name, values in visits.items() if name not in repeated}
         return Derived(flat, earlier, problems + unread, notes, histories)
     flat, doubts = with_doubling_time(histories, flat)
-    return Derived(
-        flat, {}, problems + doubts, notes + _warnings(histories.doubling_times), histories
-    )
+    notes += _warnings(histories.doubling_times)
+    # Shown as a negative time, a falling PSA could pass for "10 months or less".
+    shown = np.array([each.months or np.nan for each in histories.doubling_times])
+    echoed = _with_column(flat, PSADT, np.minimum(shown, PSADT.maximum))
+    return Derived(flat, {}, problems + doubts, notes, histories, echoed=echoed)
+
+
+def _with_prior_arpi(flat: Table, men: Men) -> Table:
+    """Any visit on the drug counts, even one after the landmark."""
+    if flat.find(FOLLOW_UP) is not None:
+        return flat
+    on_drug = read_treatments(men)[0] == ON_INTENSIFIED
+    return _answered(flat, PRIOR_ARPI, "yes", men.last_row(on_drug) >= 0)
+
+
+def _answered(flat: Table, question: Input, answer: str, men: Flags) -> Table:
+    """What his treatments show outranks what was stated."""
+    if not men.any():
+        return flat
+    stated = flat.find(*column_names(question))
+    return _with_column(flat, question, np.where(men, answer, "" if stated is None else stated))
 
 
 def gives_doubling_time(table: Table) -> bool:
@@ -63,12 +90,12 @@ def gives_doubling_time(table: Table) -> bool:
 
 
 def with_doubling_time(histories: Histories, flat: Table) -> tuple[Table, list[Remark]]:
-    """The men's table with that column, and why some have none."""
+    """The table with that column, negative where PSA is not rising, and why some have none."""
     doubling = histories.doubling_times
     status = np.array([each.status for each in doubling])
     problems = Remark.on(PSADT.name, status == "insufficient", TOO_FEW)
-    problems += Remark.on(PSADT.name, status == "not_rising", f"{NOT_RISING}, so there is none")
     months = np.array([min(each.months or np.nan, PSADT.maximum) for each in doubling])
+    months[status == "not_rising"] = PSADT.minimum
     flat = _with_column(_with_column(flat, PSA, _latest_psa(histories)), PSADT, months)
     return flat, problems
 
@@ -86,10 +113,7 @@ def one_row_each(histories: Histories, outcome: tuple[str, ...] = _OUTCOME) -> T
     # Already read, in whatever unit and with the decimal mark of the whole column.
     if not np.isnan(histories.psa).all():
         flat = _with_column(flat, PSA, visits.latest(histories.psa))
-    if (off := visits.latest(histories.treatment) == OFF_ADT).any():
-        stated = flat.find(ON_ADT.name)
-        flat = _with_column(flat, ON_ADT, np.where(off, "no", "" if stated is None else stated))
-    return flat
+    return _answered(flat, ON_ADT, "no", visits.latest(histories.treatment) == OFF_ADT)
 
 
 def _latest_psa(histories: Histories) -> Floats:

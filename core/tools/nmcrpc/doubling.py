@@ -14,18 +14,16 @@ RULE_MONTHS = 10
 LOWEST_PSA = 0.2
 WINDOW_DAYS = 365
 SHORTEST_SPAN_DAYS = 56
+# A result within this share below the highest before it is noise, not a fall.
+NOISE = 0.15
 _FLAT_SLOPE = 1e-9
 
-NOT_RISING = "PSA is not rising"
 TOO_FEW = f"a doubling time needs PSA of {LOWEST_PSA} or more on two dates or more"
-FELL_FIRST = (
-    "PSA fell by more than half before it rose. Give the results from the lowest point onward, or "
-    "the rise is understated."
-)
 _FLAG_WORDS = {
     "low_values_dropped": f"Results up to the last one that was undetectable or below {LOWEST_PSA} "
     "are left out of the doubling time.",
     "same_day_merged": "Results from one day count as their geometric mean.",
+    "from_nadir": "The doubling time is counted from the lowest PSA before the present rise.",
     "window_extended": "The doubling time uses results that are more than a year apart.",
     "two_values": "The doubling time is provisional: it rests on two results, not three.",
     "short_span": "The doubling time is provisional: its results span less than eight weeks.",
@@ -39,7 +37,7 @@ class DoublingTime:
     # The values used, one for each date.
     days: Floats = field(default_factory=lambda: np.empty(0))
     psa: Floats = field(default_factory=lambda: np.empty(0))
-    # The slope of ln(PSA), per month.
+    # The slope of ln(PSA), per month. It is never above 0 for a PSA that is not rising now.
     growth: float = float("nan")
 
     @property
@@ -53,12 +51,7 @@ class DoublingTime:
 
     @property
     def warnings(self) -> list[str]:
-        words = [_FLAG_WORDS[flag] for flag in self.flags]
-        return [*words, FELL_FIRST] if self.fell_first else words
-
-    @property
-    def fell_first(self) -> bool:
-        return bool(len(self.psa) and self.psa[0] > 2 * self.psa.min() < 2 * self.psa[-1])
+        return [_FLAG_WORDS[flag] for flag in self.flags]
 
     def fitted(self, days: Floats) -> Floats:
         """PSA along the fitted line."""
@@ -76,8 +69,8 @@ def meets_rule(growth: Floats) -> Flags:
 def doubling_time(days: Floats, psa: Floats, undetectable: Flags) -> DoublingTime:
     """From one man's results, in any order.
 
-    The series restarts after a low result. It takes the dates within a year of the latest, or the
-    latest three if those are fewer.
+    The series restarts after a low result and at the nadir. It takes the dates within a year of
+    the latest, or the latest three if those are fewer, but never reaches back across a fall.
     """
     flags = []
     if (low := undetectable | (psa < LOWEST_PSA)).any():
@@ -92,14 +85,37 @@ def doubling_time(days: Floats, psa: Floats, undetectable: Flags) -> DoublingTim
     np.multiply.at(merged, place, psa ** (1 / np.bincount(place)[place]))
     if len(dates) < 2:
         return DoublingTime("insufficient", tuple(flags), dates, merged)
-    used = max(3, int((dates >= dates[-1] - WINDOW_DAYS).sum()))
+    in_window = min(len(dates), max(3, int((dates >= dates[-1] - WINDOW_DAYS).sum())))
+    in_rise = _results_in_rise(dates, merged)
+    if 0 < in_rise < in_window:
+        flags.append("from_nadir")
+    used = min(in_window, in_rise or in_window)
     dates, merged = dates[-used:], merged[-used:]
     span = dates[-1] - dates[0]
     if span > WINDOW_DAYS:
         flags.append("window_extended")
     months = (dates - dates.mean()) / DAYS_IN_MONTH
     growth = float(months @ np.log(merged / merged[0]) / (months @ months))
-    if growth <= _FLAT_SLOPE:
-        return DoublingTime("not_rising", tuple(flags), dates, merged, growth)
-    doubts = ["two_values"] * (len(dates) == 2) + ["short_span"] * int(span < SHORTEST_SPAN_DAYS)
-    return DoublingTime("provisional" if doubts else "ok", (*flags, *doubts), dates, merged, growth)
+    if not in_rise or growth <= _FLAT_SLOPE:
+        return DoublingTime("not_rising", tuple(flags), dates, merged, min(growth, 0))
+    doubts = {"two_values": len(dates) == 2, "short_span": span < SHORTEST_SPAN_DAYS}
+    applying = [flag for flag, applies in doubts.items() if applies]
+    status: Status = "provisional" if applying else "ok"
+    return DoublingTime(status, (*flags, *applying), dates, merged, growth)
+
+
+def _results_in_rise(dates: Floats, psa: Floats) -> int:
+    """How many of the latest results make the present rise: 0 if PSA is falling or has stalled."""
+    last_fall, highest = 0, psa[0]
+    for place, value in enumerate(psa.tolist()):
+        if value < (1 - NOISE) * highest:
+            last_fall, highest = place, value
+        highest = max(highest, value)
+    latest = len(psa) - 1
+    nadir = latest - int(psa[last_fall:][::-1].argmin())
+    peak = nadir + int(psa[nadir:].argmax())
+    has_stalled = latest - peak >= 2 and dates[latest] - dates[peak] >= SHORTEST_SPAN_DAYS
+    if nadir == latest or has_stalled:
+        return 0
+    # A nadir that is only noise must not leave the rise to two results.
+    return len(psa) - max(last_fall, min(nadir, len(psa) - 3))

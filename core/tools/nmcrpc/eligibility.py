@@ -1,44 +1,77 @@
-"""Who gets no figure, and who gets figures but no recommendation. Remarks are on rows."""
+"""Who gets no figure, and who gets figures but no recommendation."""
 
 from functools import partial
 
 import numpy as np
 
-from ...arrays import Flags, Floats
+from ...arrays import Floats
+from ...models.card import Exclusion
 from ...models.model import Model
 from ...patients.batch import Patients, count
 from ...patients.checking import Remark
 from ...patients.inputs import Input
-from .doubling import NOT_RISING, RULE_MONTHS
+from ..rules import Excluded
+from .doubling import RULE_MONTHS
 from .evidence import CASTRATE_NG_DL, LOWEST_TRIAL_PSA
-from .inputs import METASTASIS, ON_ADT, PSA, PSADT, TESTOSTERONE
+from .inputs import METASTASIS, ON_ADT, PRIOR_ARPI, PSA, PSADT, TESTOSTERONE
 from .network import Networks
 from .treatments import ADT, INTENSIFIED
 from .trials import Trials
+from .visits import psa_growth
 
-FALLING = f"{NOT_RISING}, which is outside the trials."
-SLOW = f"The doubling time is over {RULE_MONTHS} months, which is outside the trials."
-NOT_NMCRPC = "this is not nmCRPC."
+
+def _refusal(why: str, next_step: str) -> Exclusion:
+    return Exclusion(when={}, reason=f"{why} {next_step}")
+
+
+METASTATIC = _refusal(
+    "With a distant metastasis, this is not nmCRPC.",
+    "Follow the guideline for metastatic prostate cancer.",
+)
+NOT_CASTRATE = _refusal(
+    f"With testosterone above {CASTRATE_NG_DL} ng/dL (1.7 nmol/L), this is not nmCRPC.",
+    "Check that he is getting his ADT, and repeat testosterone and PSA once it is working.",
+)
+NO_ADT = _refusal(
+    "Without continuous ADT, this is not nmCRPC.",
+    "Review his hormone therapy, and come back if PSA rises while he is on it.",
+)
+ON_DRUG = _refusal(
+    "He is already on an androgen-receptor inhibitor or abiraterone, or has had one, and these "
+    "figures are for the choice to start one.",
+    "If PSA is rising, review him with new imaging.",
+)
+FALLING = _refusal(
+    "PSA is not rising now: it is falling or level.",
+    "Check the results, repeat PSA, and come back if it rises again.",
+)
+SLOW = _refusal(
+    f"The doubling time is over {RULE_MONTHS} months, which is outside the trials.",
+    "Repeat PSA, and come back if it rises faster.",
+)
+LOW_PSA = _refusal(
+    f"PSA is below {LOWEST_TRIAL_PSA} ng/mL, which is outside the trials.",
+    f"Repeat PSA, and come back if it reaches {LOWEST_TRIAL_PSA}.",
+)
+# No further value could bring these men a figure.
+FINAL = (METASTATIC, NOT_CASTRATE, NO_ADT, ON_DRUG)
 _ARM_WORDS = {ADT: "stayed on ADT alone", INTENSIFIED: "were intensified"}
 
 
-def eligibility(model: Model, patients: Patients) -> list[Remark]:
-    """The reason why a man gets no figure: the first that applies, and at most one for each."""
-    rules = _not_nmcrpc(model, patients)
+def exclusions(model: Model, patients: Patients) -> Excluded:
+    """The first that applies is the reason to give."""
+    asked = partial(answer, model, patients)
+    excluded = [
+        (METASTATIC, asked(METASTASIS) == METASTASIS.code("yes")),
+        (NOT_CASTRATE, asked(TESTOSTERONE) > CASTRATE_NG_DL),
+        (NO_ADT, asked(ON_ADT) == ON_ADT.code("no")),
+        (ON_DRUG, asked(PRIOR_ARPI) == PRIOR_ARPI.code("yes")),
+        (FALLING, (asked(PSADT) <= 0) | (psa_growth(patients) <= 0)),
+    ]
     if isinstance(model.predictor, Trials):
-        doubling = patients[PSADT.name]
-        rules |= {
-            FALLING: doubling <= 0,
-            SLOW: doubling > RULE_MONTHS,
-            f"PSA is below {LOWEST_TRIAL_PSA} ng/mL, which is outside the trials.": (
-                patients[PSA.name] < LOWEST_TRIAL_PSA
-            ),
-        }
-    remarks, left = [], np.ones(count(patients), dtype=bool)
-    for reason, applies in rules.items():
-        remarks += Remark.on("", applies & left, reason)
-        left &= ~applies
-    return remarks
+        excluded.append((SLOW, patients[PSADT.name] > RULE_MONTHS))
+        excluded.append((LOW_PSA, patients[PSA.name] < LOWEST_TRIAL_PSA))
+    return excluded
 
 
 def answer(model: Model, patients: Patients, question: Input) -> Floats:
@@ -47,17 +80,6 @@ def answer(model: Model, patients: Patients, question: Input) -> Floats:
     if question.name in patients and all(question.name != feature.name for feature in learned):
         return patients[question.name]
     return np.full(count(patients), np.nan)
-
-
-def _not_nmcrpc(model: Model, patients: Patients) -> dict[str, Flags]:
-    asked = partial(answer, model, patients)
-    return {
-        f"With a distant metastasis, {NOT_NMCRPC}": (asked(METASTASIS) == METASTASIS.code("yes")),
-        f"With testosterone above {CASTRATE_NG_DL} ng/dL (1.7 nmol/L), {NOT_NMCRPC}": (
-            asked(TESTOSTERONE) > CASTRATE_NG_DL
-        ),
-        f"Without continuous ADT, {NOT_NMCRPC}": asked(ON_ADT) == ON_ADT.code("no"),
-    }
 
 
 def no_recommendation(model: Model, patients: Patients) -> list[Remark]:

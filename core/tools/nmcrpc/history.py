@@ -77,7 +77,7 @@ def read_histories(
     rows = np.flatnonzero(~late & ~np.isnan(day))
     needed = given.only(TREATMENT, *column_names(PSA))
     in_time = needed.take(rows)
-    treatment, treatment_problems = _treatments(in_time)
+    treatment, treatment_problems = read_treatments(in_time)
     start = _start_of_intensified(in_time, day[rows], treatment)
     intensified = in_time.last_row(treatment == ON_INTENSIFIED) >= 0
     treated = day[rows] > start[given.of_row[rows]]
@@ -134,15 +134,15 @@ def _dates(
     )
     day, onset = days[DATE], days.get(ONSET, np.full(len(dates), np.nan))
     causes[DATE][np.isnan(day) & (causes[DATE] == "")] = REQUIRED
-    # A mistyped year would flatten the doubling time.
-    causes[DATE][day > today() + 365] = "the date is in the future"
+    # One day's grace, for a user whose time zone is ahead of the server's.
+    causes[DATE][day > today() + 1] = "the date is in the future"
     if ONSET in causes:
         causes[ONSET][men.differing(onset)] = "the date differs from that in his other rows"
     problems = [each for name, cause in causes.items() for each in men.blame_each(name, cause)]
     return day, men.latest(onset), problems
 
 
-def _treatments(men: Men) -> tuple[Floats, list[Remark]]:
+def read_treatments(men: Men) -> tuple[Floats, list[Remark]]:
     if (column := men.table.find(TREATMENT)) is None:
         return np.full(len(men.table), np.nan), []
     treatment, causes = read_cells(*distinct_cells(column), read_treatment)

@@ -96,6 +96,12 @@ ON_ADT = _question(
     "On continuous hormone therapy",
     "Androgen deprivation therapy (ADT): drugs or surgery that suppress testosterone.",
 )
+PRIOR_ARPI = _question(
+    "prior_arpi",
+    "Already intensified",
+    "He takes or has taken enzalutamide, apalutamide, darolutamide or abiraterone. Bicalutamide "
+    "and the other older antiandrogens do not count.",
+)
 METASTASIS = _question(
     "distant_metastasis",
     "Distant metastasis on CT, MRI or bone scan",
@@ -133,4 +139,13 @@ FALLS = _question("falls", "Falls", "A recent fall, or a raised risk of falling.
 FRAILTY = _question("frailty", "Frailty", "Frail, or limited in daily life by other illness.")
 
 # These decide whether a figure is given and what is said beside it. They never move a curve.
-SCREENING: list[Input] = [ON_ADT, METASTASIS, TESTOSTERONE, IMAGING, SEIZURES, FALLS, FRAILTY]
+SCREENING: list[Input] = [
+    ON_ADT,
+    PRIOR_ARPI,
+    METASTASIS,
+    TESTOSTERONE,
+    IMAGING,
+    SEIZURES,
+    FALLS,
+    FRAILTY,
+]

@@ -1,137 +1,229 @@
-"""PSA results out of text that was copied from a laboratory report."""
+"""Results out of typed lines or a laboratory report. Whatever may be a PSA gets a row."""
 
-import re
-from dataclasses import dataclass
-from typing import Self
-
-import numpy as np
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
 from ...errors import InputError
-from ...patients.dates import find_dates
-from ...patients.spelling import quoted
-from ...patients.table import Table
 from .history import DATE, TREATMENT
-from .inputs import PSA
-from .treatments import read_treatment
+from .inputs import PSA, TESTOSTERONE
+from .report_line import OTHER_TEST, DateKind, Finding, ReportLine, read_line
+from .treatments import ON_ADT_ALONE, read_treatment, treatment_named
 
-_RESULT = re.compile(r"(?<![\w.])(?:[<>≤≥]=? *)?[-−]?(?:\d+(?:[.,]\d+)*|\.\d+)(?![\d:])")
-_PSA = re.compile(r"\bt?psa\b|prostat\w*[- ]spe[cz]", re.IGNORECASE)
-_OTHER_TEST = re.compile(
-    r"\bfree\b|\bf-?psa\b|%|ratio\b|density|velocity|doubling|testosterone|\bdob\b|birth|\bborn\b",
-    re.IGNORECASE,
-)
-_NAME_OF_PSA = re.compile(
-    r"\bt?psa\b|\bprostat\w*|\bspe[cz]\w*|\b(?:antigen|ag|level|screen\w*|(?:ultra)?-?sensitive)\b",
-    re.IGNORECASE,
-)
-_BOUND = re.compile(r"\b(?:(less|lower)|more|greater|higher) than\b", re.IGNORECASE)
-_HEADING = re.compile(r"collect|drawn|taken|sampled", re.IGNORECASE)
-# What may follow a result: "(0-4)", "ref <4.0", "0.0 - 4.0".
-_REFERENCE = re.compile(
-    r"\(.*?\)|\[.*?\]|\b(?:ref|normal range|range).*|\d[\d.,]* *(?:-|–|to) *\d[\d.,]*",
-    re.IGNORECASE,
-)
-# Words that can stand beside a PSA result without naming another test.
-_FILLER = re.compile(
-    r"\b(?:collected|collection|date|drawn|taken|on|was|result|value|total|serum|final|high|low"
-    r"|normal|h|l|mon|tue|wed|thu|fri|sat|sun)\b|(?:ng|[uµμ]g|mcg) */ *m?l\b",
-    re.IGNORECASE,
-)
+Side = Literal["above", "below"]
+# In a cell that the user has to fill in.
+UNCLEAR = "?"
+SEVERAL_MEN = "PSA history: it holds more than one patient. Give one man's results."
+# With more unknown words than this, a line is a comment.
+_MOST_WORDS = 5
+_UNKNOWN_TEST = "unknown"
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: dict[str, str]
 
 
 @dataclass(frozen=True)
 class Pasted:
-    """`table` has `date`, `psa` and `treatment`, numbered by line. Show the user both parts."""
-
-    table: Table
-    # Lines that hold a figure but gave no result, by number.
-    skipped: dict[int, str]
+    rows: list[Row]
+    # Whether the dates could stand above their results or below them.
+    asks_side: bool = False
 
 
-@dataclass(frozen=True)
-class _Line:
-    dates: list[str]
-    results: list[str]
-    # What is left without the dates, units, reference range and filler.
-    rest: str
-    names_psa: bool
-    treatment: str
-    # It names another test, or has words that might.
-    is_other: bool
+@dataclass
+class _Entry:
+    """A line with what it gave, until its results have their dates."""
 
-    @classmethod
-    def of(cls, text: str) -> Self:
-        text = _BOUND.sub(lambda words: "<" if words[1] else ">", text)
-        dates, rest = find_dates(text), text
-        for match in reversed(dates):
-            rest = f"{rest[: match.start()]} {rest[match.end() :]}"
-        # A date of birth may stand before "Collected".
-        if heading := _HEADING.search(text):
-            dates = [match for match in dates if match.start() > heading.start()] or dates
-        rest = _FILLER.sub(" ", _REFERENCE.sub(" ", rest))
-        treatment = _trailing_treatment(rest)
-        rest = rest.rstrip().removesuffix(treatment)
-        names_psa, results = bool(_PSA.search(text)), _RESULT.findall(rest)
-        has_words = bool(re.search(r"[^\W\d_]", _NAME_OF_PSA.sub(" ", rest)))
-        # In "repeat PSA in 3 months" the figure is no result.
-        is_other = bool(_OTHER_TEST.search(text)) or (
-            has_words and (bool(results) or not names_psa)
+    number: int
+    line: ReportLine
+    psa: list[str] = field(default_factory=list)
+    testosterone: list[str] = field(default_factory=list)
+    treatment: str = ""
+
+    @property
+    def is_comment(self) -> bool:
+        has_other_tests = len(self.line.findings) > 2 or self.line.findings[0].figures
+        return self.line.words > _MOST_WORDS and not (self.line.dates or has_other_tests)
+
+    @property
+    def gives_date(self) -> bool:
+        """Another test's line has a date of its own, unless that is the sample's."""
+        line = self.line
+        is_heading = line.date_kind == DateKind.COLLECTION or not line.has_figure
+        return bool(line.dates) and is_heading and not self.psa
+
+
+def read_pasted(lines: Iterable[tuple[int, str]], side: Side | None = None) -> Pasted:
+    """`lines` are numbered. `side` says where dates stand, for a text that does not show it."""
+    entries = list(_entries([(n, text, read_line(text)) for n, text in lines if text.strip()]))
+    if len({birth.lower() for entry in entries for birth in entry.line.births}) > 1:
+        raise InputError(SEVERAL_MEN)
+    above, below = _nearest_dates(entries, "above"), _nearest_dates(entries, "below")
+    undated = [e.number for e in entries if e.psa and not (e.line.dates or e.is_comment)]
+    found = [[dates[number] for number in undated] for dates in (above, below)]
+    fitting = [dates for dates in found if all(dates)] or [dates for dates in found if any(dates)]
+    asks_side = len(fitting) == 2 and found[0] != found[1]
+    if not asks_side:
+        side = "below" if undated and fitting == found[1:] else "above"
+    nearest = {"above": above, "below": below}.get(side or "", {})
+    beside = _dates_of_neighbours(entries[::-1] if side == "below" else entries)
+    rows = [
+        row
+        for entry in entries
+        for row in _rows(entry, nearest.get(entry.number, []), beside[entry.number] if side else [])
+    ]
+    return Pasted(_merged(rows), asks_side)
+
+
+def _entries(lines: Sequence[tuple[int, str, ReportLine]]) -> Iterator[_Entry]:
+    """A heading says whose the bare figures below it are. At first they are PSA's."""
+    section, is_awaited, is_under_way = [PSA.name], False, False
+    has_psa_heading = any(_headings(line) == [PSA.name] for _, _, line in lines)
+    for number, text, line in lines:
+        treatment = treatment_named(text)
+        entry = _Entry(number, line, treatment=UNCLEAR if treatment is None else treatment)
+        first, *named = line.findings
+        if named:
+            _take_named(entry, first, named)
+        else:
+            _take_unnamed(entry, first, section, is_awaited)
+            if entry.psa and text.lower().split()[-1] == "none":
+                entry.treatment = "none"
+        if headings := _headings(line):
+            section, is_awaited = headings, PSA.name in headings
+        elif entry.psa:
+            section, is_awaited, is_under_way = section if not named else [PSA.name], False, True
+        elif _may_name_a_test(text, entry) and not is_awaited and (is_under_way or has_psa_heading):
+            section = [_UNKNOWN_TEST]
+        yield entry
+
+
+def _headings(line: ReportLine) -> list[str]:
+    """The tests on a line that has their names and no result."""
+    named = line.findings[1:]
+    has_result = line.has_figure or any(each.is_unclear or each.has_period for each in named)
+    return [] if has_result or line.words > _MOST_WORDS else [each.test for each in named]
+
+
+def _may_name_a_test(text: str, entry: _Entry) -> bool:
+    is_bare = not (entry.treatment or any(map(str.isdigit, text)) or ":" in text.rstrip(": "))
+    return is_bare and 0 < entry.line.words <= _MOST_WORDS
+
+
+def _take_named(entry: _Entry, first: Finding, named: list[Finding]) -> None:
+    # As in "9.8 ng/mL PSA".
+    if first.figures and not any(each.figures for each in named):
+        named[0].figures, named[0].words = first.figures, first.words
+        named[0].unit = named[0].unit or first.unit
+    for found in named:
+        if found.test == PSA.name:
+            entry.psa += _psa_results(found, entry.line)
+        elif found.test == TESTOSTERONE.name and found.figures:
+            figures = [UNCLEAR] if found.words and not found.unit else found.figures
+            entry.testosterone += [f"{figure} {found.unit}".strip() for figure in figures]
+
+
+def _psa_results(found: Finding, line: ReportLine) -> list[str]:
+    if not found.figures:
+        return [UNCLEAR] if found.is_unclear else []
+    if not found.has_psa_unit and (found.words or found.unit):
+        return [UNCLEAR]
+    is_limit = len(found.figures) == 2 != len(line.dates) and found.figures[1][0] in "<≤"
+    return found.figures[:1] if is_limit and found.figures[0][0] not in "<≤" else found.figures
+
+
+def _take_unnamed(entry: _Entry, found: Finding, section: list[str], is_awaited: bool) -> None:
+    line, figures = entry.line, found.figures
+    if found.is_unclear and not found.words and section == [PSA.name]:
+        entry.psa = [UNCLEAR] if line.dates or is_awaited else []
+    if not figures or section == [OTHER_TEST]:
+        return
+    if section == [TESTOSTERONE.name] and not found.words:
+        entry.testosterone = [f"{figure} {found.unit}".strip() for figure in figures]
+    elif found.unit and not found.has_psa_unit and len(section) == 1:
+        return
+    elif found.words or section == [_UNKNOWN_TEST]:
+        is_dated = bool(line.dates) and line.date_kind != DateKind.COLLECTION
+        is_decimal = not figures[0].isdigit()
+        may_be_psa = (
+            found.has_psa_unit or not found.words or is_dated or (is_awaited and is_decimal)
         )
-        return cls([match[0] for match in dates], results, rest, names_psa, treatment, is_other)
-
-    def result(self, number: int) -> str:
-        """Empty if there is none. A word such as "pending" is kept, for the check to name."""
-        if self.is_other:
-            return ""
-        if len(self.results) > 1 and len(self.dates) > 1:
-            raise InputError(
-                f"history: line {number} has several dates and results. Put each on its own line."
-            )
-        # A second figure such as "<4.0" is the reference range.
-        if len(self.results) > 1 and not self.results[1].startswith(("<", "≤")):
-            listed = " and ".join(map(quoted, self.results[:2]))
-            raise InputError(f"history: line {number} has both {listed}. Keep the PSA only.")
-        if self.results:
-            return self.results[0]
-        return _PSA.sub("", self.rest).strip(" \t:;,|-") if self.dates and self.names_psa else ""
+        entry.psa = [UNCLEAR] if may_be_psa else []
+    elif len(section) == 1:
+        entry.psa = _psa_results(found, line)
+    elif len(section) != len(figures):
+        entry.psa = [UNCLEAR] if PSA.name in section else []
+    else:
+        by_test = dict(zip(section, figures, strict=True))
+        entry.psa = [by_test[PSA.name]] if PSA.name in by_test else []
+        entry.testosterone = [by_test[TESTOSTERONE.name]] if TESTOSTERONE.name in by_test else []
 
 
-def _trailing_treatment(text: str) -> str:
-    """Only after the last figure: in "goserelin 10.8" the figure is a dose."""
-    words = re.search(r"\d[\s,;|]+([^\W\d_]\D*)$", text.rstrip())
-    try:
-        return words[1] if words and "mg" not in words[1] and read_treatment(words[1]) else ""
-    except ValueError:
-        return ""
+def _nearest_dates(entries: list[_Entry], side: Side) -> dict[int, list[str]]:
+    """For each line with a PSA, the dates on that side of it, short of the next PSA."""
+    has_surer = any(e.line.date_kind > DateKind.CLERICAL for e in entries if e.gives_date)
+    least = DateKind.UNLABELLED if has_surer else DateKind.CLERICAL
+    nearest: dict[int, list[str]] = {}
+    dates: list[str] = []
+    surest = least
+    for entry in entries if side == "above" else entries[::-1]:
+        if entry.gives_date and entry.line.date_kind >= surest:
+            dates, surest = entry.line.dates, entry.line.date_kind
+        elif entry.psa and not entry.is_comment:
+            nearest[entry.number], dates, surest = dates, [], least
+    return nearest
 
 
-def read_pasted(text: str) -> Pasted:
-    """Take a date and a result from each line, and skip the lines of other tests.
+def _dates_of_neighbours(entries: list[_Entry]) -> dict[int, list[str]]:
+    """For each line, the last dates up to it. Several tests may share them."""
+    beside: dict[int, list[str]] = {}
+    dates: list[str] = []
+    for entry in entries:
+        if entry.line.dates and (entry.line.date_kind > DateKind.CLERICAL or not dates):
+            dates = entry.line.dates
+        beside[entry.number] = dates
+    return beside
 
-    A heading such as "Collected 5 Mar 2023" dates a bare figure just below it, or a later line that
-    names PSA. It dates one result only, so that a date that is not understood misplaces nothing.
-    Below a line that names another test, figures are that test's until PSA is named again.
-    """
-    found: list[tuple[int, str, str, str]] = []
-    skipped, heading, heading_line, under_other_test = {}, "", 0, False
-    for number, written in enumerate(text.splitlines(), 1):
-        line = _Line.of(written)
-        if line.names_psa and not line.is_other:
-            under_other_test = False
-        elif line.is_other and not (line.dates or line.results):
-            # Above the first result, unknown words are taken for the report's title.
-            under_other_test |= bool(found or _OTHER_TEST.search(written) or _PSA.search(text))
-        under_heading = line.names_psa or number == heading_line + 1
-        date = line.dates[0] if line.dates else heading if under_heading else ""
-        if date and not under_other_test and (result := line.result(number)):
-            found.append((number, date, result, line.treatment))
-            heading = ""
-        elif line.dates and (_HEADING.search(written) or not (line.is_other or line.results)):
-            heading, heading_line = date, number
-        elif line.dates or line.results:
-            skipped[number] = written.strip()
-    if not found:
-        raise InputError('history: no line has a date and a PSA, as in "5 Mar 2023  4.2".')
-    numbers, *columns = zip(*found, strict=True)
-    cells = [np.array(column, dtype=object) for column in columns]
-    return Pasted(Table([DATE, PSA.name, TREATMENT], cells, np.array(numbers)), skipped)
+
+def _rows(entry: _Entry, nearest: list[str], beside: list[str]) -> Iterator[Row]:
+    own, treatment = entry.line.dates, entry.treatment
+    for name, results, dates in (
+        (PSA.name, entry.psa, nearest),
+        (TESTOSTERONE.name, entry.testosterone, beside),
+    ):
+        dates = own[:1] if own and len(results) == 1 else own or dates
+        if len(results) == len(dates):
+            pairs = list(zip(dates, results, strict=True))
+        elif len(dates) == 1 and results:
+            pairs = [(dates[0], UNCLEAR)]
+        else:
+            pairs = [("", result) for result in results]
+        for date, result in pairs:
+            yield Row(entry.number, {DATE: date or UNCLEAR, name: result})
+    dates = own or (nearest if entry.psa else [])
+    # That he is on ADT says nothing new without a date.
+    if treatment and (dates or treatment == UNCLEAR or read_treatment(treatment) != ON_ADT_ALONE):
+        yield Row(
+            entry.number, {DATE: (dates[-1] if dates else "") or UNCLEAR, TREATMENT: treatment}
+        )
+
+
+def _merged(rows: list[Row]) -> list[Row]:
+    """A day's PSA, testosterone and treatment share a row."""
+    merged: list[Row] = []
+    by_date: dict[str, Row] = {}
+    for row in rows:
+        date = row.cells[DATE]
+        known = by_date.get(date)
+        if (
+            known
+            and known.cells.keys() & row.cells.keys() == {DATE}
+            and UNCLEAR not in row.cells.values()
+        ):
+            known.cells.update(row.cells)
+        else:
+            merged.append(row)
+            by_date[date] = row
+    return merged

@@ -12,7 +12,7 @@ from ...patients.table import Table, distinct_cells
 from ...survival.follow_up import Coding
 from ...survival.outcomes import Outcomes
 from ..followed import Followed, check_nothing_competes, follow_rows
-from .derive import gives_doubling_time, with_doubling_time
+from .derive import FOLLOW_UP, gives_doubling_time, with_doubling_time
 from .history import DATE_NAMES, ONSET, TREATMENT
 from .intake import read_to_landmark
 from .layout import LAYOUT
@@ -28,6 +28,13 @@ _BY_TREATMENT = (
 
 
 def follow_men(model: Model, table: Table, coding: Coding) -> Followed:
+    followed = _follow(model, table, coding)
+    # Whatever the file calls its follow-up, a man whose treatment was intensified is not refused.
+    marked = followed.table.with_constant(FOLLOW_UP, "", instead_of=[FOLLOW_UP])
+    return replace(followed, table=marked)
+
+
+def _follow(model: Model, table: Table, coding: Coding) -> Followed:
     network = model.predictor.structure if isinstance(model.predictor, Networks) else None
     months = network.landmark_months if network else Settings().landmark_months
     is_flat = not network and gives_doubling_time(table) and table.find(ONSET) is None
@@ -48,7 +55,16 @@ def follow_men(model: Model, table: Table, coding: Coding) -> Followed:
     own, arm = men.follow_up.outcomes, histories.intensified.astype(np.intp)
     outcomes = Outcomes(own.time - months, own.event)
     return Followed(
-        readable, histories.given.of_row, outcomes, problems, early, notes, arm, _LABELS
+        readable,
+        histories.given.of_row,
+        outcomes,
+        problems,
+        early,
+        notes,
+        arm,
+        _LABELS,
+        warnings=tuple(men.follow_up.cautions),
+        follow_up=men.follow_up,
     )
 
 

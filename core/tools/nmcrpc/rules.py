@@ -1,19 +1,21 @@
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...arrays import Flags
-from ...models.card import Exclusion
+from ...models.card import Card
 from ...models.model import Model
-from ...patients.batch import Patients, count
+from ...patients.batch import Patients
 from ...patients.checking import Remark, column_names
 from ...patients.dates import DateOrder
 from ...patients.identity import PATIENT_ID
 from ...patients.table import Table
-from ..rules import Derived, Excluded, Rules
+from ..rules import Derived, Excluded, Rules, with_rules
 from .derive import derive
-from .eligibility import eligibility, no_recommendation
+from .eligibility import exclusions, no_recommendation
 from .history import DATE_NAMES, TREATMENT
+from .history_text import without_pasted_text
 from .inputs import PSA, SCREENING
 from .trials import Trials
 
@@ -27,6 +29,9 @@ HISTORY_COLUMNS = (PATIENT_ID, TREATMENT, *DATE_NAMES, *column_names(PSA))
 class TreatmentRules(Rules):
     columns = HISTORY_COLUMNS
 
+    def guard(self, card: Card) -> Card:
+        return with_rules(card, SCREENING)
+
     def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
         return derive(model, table, order)
 
@@ -36,16 +41,15 @@ class TreatmentRules(Rules):
 
         return follow_men(model, table, coding)
 
+    def values_to_save(self, card: Card, form: Mapping[str, Any]) -> Mapping[str, Any]:
+        return without_pasted_text(form, card.inputs)
+
     def kept_by_recalibration(self, model: Model) -> str:
         whose = "the trials'" if isinstance(model.predictor, Trials) else "the networks'"
         return f"The hazard ratio of treatment is still {whose}, and side effects are the trials'."
 
     def exclusions(self, model: Model, patients: Patients) -> Excluded:
-        everyone = np.arange(count(patients))
-        return [
-            (Exclusion(when={}, reason=refusal.texts[0]), np.isin(everyone, refusal.rows))
-            for refusal in eligibility(model, patients)
-        ]
+        return exclusions(model, patients)
 
     def cautions(self, model: Model, patients: Patients) -> list[Remark]:
         return no_recommendation(model, patients)

@@ -4,7 +4,6 @@ from ...models.cohort import Grouping
 from ..local_card import describe_local, summarise_local
 from ..training import Request, Trained
 from .descriptions import ENDPOINT, NETWORK_LIMITS, NETWORK_METHOD, PAPER
-from .inputs import SCREENING
 from .intake import men_to_compare, settings_of
 from .method import validate_and_fit
 
@@ -19,10 +18,8 @@ def train(request: Request) -> Trained:
     local = describe_local(
         request, men.cohort, usual, fit.validation, NETWORK_METHOD, PAPER, ENDPOINT, origin
     )
-    own = {field.name for field in local.inputs}
     description = local.model_copy(
         update={
-            "inputs": [*local.inputs, *(field for field in SCREENING if field.name not in own)],
             "headline_month": settings.milestone_months,
             "limits": [local.limits[0], *NETWORK_LIMITS],
         }

@@ -1,5 +1,7 @@
 """The two arms, and the names under which a history records them."""
 
+from itertools import pairwise
+
 from ...patients.spelling import Cell, key, means_unknown, quoted
 
 ADT, INTENSIFIED = ARMS = ("adt", "intensified")
@@ -19,7 +21,34 @@ _ADT = {
     *("bicalutamide", "casodex", "flutamide", "nilutamide"),
 }
 _OFF = {"none", "no_treatment", "untreated", "no_adt", "off_adt", "off"}
-_NEGATIONS = {"no", "not", "non", "off", "without", "stop", "stopped", "declined", "before", "pre"}
+_NEGATIONS = {
+    "consider",
+    "considering",
+    "discuss",
+    "discussed",
+    "ceased",
+    "paused",
+    "no",
+    "not",
+    "non",
+    "off",
+    "without",
+    "stop",
+    "stopped",
+    "declined",
+    "before",
+    "pre",
+}
+
+
+def treatment_named(text: str) -> str | None:
+    """The treatment in free text, as a cell: "" if there is none, and None if it is in doubt."""
+    words = key(text).split("_")
+    named = [word for word in words if word in _INTENSIFIED | _ADT]
+    if not named or _NEGATIONS.isdisjoint(words):
+        return " + ".join(dict.fromkeys(named))
+    is_off = named == ["adt"] and not _OFF.isdisjoint(map("_".join, pairwise(words)))
+    return "none" if is_off else None
 
 
 def read_treatment(cell: Cell) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from ...arrays import Floats
 from ...models.model import Model
 from ...models.what_if import Outcomes, WhatIf, positions_of
 from ...patients.batch import Patients, count, take
@@ -13,9 +14,8 @@ from ...patients.identity import PATIENT_ID
 from ...patients.inputs import Input, Slider
 from ...patients.spelling import key
 from ...patients.table import Table
-from .advice import Advice
 from .derive import derive
-from .eligibility import FALLING, no_recommendation
+from .eligibility import no_recommendation
 from .history import DATE, DATE_NAMES, Histories
 from .inputs import PSA, PSADT
 from .treatments import ARMS
@@ -28,7 +28,9 @@ _NEXT_PSA = PSA.model_copy(
 
 def treatment_what_if(
     model: Model,
-    advice: Advice,
+    patient: Patients,
+    histories: Histories | None,
+    months: Floats,
     moved: Mapping[str, int],
     refusals: Callable[[Patients], dict[int, str]],
 ) -> WhatIf:
@@ -36,29 +38,24 @@ def treatment_what_if(
 
     `refusals` says, by row, why a changed man gets no figure.
     """
-    assert advice.curves is not None
-    months, patient, inputs = advice.curves.months, advice.patient, list(model.card.inputs)
+    inputs = list(model.card.inputs)
     next_psa, later = _NEXT_PSA, None
-    if advice.histories and any(field.name == PSA.name for field in inputs):
+    if histories and any(field.name == PSA.name for field in inputs):
         top = max(20, int(np.ceil(3 * patient[PSA.name][0] / 10)) * 10)
         next_psa = _NEXT_PSA.model_copy(
             update={"slider": Slider(start=top / 40, stop=top, step=top / 40)}
         )
-        later = _with_next_visit(model, advice.histories, next_psa)
+        later = _with_next_visit(model, histories, next_psa)
         inputs = [next_psa if field.name == PSA.name else field for field in inputs]
 
     def predict(batch: Patients) -> Outcomes:
         changed = _after_next_visit(batch, patient, next_psa, later) if later else batch
         curves = model.predictor.predict(changed, months, interval=False).arms
-        withheld = refusals(changed)
-        if any(field.name == PSADT.name and not field.optional for field in inputs):
-            withheld |= dict.fromkeys(
-                np.flatnonzero(np.isnan(changed[PSADT.name])).tolist(), FALLING
-            )
         cautions = {
             int(row): r.texts[0] for r in no_recommendation(model, changed) for row in r.rows
         }
-        return Outcomes(np.stack([curves[arm].values for arm in ARMS], axis=1), withheld, cautions)
+        by_arm = np.stack([curves[arm].values for arm in ARMS], axis=1)
+        return Outcomes(by_arm, refusals(changed), cautions, changed)
 
     return WhatIf(inputs, patient | {next_psa.name: np.array([np.nan])}, moved, predict)
 
@@ -66,9 +63,9 @@ def treatment_what_if(
 def _with_next_visit(model: Model, histories: Histories, field: Input) -> Patients:
     """One man for each position of the slider: his own visits, and one more."""
     table, values = histories.visits.table, positions_of(field, np.nan)
-    days = np.append(
-        histories.day, histories.day.max() + round(_MONTHS_TO_NEXT_PSA * DAYS_IN_MONTH)
-    )
+    # The history moves back, since a visit in the future would be rejected.
+    earlier = histories.day - round(_MONTHS_TO_NEXT_PSA * DAYS_IN_MONTH)
+    days = np.append(earlier, histories.day.max())
     psa = np.array(
         [
             f"<{v}" if low else v

@@ -60,10 +60,12 @@ def test_a_shipped_cox_model_matches_lifelines(method, public):
         spread_within_months(cohort.outcomes, 0) if method.in_whole_months else cohort.outcomes
     )
     outcomes = Outcomes(np.maximum(outcomes.time, SHORTEST_MONTHS), outcomes.event).until(60)
-    frame = pd.DataFrame(Design(inputs, method.structure.terms).matrix(cohort.patients)).add_prefix(
-        "x"
-    )
-    frame["stratum"] = method.structure.strata.group_of(cohort.patients)
+
+    def design(patients):
+        frame = pd.DataFrame(Design(inputs, method.structure.terms).matrix(patients))
+        return frame.add_prefix("x").assign(stratum=method.structure.strata.group_of(patients))
+
+    frame = design(cohort.patients)
     reference = CoxPHFitter().fit(
         frame.assign(time=outcomes.time, event=outcomes.event),
         "time",
@@ -71,7 +73,11 @@ def test_a_shipped_cox_model_matches_lifelines(method, public):
         strata=["stratum"],
         fit_options={"precision": 1e-10, "r_precision": 1e-14},
     )
-    expected = reference.predict_survival_function(frame, YEARS)[frame.index].T
+    # No figure may pass that of a lower stage.
+    milder = (
+        design(cohort.patients | {"stage": cohort.patients["stage"].clip(max=k)}) for k in range(4)
+    )
+    expected = np.min([reference.predict_survival_function(f, YEARS)[f.index].T for f in milder], 0)
     np.testing.assert_allclose(
         oncurve.predict("colorectal", public[name], name)[COLUMNS], expected, atol=1e-6
     )

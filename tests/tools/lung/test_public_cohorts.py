@@ -91,7 +91,7 @@ def test_patients_outside_the_model_get_the_reason(patient, note):
 
 
 def test_notes_warn_of_poor_performance_and_of_the_historical_model():
-    assert "ECOG 2 or worse" in oncurve.predict("lung", {"ecog": 3, "t_stage": "TX"})["note"][0]
+    assert "had ECOG 2" in oncurve.predict("lung", {"ecog": 2, "t_stage": "TX"})["note"][0]
     assert "Historical" in oncurve.predict("lung", {"age": 60}, "advanced")["note"][0]
     with pytest.raises(oncurve.InputError, match="no column is one of this model's inputs"):
         oncurve.predict("lung", pd.DataFrame({"alder": [60]}))
@@ -148,7 +148,7 @@ def test_a_cohort_where_nothing_is_selected_says_so(cli, write):
 
 
 def test_a_misnamed_column_is_not_taken_for_an_unknown():
-    with pytest.raises(oncurve.InputError, match="'pstage' looks like it"):
+    with pytest.raises(oncurve.InputError, match="'pStage' looks like it"):
         oncurve.predict("lung", pd.DataFrame({"age": [70], "pStage": ["IV"]}))
     assert (
         oncurve.predict("lung", pd.DataFrame({"age": [70], "t_stage": ["T2"]}))["survival_36m"][0]

@@ -12,9 +12,9 @@ from core.paths import ROOT, SHIPPED_MODELS
 from core.patients.batch import distinct, take
 from core.patients.checking import check
 from core.patients.table import Table
+from core.reports.nmcrpc.advice import advise
 from core.survival.outcomes import Outcomes
 from core.tools.nmcrpc import gru
-from core.tools.nmcrpc.advice import advise
 from core.tools.nmcrpc.derive import derive
 from core.tools.nmcrpc.doubling import meets_rule
 from core.tools.nmcrpc.features import Feature, Sequences
@@ -121,7 +121,7 @@ def test_a_gap_takes_the_last_value_of_the_same_man(demo, visits):
 def test_visit_by_visit_uses_only_what_was_known_by_then(demo, visits):
     rows = ["2023-01-01,2", "2023-04-02,2.5", "2023-07-02,3"]
     slow = advise(demo, FIT_MAN, visits("date,psa", *rows)).patient
-    fast = advise(demo, FIT_MAN | {"psa": 20}, visits("date,psa", *rows)).patient
+    fast = advise(demo, FIT_MAN, visits("date,psa", *rows[:2], "2023-07-02,20")).patient
     (before, calm), (_, jumped) = (demo.predictor.visit_by_visit(m, MONTHS) for m in (slow, fast))
     calm, jumped = calm.arms["adt"].values, jumped.arms["adt"].values
     assert before == pytest.approx(np.array([182, 91, 0]) / 30.4375)
@@ -142,7 +142,7 @@ def test_a_man_unlike_the_cohort_gets_no_recommendation(demo, visits):
     history = visits("date,psa", "2023-01-01,4", "2023-04-02,6", "2023-07-02,9")
     advice = advise(demo, FIT_MAN, history)
     assert advice.decision == "intensify" and "not for patient care" in advice.headline
-    assert advice.meets_rule
+    assert "is met" in advice.rule
     stranger = advise(demo, FIT_MAN | {"age": 25}, history)
     assert stranger.decision == "no recommendation" and "unlike the men" in stranger.reason
     assert advise(demo, FIT_MAN | {"testosterone": 300}, history).decision == "no figure"
@@ -151,12 +151,13 @@ def test_a_man_unlike_the_cohort_gets_no_recommendation(demo, visits):
 def test_a_consultation_imports_no_fitting_library():
     script = """
 import sys
-from core.tools.nmcrpc import advice, pasted
+from core.reports.nmcrpc import advice
+from core.tools.nmcrpc.history_text import read_history
 from core.workflows.catalogue import load_model
-history = pasted.read_pasted("2023-01-01 4\\n2023-07-01 9").table
+history = read_history("2023-01-01 4\\n2023-07-01 9", []).table
 for name in ("trials", "wtte-rnn-demo"):
     assert advice.advise(load_model("nmcrpc", name), {"age": 70}, history).benefit
-assert not {"torch", "scipy", "sklearn", "lifelines"} & set(sys.modules)
+assert not {"torch", "scipy", "sklearn", "lifelines", "pandas"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 

@@ -6,8 +6,8 @@ from core.errors import InputError
 from core.models import folder
 from core.patients.table import Table
 from core.reports.about import about_panel, training_text
+from core.reports.nmcrpc.advice import advise
 from core.survival.follow_up import Coding
-from core.tools.nmcrpc.advice import advise
 from core.tools.nmcrpc.cross_fit import CrossFit
 from core.tools.nmcrpc.intake import take_in_visits
 from core.tools.nmcrpc.settings import Settings

@@ -5,9 +5,8 @@ import pytest
 from core.errors import InputError
 from core.patients.checking import check
 from core.patients.table import Table
+from core.reports.nmcrpc.advice import advise
 from core.tools.nmcrpc import evidence
-from core.tools.nmcrpc.advice import advise
-from core.tools.nmcrpc.eligibility import eligibility
 from core.tools.nmcrpc.shipped import build_trials
 
 TYPICAL = {"psadt_months": 4.5, "psa": 12, "nodes": "N0", "gleason": 7}
@@ -79,7 +78,9 @@ def test_advice_for_a_typical_man(trials):
     assert advice.benefit.number_needed_to_treat == 3
     assert "about 25 would be" in advice.reason
     assert "64 if intensified: 39 more (likely range 32 to 46)" in advice.reason
-    assert advice.meets_rule and advice.near_cut_points == [] and advice.curves.months[-1] == 36
+    assert (
+        "is met" in advice.rule and advice.near_cut_points == [] and advice.curves.months[-1] == 36
+    )
     assert advise(trials, TYPICAL, smallest_gain=0.4).decision == "continue ADT alone"
     with pytest.raises(InputError, match="smallest gain"):
         advise(trials, TYPICAL, smallest_gain=15)
@@ -92,6 +93,7 @@ def test_advice_for_a_typical_man(trials):
         ({"testosterone": 51, "psadt_months": 20}, "testosterone above 50"),
         ({"testosterone": "1.8 nmol/L"}, "testosterone above 50"),
         ({"on_adt": "no"}, "Without continuous ADT"),
+        ({"prior_arpi": "yes"}, "already on an androgen-receptor inhibitor"),
         ({"psa": None, "psadt_months": 20}, "psa: a value is required"),
         ({"psadt_months": -4}, "not rising"),
         ({"psadt_months": 0}, "not rising"),
@@ -104,21 +106,19 @@ def test_advice_for_a_typical_man(trials):
 def test_the_first_reason_that_applies_withholds_the_figure(trials, change, reason):
     advice = advise(trials, TYPICAL | change)
     assert advice.decision == "no figure" and reason in advice.reason and advice.curves is None
+    assert not advice.rule
 
 
 def test_the_edges_of_eligibility_are_inside(trials):
     edge = {"psadt_months": 10, "psa": 2, "testosterone_nmol_l": 1.7}
     advice = advise(trials, edge)
     assert advice.decision == "intensify" and len(advice.near_cut_points) == 2
-    men = check(trials.card.inputs, Table.of_records([edge, edge | {"psa": 1}])).patients
-    assert [remark.rows.tolist() for remark in eligibility(trials, men)] == [[1]]
 
 
 @pytest.mark.parametrize(("months", "median"), [(10.02, 40), (15, 50)])
 def test_a_slow_rise_gets_the_observed_median(trials, months, median):
     advice = advise(trials, TYPICAL | {"psadt_months": months})
     assert f"within {median} months" in advice.cautions[0]
-    assert advice.meets_rule is False and "10.0 " not in advice.rule
 
 
 @pytest.mark.parametrize(
@@ -140,19 +140,32 @@ def test_each_answer_brings_its_own_caution(trials, change, words):
 
 
 def test_advice_from_a_history(trials, visits):
-    rising = visits("date,psa", "2023-01-01,3.9", "2023-07-01,7.8", ",")
+    rising = visits("date,psa", "2023-01-01,3.9", "2023-07-01,7.8")
     advice = advise(trials, {"psa": None}, rising)
     assert advice.patient["psa"][0] == 7.8 and "provisional" in advice.cautions[0]
     assert [flag.split(",")[0] for flag in advice.near_cut_points] == [
         "PSA doubling time is close to 6 months",
         "Latest PSA is close to 7.8 ng/mL",
     ]
-    assert advise(trials, {"psadt_months": 8}, rising).benefit.adt > advice.benefit.adt
+
+
+def test_a_typed_value_counts_unless_it_would_hide_a_refusal(trials, visits):
+    def advice(typed, listed):
+        rows = (f"2023-01-01,4,{listed}", "2023-07-01,9,")
+        return advise(trials, typed, visits("date,psa,testosterone", *rows))
+
+    refused = advice({"testosterone": "320"}, 12)
+    assert "not nmCRPC" in refused.refusal and "latest is 12 ng/dL" in refused.cautions[0]
+    assert "not nmCRPC" in advice({"testosterone_nmol_l": "11"}, 12).refusal
+    assert "not nmCRPC" in advice({"testosterone": ""}, 320).refusal
+    assert advice({"testosterone": "18"}, 12).patient["testosterone"][0] == 18
+    with pytest.raises(InputError, match="typed as 12 ng/dL, but the history's latest is 320"):
+        advice({"testosterone": "12"}, 320)
 
 
 def test_a_history_that_gives_no_figure_says_why(trials, visits):
     falling = advise(trials, {}, visits("date,psa", "2023-01-01,8", "2023-07-01,4"))
-    assert falling.meets_rule is False and "not rising, which is outside" in falling.reason
+    assert "not rising now" in falling.refusal
     unread = advise(trials, {}, visits("date,psa", "2023-01-01,8", "2023-07-01,-4"))
     assert unread.reason == "psa: in row 2, -4 ng/mL is outside the range 0 to 10000 ng/mL."
     with pytest.raises(InputError, match="2 men"):

@@ -8,24 +8,25 @@ from typing import Literal
 import numpy as np
 
 from ...errors import InputError
-from ...models.card import BASIS_WORDS
+from ...models.card import BASIS_WORDS, Exclusion
 from ...models.model import Model
 from ...models.results import Curves
 from ...patients.batch import Patients
-from ...patients.checking import REQUIRED, Remark, check
+from ...patients.checking import Remark, column_names
 from ...patients.dates import DateOrder
 from ...patients.spelling import means_unknown
-from ...patients.table import Table, cells_that
+from ...patients.table import Table
+from ...tools.nmcrpc.derive import Derived
+from ...tools.nmcrpc.doubling import DoublingTime
+from ...tools.nmcrpc.eligibility import FINAL, no_recommendation
+from ...tools.nmcrpc.history import Histories
+from ...tools.nmcrpc.inputs import PSA, PSADT
+from ...tools.nmcrpc.network import Networks
+from ...tools.nmcrpc.settings import SMALLEST_GAIN, check_smallest_gain, worth_treating
+from ...tools.nmcrpc.treatments import ADT, INTENSIFIED
+from ...tools.nmcrpc.trials import Trials
+from ...workflows.screening import Screened, exclusions, screen
 from . import wording
-from .derive import Derived, derive
-from .doubling import FELL_FIRST, DoublingTime
-from .eligibility import FALLING, NOT_NMCRPC, SLOW, eligibility, no_recommendation
-from .history import Histories
-from .inputs import PSADT
-from .network import Networks
-from .settings import SMALLEST_GAIN, check_smallest_gain, worth_treating
-from .treatments import ADT, INTENSIFIED
-from .trials import Trials
 
 Decision = Literal["intensify", "continue ADT alone", "no recommendation", "no figure"]
 
@@ -60,9 +61,6 @@ class Advice:
     decision: Decision
     headline: str
     reason: str
-    # What "a doubling time of 10 months or less" says. None if the doubling time is unknown.
-    meets_rule: bool | None
-    rule: str
     # As the model read him, with any earlier visits: what `predict` and `visit_by_visit` take.
     patient: Patients
     histories: Histories | None
@@ -73,6 +71,8 @@ class Advice:
     near_cut_points: list[str]
     # What is missing or unreadable, each under its field's name.
     problems: list[Remark] = field(default_factory=list)
+    # What "a doubling time of 10 months or less" says. A man without a figure gets no verdict.
+    rule: str = ""
     benefit: Benefit | None = None
     # Month by month from 0.
     curves: Curves | None = None
@@ -95,77 +95,79 @@ def advise(
 ) -> Advice:
     """Advise on one man, from his form `values` and, if there is one, his table of visits.
 
-    A value outranks the history, which is how a what-if moves PSA or the doubling time.
     `smallest_gain` is a share of 1, and by default the one that the model was evaluated at.
     """
-    network = model.predictor.structure if isinstance(model.predictor, Networks) else None
     if smallest_gain is None:
         smallest_gain = usual_smallest_gain(model)
     check_smallest_gain(smallest_gain)
-    derived, patient, problems, notes = _read(model, values, history, order)
-    doubling = derived.histories.doubling_times[0] if derived.histories else None
-    months = float(patient[PSADT.name][0])
-    if np.isnan(months) and doubling and doubling.months:
-        months = doubling.months
-    meets_rule = wording.rule_verdict(months, doubling)
-    refusals = [remark.texts[0] for remark in eligibility(model, patient)]
-    if not network and np.isnan(months) and meets_rule is False:
-        refusals.append(FALLING)
-    elif problems:
-        refusals = [reason for reason in refusals if reason.endswith(NOT_NMCRPC)]
-    if meets_rule is False and doubling and doubling.fell_first:
-        # A line through the fall says nothing about the rise, so it cannot fail the rule.
-        meets_rule, months = None, np.nan
-        refusals = [FELL_FIRST if reason in (SLOW, FALLING) else reason for reason in refusals]
-        notes = [] if FELL_FIRST in refusals else notes
+    clashes: list[str] = []
+    if history is None:
+        screened = screen(model, Table.of_records([values]))
+    else:
+        screened, clashes = _screen_with_history(model, values, history, order)
+    assert isinstance(screened.derived, Derived)
+    patient, histories = screened.patients, screened.derived.histories
+    refusal, problems = _refusal(model, screened), screened.problems
+    notes = [note for note in screened.derived.notes if not note.name]
     advice = Advice(
         decision="no figure",
         headline="No estimate can be given.",
-        reason=refusals[0] if refusals else " ".join(map(wording.sentence, problems)),
-        meets_rule=meets_rule,
-        rule=wording.rule(months, meets_rule),
+        reason=refusal.reason if refusal else " ".join(map(wording.sentence, problems)),
         patient=patient,
-        histories=derived.histories,
-        doubling=doubling,
-        refusal=refusals[0] if refusals else None,
-        cautions=[*map(wording.sentence, notes), *wording.slow_rise(months, refusals)],
-        near_cut_points=wording.near_cut_points(model, patient, has_figure=not refusals),
+        histories=histories,
+        doubling=histories.doubling_times[0] if histories else None,
+        refusal=refusal.reason if refusal else None,
+        cautions=[
+            *clashes,
+            *([] if refusal in FINAL else map(wording.sentence, notes)),
+            *wording.slow_rise(patient, refusal),
+        ],
+        near_cut_points=[] if problems else wording.near_cut_points(model, patient, refusal),
         problems=problems,
     )
-    return advice if refusals or problems else _with_figures(advice, model, smallest_gain)
+    return advice if refusal or problems else _with_figures(advice, model, smallest_gain)
 
 
-def _read(
-    model: Model, values: Mapping[str, object], history: Table | None, order: DateOrder | None
-) -> tuple[Derived, Patients, list[Remark], list[Remark]]:
-    if history is not None:
-        # A typed history ends in empty rows.
-        empty = [cells_that(means_unknown, column) for column in history.columns]
-        history = history.take(~np.all([np.ones(len(history)), *empty], axis=0))
-    derived = derive(model, history or Table.of_records([{}]), order)
-    if len(derived.table) != 1:
-        raise InputError(f"history: it holds {len(derived.table)} men. Give one man's visits.")
-    inputs = list(model.card.inputs)
-    if all(each.name != PSADT.name for each in inputs):
-        # The rule is quoted beside every model, whether or not the model reads it.
-        inputs.append(PSADT.model_copy(update={"optional": True}))
-    typed = check(inputs, Table.of_records([values]))
-    listed = check(inputs, replace(derived.table, from_records=True))
-    patient = {
-        name: np.where(np.isnan(own), listed.patients[name], own)
-        for name, own in typed.patients.items()
-    }
-    # One problem for each field: the form's own fault, or else the history's.
-    faults = [p for p in typed.problems if p.texts[0] != REQUIRED]
-    faults += derived.histories.problems if derived.histories else []
-    unreadable = derived.histories is not None and not derived.histories.usable[0]
-    faults += [
-        problem
-        for problem in (*derived.problems, *listed.problems)
-        if not unreadable and np.isnan(typed.patients[problem.name][0])
-    ]
-    problems = list({problem.name: problem for problem in reversed(faults)}.values())[::-1]
-    return derived, patient | derived.visits, problems, [n for n in derived.notes if not n.name]
+def _refusal(model: Model, screened: Screened) -> Exclusion | None:
+    """A man who can get no figure is told so at once, and not asked for what is missing."""
+    final = (rule for rule, men in exclusions(model, screened.patients) if rule in FINAL and men[0])
+    return next((rule for rule, _ in screened.excluded), None) or next(final, None)
+
+
+def _screen_with_history(
+    model: Model, values: Mapping[str, object], history: Table, order: DateOrder | None
+) -> tuple[Screened, list[str]]:
+    """A typed value outranks the history's, with a sentence on each clash.
+
+    It cannot overrule one that would refuse him, since nothing says which is the newer.
+    """
+    typed_first = listed_first = replace(history, from_records=True)
+    in_both = []
+    for each in model.card.inputs:
+        names = column_names(each)
+        for name in names if each.name not in (PSA.name, PSADT.name) else ():
+            if values.get(name) is None or means_unknown(value := str(values[name])):
+                continue
+            typed_first = typed_first.with_constant(name, value, instead_of=names)
+            if history.find(*names) is None:
+                listed_first = listed_first.with_constant(name, value, instead_of=names)
+            else:
+                in_both.append(each)
+    screened = screen(model, typed_first, order)
+    if len(screened.accepted) != 1:
+        raise InputError(f"history: it holds {len(screened.accepted)} men. Give one man's visits.")
+    listed = screen(model, listed_first, order) if in_both else screened
+    clashes = []
+    for each in in_both:
+        typed, latest = screened.patients[each.name][0], listed.patients[each.name][0]
+        if abs(typed - latest) > 0:
+            clashes.append(
+                f"{each.label} is typed as {each.describe(typed)}, but the history's latest is "
+                f"{each.describe(latest)}."
+            )
+    if clashes and listed.excluded and screened.accepted[0]:
+        raise InputError(f"{' '.join(clashes)} Correct one of them.")
+    return screened, [f"{clash} The typed value counts." for clash in clashes]
 
 
 def _with_figures(advice: Advice, model: Model, smallest_gain: float) -> Advice:
@@ -180,7 +182,8 @@ def _with_figures(advice: Advice, model: Model, smallest_gain: float) -> Advice:
         interval = (alone**ratio.high - alone, alone**ratio.low - alone)
     benefit = Benefit(milestone, alone, float(band.values[0, at]), interval)
     cautions = [*advice.cautions, *wording.cautions(model, patient)]
-    advice = replace(advice, benefit=benefit, curves=curves, cautions=cautions)
+    rule = wording.rule(advice.doubling.months if advice.doubling else _typed_doubling(patient))
+    advice = replace(advice, rule=rule, benefit=benefit, curves=curves, cautions=cautions)
     if unlike := no_recommendation(model, patient):
         headline, reason = "No recommendation can be given.", unlike[0].texts[0]
         return replace(advice, decision="no recommendation", headline=headline, reason=reason)
@@ -191,6 +194,11 @@ def _with_figures(advice: Advice, model: Model, smallest_gain: float) -> Advice:
         headline=_headline(model, worth),
         reason=_reason(benefit, smallest_gain, worth),
     )
+
+
+def _typed_doubling(patient: Patients) -> float | None:
+    months = patient.get(PSADT.name, [np.nan])[0]
+    return None if np.isnan(months) else float(months)
 
 
 def _headline(model: Model, worth: bool) -> str:

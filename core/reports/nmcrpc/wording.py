@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from ...models.card import Exclusion
 from ...models.model import Model
 from ...patients.batch import Patients
 from ...patients.checking import Remark
 from ...patients.inputs import ChoiceInput
-from . import inputs
-from .doubling import RULE_MONTHS, DoublingTime
-from .eligibility import SLOW, answer
-from .evidence import LOWEST_TRIAL_PSA, SEARCH_MEDIANS, SEARCH_SOURCE
-from .trials import Trials
+from ...tools.nmcrpc import inputs
+from ...tools.nmcrpc.doubling import RULE_MONTHS
+from ...tools.nmcrpc.eligibility import LOW_PSA, SLOW, answer
+from ...tools.nmcrpc.evidence import LOWEST_TRIAL_PSA, SEARCH_MEDIANS, SEARCH_SOURCE
+from ...tools.nmcrpc.trials import Trials
 
 # Within this share of a cut point, one more test could put a man on its other side.
 _NEAR = 0.1
@@ -52,26 +53,20 @@ def sentence(remark: Remark) -> str:
     return f"{remark.name}: {remark.texts[0]}." if remark.name else remark.texts[0]
 
 
-def rule_verdict(months: float, doubling: DoublingTime | None) -> bool | None:
-    if np.isnan(months):
-        return doubling.meets_rule if doubling else None
-    return 0 < months <= RULE_MONTHS
-
-
-def rule(months: float, met: bool | None) -> str:
+def rule(months: float | None) -> str:
+    """The usual rule's verdict on a rising PSA."""
     name = f'The rule "doubling time of {RULE_MONTHS} months or less"'
-    if met is None:
+    if months is None:
         return f"{name} cannot be applied without a doubling time."
-    if not months > 0:
-        return f"{name} is not met: PSA is not rising."
+    met = months <= RULE_MONTHS
     # 10.02 must not read as "10.0, which is over 10".
     shown = f"{months:.1f}" if met or months >= RULE_MONTHS + 0.05 else f"just over {RULE_MONTHS}"
     verdict = "is met, and says intensify" if met else "is not met, and says continue ADT alone"
     return f"{name} {verdict}: his is {shown} months."
 
 
-def near_cut_points(model: Model, patient: Patients, has_figure: bool) -> list[str]:
-    if not isinstance(model.predictor, Trials):
+def near_cut_points(model: Model, patient: Patients, refusal: Exclusion | None) -> list[str]:
+    if not isinstance(model.predictor, Trials) or refusal not in (None, SLOW, LOW_PSA):
         return []
     steps = {factor.of: factor.cut for factor in model.predictor.structure.factors}
     jumps, ends = "the estimate jumps", "the trials' evidence ends"
@@ -85,14 +80,15 @@ def near_cut_points(model: Model, patient: Patients, has_figure: bool) -> list[s
         f"{field.label} is close to {field.describe(cut)}, where {what}. His real risk changes "
         "smoothly, so look at both sides."
         for field, cut, what in cuts
-        if abs(patient[field.name][0] - cut) <= _NEAR * cut and (has_figure or what == ends)
+        if abs(patient[field.name][0] - cut) <= _NEAR * cut and (not refusal or what == ends)
     ]
 
 
-def slow_rise(months: float, refusals: list[str]) -> list[str]:
+def slow_rise(patient: Patients, refusal: Exclusion | None) -> list[str]:
     """In place of a figure, what was observed in men with such a doubling time."""
-    if SLOW not in refusals:
+    if refusal != SLOW:
         return []
+    months = patient[inputs.PSADT.name][0]
     median = SEARCH_MEDIANS[max(start for start in SEARCH_MEDIANS if start <= months)]
     return [
         "In an observational study, half of the men in his band of doubling times had a "

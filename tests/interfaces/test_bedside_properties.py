@@ -1,0 +1,158 @@
+"""What must hold for any patient, under every shipped model that is for patient care."""
+
+import io
+import random
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from fastapi.testclient import TestClient
+
+import oncurve
+from core.api.rest import api
+from core.reports.nmcrpc.advice import advise
+from core.reports.nmcrpc.panel import treatment_panel
+from core.reports.quality_of_life.panel import quality_panel
+from core.reports.survival_panel import no_figure_panel
+from core.tools.nmcrpc.history_text import read_history
+from core.tools.tool import all_tools
+from core.workflows.catalogue import load_model
+from core.workflows.consult import NoFigure, consult
+
+FOR_CARE = [
+    (tool.name, name)
+    for tool in all_tools().values()
+    for name in tool.shipped
+    if not load_model(tool.name, name).card.restriction
+]
+FIGURE = r"^\w+_(\d+m|to_age_80)(?!.*_(low|high)$)"
+ADVICE = re.compile(r"intensify|support offering|favours|continue ADT|of 1,?000? ", re.IGNORECASE)
+SCORES = dict.fromkeys(
+    ("incontinence", "irritative", "bowel", "sexual", "hormonal"), range(100, -1, -10)
+)
+# From best to worst.
+FINDINGS = SCORES | {
+    "stage": ["I", "II", "III", "IV"],
+    "t_stage": ["T1", "T2", "T3", "T4"],
+    "n_stage": ["N0", "N1", "N2", "N3"],
+    "ecog": ["0", "1", "2"],
+    "smoking": ["never", "former", "current"],
+    "fev1_percent": [110, 80, 60, 35],
+    "dlco_percent": [110, 80, 60, 35],
+    "psa": [2, 5, 8, 40],
+    "psadt_months": [10, 7, 5, 1],
+    "nodes": ["N0", "N1"],
+    "gleason": [6, 7, 8, 10],
+    "relatives": [0, 1, 2, 3],
+    "biopsies": [0, 1, 2, 5],
+    "hyperplasia": ["no", "yes"],
+    "family_history": ["no", "yes"],
+    "benign_breast_disease": ["no", "yes"],
+    "alcohol_g_day": [0, 3, 10, 20, 30, 40, 60],
+}
+# Where a published model itself does better with a worse finding, and its card's words for that.
+PUBLISHED_REVERSALS = {("gail", "biopsies"): "a biopsy without atypia"}
+
+
+def random_patients(card, count, seed):
+    """Rare answers are rare enough that many patients get a figure."""
+    rng = random.Random(seed)
+    excluding = {name for rule in card.exclusions for name in rule.when} | set(card.auxiliary)
+
+    def value(field):
+        if field.optional and rng.random() < (0.85 if field.name in excluding else 0.55):
+            return ""
+        if field.kind == "choice":
+            return rng.choice(field.choices).value
+        return (
+            f"{rng.choice(np.arange(field.slider.start, field.slider.stop, field.slider.step)):g}"
+        )
+
+    asked = [field for field in card.inputs if not re.fullmatch(r"q\d+\w?|epic_coding", field.name)]
+    patients = [{field.name: value(field) for field in asked} for _ in range(count)]
+    return [patient for patient in patients if any(patient.values())]
+
+
+def refusal_on_page(model, values, history=None):
+    """What the page says in place of this model's figure, if it gives none."""
+    if model.card.tool == "nmcrpc":
+        panel = treatment_panel(model, advise(model, values, history), 0.15, {})
+    elif model.card.tool == "quality-of-life":
+        panel = quality_panel(model, values, 0, {})
+    elif isinstance(found := consult(model, values), NoFigure):
+        panel = no_figure_panel(model.card, found)
+    elif found.card.name == model.card.name:
+        return None
+    else:
+        instead = oncurve.predict(model.card.tool, values, found.card.name, at=1).filter(
+            regex=FIGURE
+        )
+        assert instead.notna().any(axis=None)
+        return found.withheld
+    return None if "summary" in panel else panel["parts"]["answer"]
+
+
+def assert_interfaces_agree(cli, write, tool, name, rows, refusals):
+    file = write(pd.DataFrame(rows).to_csv(index=False))
+    # A time that even the oldest woman's curve reaches.
+    at = [12] if tool == "breast-onset" else None
+    options = ["--model", name, *(["--at", 12] if at else [])]
+    asked = {"patients": rows, "model": name, "at": at}
+    reply = TestClient(api).post(f"/v1/{tool}/predict", json=asked)
+    for result in (
+        oncurve.predict(tool, rows, name, at),
+        pd.DataFrame(reply.json()["results"]),
+        pd.read_csv(io.StringIO(cli("predict", tool, file, *options).stdout)),
+    ):
+        refused = result.filter(regex=FIGURE).isna().all(axis=1)
+        assert refused.tolist() == [text is not None for text in refusals]
+        assert not any(ADVICE.search(note) for note in result["note"][refused])
+    assert not any(ADVICE.search(text) for text in refusals if text)
+    assert 0.05 < np.mean([text is not None for text in refusals]) < 0.9
+
+
+@pytest.mark.parametrize(("tool", "name"), FOR_CARE)
+def test_every_interface_refuses_the_same_patients_and_gives_them_no_advice(cli, write, tool, name):
+    model = load_model(tool, name)
+    patients = random_patients(model.card, 150, seed=1)
+    if tool == "quality-of-life":
+        # Without a score, the page has only whole trials' figures, and nothing about him.
+        patients = [each | {"incontinence": str(n % 120)} for n, each in enumerate(patients)]
+    refusals = [refusal_on_page(model, values) for values in patients]
+    assert_interfaces_agree(cli, write, tool, name, patients, refusals)
+
+
+def test_a_pasted_history_is_refused_exactly_where_its_file_is(cli, write):
+    rng, model, rows, refusals = random.Random(2), load_model("nmcrpc", "trials"), [], []
+    for man in range(150):
+        psa = np.cumprod([rng.uniform(0.5, 4), *(rng.uniform(0.7, 2.2) for _ in range(4))]).round(1)
+        visits = pd.DataFrame({"date": [f"2025-{m:02}-15" for m in (1, 4, 7, 9, 12)], "psa": psa})
+        visits["treatment"] = rng.choices(["adt", "", "none", "enzalutamide"], [20, 20, 1, 1], k=5)
+        visits["testosterone"] = rng.choices(["", "12", "320"], [20, 10, 1], k=5)
+        rows += visits.assign(patient_id=f"M{man}").to_dict("records")
+        pasted = read_history(visits.to_csv(sep="\t", index=False), model.card.inputs).table
+        refusals.append(refusal_on_page(model, {}, pasted))
+    assert_interfaces_agree(cli, write, "nmcrpc", "trials", rows, refusals)
+
+
+@pytest.mark.parametrize(("tool", "name"), FOR_CARE)
+def test_no_worse_finding_improves_a_figure(tool, name):
+    card, compared = load_model(tool, name).card, 0
+    patients = random_patients(card, 400, seed=3)
+    is_conditional = tool in ("colorectal", "lung")
+    for finding in [field.name for field in card.inputs if field.name in FINDINGS]:
+        steps = FINDINGS[finding]
+        varied = [patient | {finding: step} for patient in patients for step in steps]
+        for survived in (0, 24) if is_conditional else (0,):
+            figures = oncurve.predict(tool, varied, name, survived=survived).filter(regex=FIGURE)
+            good = figures.to_numpy(float) * np.where(figures.columns.str.startswith("risk"), -1, 1)
+            good = good.reshape(len(patients), len(steps), -1)
+            gain = good[:, 1:] - np.fmin.accumulate(good, axis=1)[:, :-1]
+            compared += np.isfinite(gain).sum()
+            if (gain > 1e-9).any():
+                who = patients[np.argwhere(gain == np.nanmax(gain))[0, 0]]
+                excuse = PUBLISHED_REVERSALS.get((name, finding))
+                assert excuse, (finding, survived, np.nanmax(gain), who)
+                assert card.basis == "published" and any(excuse in text for text in card.limits)
+    assert compared > 1000

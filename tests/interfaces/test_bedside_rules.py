@@ -1,0 +1,209 @@
+"""Patients who once got a wrong figure, under shipped models and those that a site has stored."""
+
+import re
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import oncurve
+from core.models.what_if import WhatIf
+from core.reports.breast_onset.panel import onset_panel
+from core.workflows.catalogue import load_model
+from core.workflows.consult import consult
+
+STAGES = ["I", "II", "III", "IV"]
+COLON = {"age": 67, "sex": "male", "site": "colon"}
+# What the trained models insist on.
+WOMAN = {"age": 48, "births": 2, "benign_breast_disease": "no", "height_cm": 165, "bmi": 26}
+MAN = {"age": 72, "gleason": 8, "nodes": "N0", "bmi": 27, "charlson": 1}
+BENIGN = {"age": 48, "benign_breast_disease": "yes"}
+
+
+@pytest.fixture
+def stored(cli):
+    """`moved` is each tool's default model, recalibrated by release 0.1.0, which made `trained`."""
+    backup = Path(__file__).parents[1] / "store" / "format_1" / "site.backup"
+    assert cli("restore", backup).exit_code == 0
+
+
+def first_figure(tool, patients, model=None, **options):
+    """Each patient's figure at the first time, and note."""
+    result = oncurve.predict(tool, patients, model, **options)
+    return result.filter(regex=r"^(survival|risk)_\d").iloc[:, 0].to_numpy(), result[
+        "note"
+    ].tolist()
+
+
+def page_text(values, model="icare-lit"):
+    panel = onset_panel(consult(load_model("breast-onset", model), values), values, {})
+    return " ".join(re.sub("<.*?>", "", panel["parts"]["answer"]).split())
+
+
+def test_atypia_implies_a_biopsy_and_the_page_says_that_the_model_changed():
+    atypia = BENIGN | {"hyperplasia": "yes"}
+    implied, stated = oncurve.predict("breast-onset", [atypia, atypia | {"biopsies": 1}], "gail")[
+        "risk_120m"
+    ]
+    assert implied == stated and round(1000 * implied) == 31
+    text = page_text(atypia)
+    assert "About 31 of 1,000" in text and "The model has changed" in text
+    assert "counts an unanswered question as the lowest risk" in text
+
+
+def test_no_model_that_ignores_atypia_or_several_relatives_gives_a_figure(stored):
+    women = [
+        WOMAN | {"family_history": "yes"} | more
+        for more in ({}, {"hyperplasia": "yes"}, {"relatives": 2}, {"relatives": "x"})
+    ]
+    for model in ("icare-lit", "mtlr-demo", "moved", "trained"):
+        figures, notes = first_figure("breast-onset", women, model)
+        assert np.isnan(figures).tolist() == [False, True, True, True]
+        assert "Use the model gail" in notes[1] and "NICE CG164" in notes[2]
+
+
+def test_several_relatives_bring_a_referral_and_a_figure_only_where_gail_counts_them():
+    woman = {"age": 42, "relatives": 3, "family_history": "yes"}
+    text = page_text(woman)
+    assert "Shown instead: Gail" in text and "offer referral" in text
+    assert "strong family history" not in text
+    races = ["white", "black", "chinese", "hispanic_us_born"]
+    figures, notes = first_figure("breast-onset", [woman | {"race": r} for r in races], "gail")
+    assert np.isnan(figures).tolist() == [False, False, True, True]
+    assert all("NICE CG164" in note for note in notes)
+    refusal = consult(load_model("breast-onset", "icare-lit"), woman | {"race": "chinese"})
+    assert "NICE CG164" in refusal.withheld
+
+
+@pytest.mark.parametrize("model", ["icare-lit", "gail", "moved", "trained"])
+def test_an_affected_parent_and_no_relatives_is_a_named_clash(stored, model):
+    woman = WOMAN | {"family_history": "yes", "relatives": 0}
+    (figure,), (note,) = first_figure("breast-onset", woman, model)
+    assert np.isnan(figure) and note.startswith("relatives: 0, but a parent or sibling")
+
+
+def test_an_affected_daughter_goes_to_the_model_that_counts_her():
+    text = page_text({"age": 70, "family_history": "no", "relatives": 1})
+    assert "no parent or sibling" in text and "Shown instead: Gail" in text
+
+
+# Each edition's own stage groups without metastasis: a row for each T, by N0, N1, N2 (9th: N2a,
+# N2b) and N3.
+EDITIONS = {
+    6: {"T1": "IA IIA IIIA IIIB", "T2": "IB IIB IIIA IIIB", "T3": "IIB IIIA IIIA IIIB"}
+    | {"T4": "IIIB IIIB IIIB IIIB"},
+    7: {"T1a": "IA IIA IIIA IIIB", "T2a": "IB IIA IIIA IIIB", "T2b": "IIA IIB IIIA IIIB"}
+    | {"T3": "IIB IIIA IIIA IIIB", "T4": "IIIA IIIA IIIB IIIB"},
+    8: {"T1c": "IA3 IIB IIIA IIIB", "T2a": "IB IIB IIIA IIIB", "T2b": "IIA IIB IIIA IIIB"}
+    | {"T3": "IIB IIIA IIIB IIIC", "T4": "IIIA IIIA IIIB IIIC"},
+    9: {"T1c": "IA3 IIA IIB IIIA IIIB", "T2a": "IB IIB IIIA IIIB IIIB"}
+    | {"T2b": "IIA IIB IIIA IIIB IIIB", "T3": "IIB IIIA IIIA IIIB IIIC"}
+    | {"T4": "IIIA IIIA IIIB IIIB IIIC"},
+}
+
+
+@pytest.mark.parametrize("model", ["resected", "moved", "trained"])
+def test_the_whole_staging_table(stored, model):
+    possible = {
+        (stage.rstrip("ABC3"), t[:2], n)
+        for edition, table in EDITIONS.items()
+        for t, row in table.items()
+        for n, stage in zip(
+            ["N0", "N1", *["N2"] * (1 + (edition == 9)), "N3"], row.split(), strict=True
+        )
+    }
+    choices = {
+        f.name: f.choices for f in load_model("lung", model).card.inputs if f.kind == "choice"
+    }
+    every = list(
+        product(STAGES[:3], *([c.value for c in choices[n]] for n in ("t_stage", "n_stage")))
+    )
+    figures, notes = first_figure(
+        "lung", pd.DataFrame(every, columns=["stage", "t_stage", "n_stage"]), model
+    )
+    for staging, figure, note in zip(every, figures, notes, strict=True):
+        is_named = "is impossible with" in note or "contradicts" in note
+        assert np.isnan(figure) == is_named == (staging not in possible), staging
+
+
+def test_a_what_if_never_shows_an_impossible_staging():
+    answer = consult(load_model("lung"), {"stage": "II", "t_stage": "T2", "n_stage": "N1"})
+    what_if = WhatIf(answer.card.inputs, answer.patient, {}, answer.if_changed)
+    frames = {control.field.name: control.frames for control in what_if.controls}
+    assert "II is impossible with T3 N1" in frames["t_stage"][2].withheld
+    third = frames["stage"][2]
+    assert not third.withheld and np.isnan(third.patient["n_stage"][0])
+
+
+@pytest.mark.parametrize("model", ["resected", "moved"])
+def test_the_unfit_and_the_unoperated_get_no_figure_from_operated_lungs(stored, model):
+    values = [{}, {"ecog": 2}, {"surgery": "yes"}, {"ecog": 3}, {"ecog": 4}, {"surgery": "no"}]
+    figures, notes = first_figure("lung", [{"stage": "I"} | each for each in values], model)
+    assert np.isnan(figures).tolist() == [False] * 3 + [True] * 3
+    assert "ECOG 3 or 4" in notes[3] and "had surgery" in notes[5]
+
+
+@pytest.mark.parametrize("model", ["sweden-us", "sao-paulo", "sao-paulo-stack", "moved", "trained"])
+def test_no_surgery_in_stages_one_to_three_gets_no_colorectal_figure(stored, model):
+    patients = [COLON | {"stage": s, "resected": r} for r in ("no", "", "yes") for s in STAGES[:3]]
+    figures, notes = first_figure("colorectal", patients, model)
+    assert np.isnan(figures).tolist() == [True] * 3 + [False] * 6 and "had surgery" in notes[0]
+    assert consult(load_model("colorectal", model), patients[1]).withheld in notes[1]
+
+
+@pytest.mark.parametrize("model", ["sweden-us", "moved"])
+def test_a_histology_that_the_cohorts_lacked_goes_to_the_model_that_counts_it(stored, model):
+    patient = COLON | {"stage": "III", "histology": "signet ring"}
+    assert np.isnan(first_figure("colorectal", patient, model)[0][0])
+    assert consult(load_model("colorectal", model), patient).card.name == "sao-paulo"
+
+
+@pytest.mark.parametrize("model", ["sweden-us", "sao-paulo", "sao-paulo-stack", "moved", "trained"])
+def test_survival_never_rises_with_stage_at_any_age_or_time(stored, model):
+    every = product(range(18, 106), ["male", "female"], ["colon", "rectum"], STAGES)
+    patients = pd.DataFrame(every, columns=["age", "sex", "site", "stage"]).assign(resected="yes")
+    for survived in (0, 48):
+        at = [month for month in (1, 6, 12, 36, 49, 60) if month > survived]
+        result = oncurve.predict("colorectal", patients, model, at, survived)
+        low, own, high = (
+            result.filter(regex=rf"_\d+m{end}$").to_numpy() for end in ("_low", "", "_high")
+        )
+        assert (np.diff(own.reshape(-1, 4, len(at)), axis=1) <= 1e-12).all()
+        assert (low <= own).all() and (own <= high).all()
+
+
+def test_a_young_patients_stages_differ_without_the_cap():
+    patients = [COLON | {"age": 25, "stage": stage} for stage in STAGES]
+    assert (
+        np.diff(oncurve.predict("colorectal", patients, "sao-paulo")["survival_60m"]) < -0.01
+    ).all()
+
+
+def history(*psa, **columns):
+    dates = pd.date_range("2025-01-15", periods=len(psa), freq="91D").strftime("%Y-%m-%d")
+    return pd.DataFrame({"patient_id": "A", "date": dates, "psa": psa, **MAN, **columns})
+
+
+@pytest.mark.parametrize("model", ["trials", "wtte-rnn-demo", "moved", "trained"])
+@pytest.mark.parametrize(
+    ("man", "reason"),
+    [
+        (history(1, 3, 12, 8, 4), "not rising now"),
+        (history(4, 9, 25, treatment=["adt", "adt", "enzalutamide"]), "already on"),
+        (history(4, 9, 25, treatment=["adt", "Nubeqa", "adt"]), "already on"),
+        (history(4, 9, 25, treatment="abiraterone"), "already on"),
+        (MAN | {"psa": 25, "psadt_months": 3, "treatment": "apalutamide"}, "already on"),
+        (MAN | {"psa": 25, "psadt_months": 3, "treatment": "none"}, "Without continuous ADT"),
+    ],
+)
+def test_a_man_past_the_decision_gets_no_figure(stored, model, man, reason):
+    (figure,), (note,) = first_figure("nmcrpc", man, model)
+    assert np.isnan(figure) and reason in note
+
+
+def test_a_falling_psa_has_no_doubling_time_and_a_cohort_is_scored_as_at_its_decision():
+    assert np.isnan(oncurve.predict("nmcrpc", history(1, 3, 12, 8, 4))["psadt_months"][0])
+    treated = history(4, 9, 25, 1, treatment=["adt", "adt", "enza", "enza"], time_months=30)
+    assert first_figure("nmcrpc", treated)[0] == first_figure("nmcrpc", history(4, 9, 25))[0]
