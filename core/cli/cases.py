@@ -8,7 +8,7 @@ import click
 
 from ..errors import InputError
 from ._files import bring, file_options, follow_up_options, rejected_option
-from ._output import report_rejected, write_out
+from ._output import report_reading, report_rejected, write_out
 from ._user import who
 
 
@@ -44,6 +44,7 @@ def add(
     if _can_ask() and not all(given_ids(brought.table) or [""]):
         click.confirm(f"{WITHOUT_IDS} Store them all the same?", abort=True, err=True)
     added = add_cases(tool, brought.table, brought.coding, who(), correct, keep)
+    report_reading(added.reading)
     click.echo(added.sentence)
     for note in added.notes:
         click.echo(note, err=True)

@@ -11,6 +11,8 @@ from typing import Any, TextIO
 import numpy as np
 
 from ..errors import InputError
+from ..patients.identity import PATIENT_ID, known_ids
+from ..patients.repeats import first_rows
 from ..patients.table import Column, Table
 from ..workflows.predict import passed_through
 
@@ -29,12 +31,26 @@ _CSV_ENCODING = "utf-8-sig"
 
 
 def rejected_rows(table: Table, rows: Sequence[int], reasons: Sequence[str]) -> Columns:
-    """Each rejected row's number and reason, and then its cells."""
+    """Each rejected row's number and reason, and then its cells as the user gave them.
+
+    So the rows can be corrected and read again with the same mapping.
+    """
+    given = table.as_given or table
     numbers = np.asarray(rows, dtype=np.intp)
-    order = np.argsort(table.row_numbers)
-    places = order[np.searchsorted(table.row_numbers, numbers, sorter=order)]
-    why: dict[str, Column] = {"row": numbers, "reason": np.array(reasons, dtype=object)}
-    return why | {name: cells[places] for name, cells in passed_through(table, why).items()}
+    reason_of = np.full(len(given), "", dtype=object)
+    order = np.argsort(given.row_numbers)
+    reason_of[order[np.searchsorted(given.row_numbers, numbers, sorter=order)]] = reasons
+    if table.provenance.is_merged and len(table) < len(given):
+        # A patient's other rows were merged into the first, and are rejected with it.
+        ids = given.find(*table.sources(table.provenance.identifier or PATIENT_ID))
+        reason_of = reason_of if ids is None else reason_of[first_rows(known_ids(ids))]
+    places = np.flatnonzero(reason_of != "")
+    why: dict[str, Column] = {}
+    for name, cells in (("row", given.row_numbers), ("reason", reason_of)):
+        while name in given.keys:
+            name = f"rejected_{name}"
+        why[name] = cells[places]
+    return why | passed_through(given.take(places), why)
 
 
 def check_format(path: Path) -> None:

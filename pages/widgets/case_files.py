@@ -1,6 +1,6 @@
 """Store a file of cases, and undo an import."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -9,6 +9,7 @@ from core.models.model import Model
 from core.patients.identity import given_ids
 from core.store.imports import UNDO_DAYS
 from core.workflows.cases.adding import WITHOUT_IDS, Added, add_cases
+from core.workflows.cases.stored import find_cases
 from core.workflows.cases.undoing import describe, effect_of_undoing, standing_imports, undo_import
 from core.workflows.files.bring import Brought
 
@@ -27,7 +28,7 @@ _IMPORTS_SHOWN = 500
 def add_from_file(model: Model) -> None:
     tool, by = model.card.tool, who()
     st.write("A patient ID that is already stored gets its follow-up updated, and is not doubled.")
-    if not (brought := bring_file_step(model, f"cases-{tool}")):
+    if not (brought := bring_file_step(model, f"cases-{tool}", to_store=True)):
         return
     key = f"{tool}-{brought.sha256}"
     keep = st.multiselect(
@@ -47,8 +48,13 @@ def add_from_file(model: Model) -> None:
         results[brought] = add_cases(tool, brought.table, brought.coding, by, correct, keep)
         return ""
 
-    label = f"Store these {len(brought.table):,} rows"
-    if once.button(label, type="primary", disabled=not _ids_are_settled(brought, key)):
+    ids = always_kept("case-ids", brought, lambda: given_ids(brought.table) or [""]) or []
+    if known := always_kept(
+        "known-ids", (brought, standing_imports(tool, 1)), lambda: _known(tool, ids)
+    ):
+        st.write(known)
+    is_stopped = not all(ids) and not _may_lack_ids(key)
+    if once.button(f"Store these {len(brought.table):,} rows", type="primary", disabled=is_stopped):
         with st.spinner("Storing"):
             act(store)
     if added := results.get(brought):
@@ -60,9 +66,15 @@ def add_from_file(model: Model) -> None:
                 _confirm_undo(tool, number, then=results.clear)
 
 
-def _ids_are_settled(brought: Brought, key: str) -> bool:
-    if always_kept("cases-have-ids", brought, lambda: all(given_ids(brought.table) or [""])):
-        return True
+def _known(tool: str, ids: Sequence[str]) -> str:
+    """With the wrong column for an ID, a later export would show as all new."""
+    if not (distinct := list(set(filter(None, ids)))):
+        return ""
+    stored = sum(case is not None for case in find_cases(tool, distinct))
+    return f"IDs that are stored already: **{stored:,}**. New IDs: **{len(distinct) - stored:,}**."
+
+
+def _may_lack_ids(key: str) -> bool:
     advice = "If the file has IDs, press Change the mapping and choose their column."
     st.warning(f"{WITHOUT_IDS} {advice}", width=900)
     return st.checkbox("Store them without IDs", key=f"unnamed-{key}")

@@ -163,6 +163,8 @@ def _on_each_visit(history: EnteredHistory, patient: Table) -> Table:
 def _store(
     card: Card, table: Table, coding: Coding, by: str, correct: bool, may_add: bool = True
 ) -> str:
+    # The form has asked for each value by name and unit, so nothing is left to settle.
+    table = table.noting(is_settled=True, identifier=PATIENT_ID)
     added = add_cases(card.tool, table, coding, by, correct, may_add=may_add, needs_ids=True)
     if added.reasons:
         # Reversed, so that each field keeps its first cause.

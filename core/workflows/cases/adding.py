@@ -1,7 +1,7 @@
 """Add cases, and update their follow-up."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from ...store.cases import Row
 from ...store.database import writing
 from ...survival.follow_up import Coding
 from ..catalogue import load_model
+from ..files.reading import Reading
 from ..predict import join_remarks
 from . import candidates
 from .checks import Change, new_faults, summarise
@@ -43,6 +44,7 @@ class Added:
     # The same reasons, field by field.
     problems: list[Remark]
     notes: list[str]
+    reading: Reading
     # The import to undo, if anything changed.
     import_id: int | None
     # The job that is now making a candidate, if these cases made one due.
@@ -71,13 +73,13 @@ def add_cases(
         raise InputError(f"patients: give from 1 to {MOST_ROWS:,} rows at once.")
     model = load_model(tool)
     sent = read_sent(model, table, coding, keep, needs_ids)
-    rows_of, problems = _rows_of_each(sent, table)
+    rows_of, problems = _rows_of_each(sent), list(sent.problems)
     with writing() as db:
         stored = {name: case.rows for name, case in cases.find(db, tool, list(rows_of)).items()}
         if not may_add and any(n not in stored and not n.startswith(UNNAMED) for n in rows_of):
             raise InputError(f"{PATIENT_ID}: no case has this ID.")
         refuse_partial_repeat(db, tool, rows_of, stored)
-        whole = _merge_and_check(model, table, sent, rows_of, stored, correct, problems)
+        whole = _merge_and_check(model, sent, rows_of, stored, correct, problems)
         new = {name: rows for name, rows in whole.items() if name not in stored}
         changed = {name: rows for name, rows in whole.items() if stored.get(name, rows) != rows}
         same = [name for name, rows in whole.items() if stored.get(name) == rows]
@@ -105,30 +107,24 @@ def add_cases(
         reasons[rejected].tolist(),
         problems,
         sent.notes,
+        sent.reading(),
         number,
         candidates.start_if_due(tool) if number else None,
     )
 
 
-def _rows_of_each(sent: Sent, table: Table) -> tuple[dict[str, list[int]], list[Remark]]:
+def _rows_of_each(sent: Sent) -> dict[str, list[int]]:
+    """Unless they are visits, the rows that repeat a patient have been rejected already."""
     rows_of: dict[str, list[int]] = defaultdict(list)
-    repeats = {}
+    has_visits = bool(sent.visit_date)
     for row, name in enumerate(sent.ids):
-        if name in rows_of and not sent.visit_date:
-            repeats[row] = f"the same patient as row {table.row_numbers[rows_of[name][0]]}"
-        else:
+        if has_visits or name not in rows_of:
             rows_of[name].append(row)
-    return dict(rows_of), [*sent.problems, *_remarks({PATIENT_ID: repeats})]
-
-
-def _remarks(causes: Mapping[str, Mapping[int, str]]) -> list[Remark]:
-    """From each field's cause by row."""
-    return [Remark(n, np.array(list(own)), list(own.values())) for n, own in causes.items() if own]
+    return dict(rows_of)
 
 
 def _merge_and_check(
     model: Model,
-    table: Table,
     sent: Sent,
     rows_of: dict[str, list[int]],
     stored: dict[str, list[Row]],
@@ -137,7 +133,7 @@ def _merge_and_check(
 ) -> dict[str, list[Row]]:
     """Each acceptable case as it would be stored. Why any other is not goes in `problems`."""
     inputs = inputs_by_column(sent.cards)
-    is_read, day = rows_without(problems, len(table)).tolist(), sent.visit_date or ""
+    is_read, day = rows_without(problems, len(sent.ids)).tolist(), sent.visit_date or ""
     whole: dict[str, list[Row]] = {}
     refusals: dict[str, dict[int, str]] = defaultdict(dict)
     refused = {name for name, rows in rows_of.items() if not all(is_read[row] for row in rows)}
@@ -163,15 +159,15 @@ def _merge_and_check(
             refuse(name, conflict.name, conflict.cause)
     differing = [name for name, rows in whole.items() if rows != stored.get(name)]
     changes = [
-        Change(stored.get(name, []), whole[name], _row_numbers(rows_of[name], sent, table))
+        Change(stored.get(name, []), whole[name], _row_numbers(rows_of[name], sent))
         for name in differing
     ]
     for fault in new_faults(model, changes):
         refuse(differing[fault.case], fault.name, fault.cause)
-    problems += _remarks(refusals)
+    problems += [Remark(n, np.array(list(own)), list(own.values())) for n, own in refusals.items()]
     return {name: rows for name, rows in whole.items() if name not in refused}
 
 
-def _row_numbers(rows: Sequence[int], sent: Sent, table: Table) -> dict[str | None, int]:
+def _row_numbers(rows: Sequence[int], sent: Sent) -> dict[str | None, int]:
     day = sent.visit_date
-    return {sent.rows[row].get(day): table.row_numbers[row] for row in rows} if day else {}
+    return {sent.rows[row].get(day): sent.table.row_numbers[row] for row in rows} if day else {}

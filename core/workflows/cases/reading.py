@@ -12,18 +12,23 @@ import numpy as np
 from ...errors import InputError
 from ...models.card import Card
 from ...models.model import Model
-from ...patients.checking import REQUIRED, Remark, column_mark, column_names
+from ...patients.checking import REQUIRED, Remark, column_mark, column_names, disagreement
+from ...patients.doubts import column_doubts
+from ...patients.identifier import likely_identifier
 from ...patients.identity import PATIENT_ID, SIMULATED, given_ids, id_header, identity
 from ...patients.inputs import Input
 from ...patients.numbers import read_number
+from ...patients.repeats import repeats, set_aside
 from ...patients.seer import without_node_codes
-from ...patients.spelling import Cell, key, means_unknown, quoted
-from ...patients.table import Column, Table, distinct_cells
+from ...patients.spelling import BETWEEN_ROWS, Cell, key, means_unknown, quoted
+from ...patients.table import Column, Table, cells_that, distinct_cells
 from ...patients.targets import headers, units
 from ...store.cases import Row
 from ...survival.follow_up import Coding
 from ...tools.layout import layout_of
 from ..catalogue import usable_models
+from ..files.reading import Reading, reading_of
+from ..files.settle import about_unread, require_answers, settle
 from .follow_up import read_followed
 from .stored import find_cases
 
@@ -35,47 +40,88 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class Sent:
-    """One entry for each row of the table. In a row, "" is a cell that was left empty."""
+    """One entry for each row of `table`. In a row, "" is a cell that was left empty."""
 
+    # With its patients settled.
+    table: Table
     ids: list[str]
     rows: list[Row]
     problems: list[Remark]
     notes: list[str]
-    visit_date: str | None
+    # The keys of the table's columns that are stored, or that follow-up was read from.
+    columns: set[str]
     # Those of all the tool's models, the active one first.
     cards: list[Card]
+
+    @property
+    def visit_date(self) -> str | None:
+        return next(iter(layout_of(self.cards[0]).visit_dates), None)
+
+    def reading(self) -> Reading:
+        """With the other models' inputs too, where the table has them."""
+        inputs = inputs_by_column(self.cards)
+        given = [inputs[name] for name in self.table.keys if name in inputs]
+        fields = {field.name: field for field in (*given, *self.cards[0].inputs)}
+        return reading_of(self.cards[0], self.table, self.columns, list(fields.values()))
 
 
 def read_sent(
     model: Model, table: Table, coding: Coding, keep: Collection[str] = (), needs_ids: bool = False
 ) -> Sent:
     """Raises `InputError` where the table as a whole is unclear."""
-    cards = [model.card, *(each.card for each in usable_models(model.card.tool)[0])]
     card, layout = model.card, layout_of(model.card)
-    table, problems = layout.settled(model, without_node_codes(table)[0])
+    cards = [card, *(each.card for each in usable_models(card.tool)[0])]
+    wanted = _wanted_columns(cards, table, keep)
+    settled, problems = _settled(card, table, coding, wanted)
+    table, found = layout.settled(model, without_node_codes(settled)[0])
     id_key, written = id_header(table), given_ids(table) or [""] * len(table)
     followed = read_followed(card, table, coding, lambda: _stored_starts(card, written))
-    problems += [*followed.problems, *_id_problems(written, needs_ids or layout.has_visits)]
-    others, causes = _other_columns(cards, table, {*followed.sources, PATIENT_ID, id_key})
-    wanted = _wanted_columns(cards, table, keep)
+    problems += [*found, *followed.problems, *_id_problems(written, needs_ids or layout.has_visits)]
+    # What the file lacks is not an empty cell, which a correction would store.
+    read = {*followed.sources, PATIENT_ID, id_key, *table.provenance.absent}
+    others, causes = _other_columns(cards, table, read)
     problems += [remark for n in others if n in wanted for remark in Remark.of_causes(n, causes[n])]
     columns = {PATIENT_ID: np.array(written, dtype=object)} | others | followed.columns
     unwanted = [name for name in others if name not in wanted]
     rows = _rows({name: column for name, column in columns.items() if name not in unwanted})
-    if not all(written):
-        _name_the_unnamed(rows, _rows(columns))
     notes = list(followed.notes)
     if id_key not in (None, PATIENT_ID):
         notes.append(f"{id_key} is stored as {PATIENT_ID}.")
-    if unwanted:
-        notes.append(f"Not stored, as no model uses them (--keep): {', '.join(unwanted[:40])}.")
     if unnamed := written.count(""):
+        _name_the_unnamed(rows, _rows(columns))
         notes.append(
             f"{unnamed:,} rows have no {PATIENT_ID}. Such a row is the same patient only if it "
             "repeats a stored case exactly, so give IDs if you will update follow-up."
         )
+    if unwanted:
+        listed = ", ".join(table.sources(name)[0] for name in unwanted[:40] if table.sources(name))
+        notes.append(f"Not stored, as no model uses them (--keep): {listed}.")
     ids = [identity(row[PATIENT_ID]) for row in rows]
-    return Sent(ids, rows, problems, notes, next(iter(layout.visit_dates), None), cards)
+    return Sent(settled, ids, rows, problems, notes, wanted | followed.sources, cards)
+
+
+def _settled(
+    card: Card, table: Table, coding: Coding, wanted: Collection[str]
+) -> tuple[Table, list[Remark]]:
+    """A file arrives settled. Records are not merged, since a reply numbers them as they came."""
+    problems = []
+    if not table.provenance.is_settled:
+        table = settle(card, table, [*coding.columns, *wanted], merge=False)
+        require_answers(list(about_unread(card, table)))
+        for doubt in column_doubts(card.inputs, table):
+            rows = cells_that(
+                doubt.cells.__contains__, table.columns[table.keys.index(doubt.column)]
+            )
+            problems += Remark.on(doubt.name, rows, doubt.question)
+    is_open = not (id_header(table) or PATIENT_ID in table.provenance.absent)
+    if is_open and (header := likely_identifier(table, {*wanted, *table.provenance.follow_up})):
+        raise InputError(
+            f"{PATIENT_ID}: there is no such column, but {quoted(header)} looks like it, so "
+            f"nothing was stored. Rename or map that column. If it is no ID, add an empty "
+            f"{PATIENT_ID}, or map {PATIENT_ID} to null."
+        )
+    repeated = [] if layout_of(card).has_visits else repeats(table)
+    return table, [*problems, *set_aside(table, ()), *repeated]
 
 
 def _stored_starts(card: Card, ids: list[str]) -> list[str]:
@@ -135,6 +181,8 @@ def _as_stored(cell: Cell, mark: str | None) -> tuple[str, str]:
     """The text to store, with a point in any decimal, and why it cannot be stored."""
     if isinstance(cell, float):
         return f"{cell:.15g}", ""
+    if BETWEEN_ROWS in cell:
+        return "", disagreement(cell)
     if len(cell) > LONGEST_CELL or _CONTROL.search(cell):
         return "", f"it is over {LONGEST_CELL} characters long, or holds a control character"
     if means_unknown(cell):

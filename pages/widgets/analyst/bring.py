@@ -8,26 +8,34 @@ from core.errors import InputError
 from core.models.card import Card
 from core.models.model import Model
 from core.patients.spelling import key as key_of
+from core.patients.table import Table
 from core.patients.targets import headers
-from core.survival.follow_up import Coding
+from core.survival.follow_up import COMPETING, Coding
 from core.tools.layout import layout_of
+from core.workflows.cases.review import review_cases
 from core.workflows.files.bring import Brought, mapped
 from core.workflows.files.mapping import FileMapping, read_mapping
-from core.workflows.files.review import date_columns, review
+from core.workflows.files.reading import Reading, reading_of
+from core.workflows.files.review import Review, date_columns, review
+from core.workflows.files.settle import passed_over
 from core.workflows.files.suggest import suggest_columns, suggest_mapping
 from core.workflows.predict import passed_through
 
 from ..text import plain
-from .columns import ColumnForm
+from .columns import ColumnForm, is_named
 from .draft import Draft
 from .follow_up import ask_date_order, ask_follow_up
 from .messages import on_page, rows_of
+from .reading import show_reading
 from .rejected import preview, show_rejected
 from .upload import ask_for_file
 
 
-def bring_file_step(model: Model, key: str) -> Brought | None:
-    """The file once the user has confirmed it: the same object until they change something."""
+def bring_file_step(model: Model, key: str, to_store: bool = False) -> Brought | None:
+    """The file once the user has confirmed it: the same object until they change something.
+
+    A file `to_store` in the case base may hold only what is new about stored cases.
+    """
     card, slot = model.card, f"{key}-{model.card.tool}-file"
     draft: Draft | None = st.session_state.get(slot)
     if draft is None:
@@ -41,9 +49,11 @@ def bring_file_step(model: Model, key: str) -> Brought | None:
     with st.container(border=True, key="brought-file"):
         _heading(draft, slot)
         if draft.confirmed:
-            st.caption(plain(" ".join([draft.confirmed.summary, *draft.confirmed.cautions])))
-            return draft.confirmed.brought
-        _edit(card, draft, slot)
+            found, reading = draft.confirmed
+            st.caption(plain(" ".join([reading.summary, found.summary, *found.cautions])))
+            show_reading(reading, slot)
+            return found.brought
+        _edit(model, draft, slot, to_store)
     return None
 
 
@@ -62,7 +72,7 @@ def _suggest_for_new_inputs(card: Card, draft: Draft) -> None:
             draft.start = draft.start.model_copy(
                 update={"columns": draft.start.columns | {name: source}}
             )
-            if source.values or key_of(source.column) not in headers(target)[name]:
+            if source.values or not is_named(target, source.column):
                 draft.confirmed = None
 
 
@@ -84,11 +94,8 @@ def _save_button(mapping: FileMapping) -> None:
     st.download_button("Save the mapping", mapping.to_json(), name, on_click="ignore")
 
 
-def _edit(card: Card, draft: Draft, slot: str) -> None:
-    opened = draft.opened
-    if opened.notes:
-        with st.expander(plain(opened.notes[0])):
-            st.markdown("\n".join(f"- {plain(note)}" for note in opened.notes[1:]))
+def _edit(model: Model, draft: Draft, slot: str, to_store: bool) -> None:
+    card, opened = model.card, draft.opened
     with st.expander("The first rows"):
         preview(passed_through(opened.table, {}), rows=20)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -97,30 +104,56 @@ def _edit(card: Card, draft: Draft, slot: str) -> None:
         )
         with st.popover("Load a saved mapping"):
             _load_mapping(card, draft, slot)
-    form = ColumnForm(card, draft)
+    form = ColumnForm(card, draft, to_store)
     mapping = FileMapping(tool=card.tool, columns=form.columns, same_for_all=form.same_for_all)
     try:
-        mapping = _with_outcomes(card, draft, mapping)
+        table = draft.remember("table", mapping, lambda: mapped(card, opened, mapping).table)
+        _ask_about_passed_over(card, draft, table, mapping)
+        mapping = _with_outcomes(card, draft, table, mapping, to_store)
         if form.errors:
             raise InputError(form.errors[0])
-        found = draft.remember(
-            "review", (card.name, mapping), lambda: review(card, opened, mapping)
+        check = review_cases if to_store else _review
+        found, reading = draft.remember(
+            "review", (card.name, mapping), lambda: check(model, opened, mapping)
         )
     except InputError as error:
         st.warning(on_page(error))
         st.button("Confirm", type="primary", disabled=True)
         return
-    st.info(plain(found.summary))
+    st.info(plain(f"{reading.summary} {found.summary}"))
     for caution in found.cautions:
-        st.warning(plain(caution))
-    show_rejected(found.brought.table, found.rows, found.reasons, slot, "for their follow-up")
+        st.warning(on_page(caution))
+    show_reading(reading, slot)
+    why = "" if to_store else "for their follow-up"
+    show_rejected(found.brought.table, found.rows, found.reasons, slot, why)
     if st.button("Confirm", type="primary"):
-        draft.start, draft.confirmed = mapping, found
+        draft.start, draft.confirmed = mapping, (found, reading)
         st.rerun()
 
 
-def _with_outcomes(card: Card, draft: Draft, mapping: FileMapping) -> FileMapping:
-    table = draft.remember("table", mapping, lambda: mapped(card, draft.opened, mapping).table)
+def _review(model: Model, opened: Brought, mapping: FileMapping) -> tuple[Review, Reading]:
+    found, follow_up = review(model.card, opened, mapping), mapping.follow_up.columns
+    outcomes = [*follow_up, "event", COMPETING] if follow_up else mapping.scores
+    return found, reading_of(model.card, found.brought.table, outcomes)
+
+
+def _ask_about_passed_over(card: Card, draft: Draft, table: Table, mapping: FileMapping) -> None:
+    """An input that an unread column may hold comes into view, and has to be answered."""
+    found = draft.remember(
+        "passed over",
+        (card.name, mapping),
+        lambda: {field.name: names for field, names in passed_over(card, table)},
+    )
+    if not found.keys() <= draft.in_doubt.keys():
+        draft.in_doubt |= found
+        st.rerun()
+
+
+def _with_outcomes(
+    card: Card, draft: Draft, table: Table, mapping: FileMapping, to_store: bool
+) -> FileMapping:
+    if card.outcomes and to_store:
+        return mapping
     if card.outcomes:
         scores = draft.ask(
             st.multiselect,
@@ -133,8 +166,9 @@ def _with_outcomes(card: Card, draft: Draft, mapping: FileMapping) -> FileMappin
         return mapping.model_copy(update={"scores": tuple(scores)})
     st.markdown("**Follow-up.** Include the patients who have had no event.")
     layout = layout_of(card)
-    coding = ask_follow_up(layout, draft, table, layout.origin(card, table.keys).name) or Coding()
-    if coding.end_column or date_columns(card, table):
+    origin = layout.origin(card, table.keys).name
+    coding = ask_follow_up(layout, draft, table, origin, start_is_stored=to_store) or Coding()
+    if coding.end_column or coding.event_date_column or date_columns(card, table):
         with st.columns(3)[0]:
             coding = replace(coding, date_order=ask_date_order(draft))
     return mapping.model_copy(update={"follow_up": coding})
@@ -149,5 +183,5 @@ def _load_mapping(card: Card, draft: Draft, slot: str) -> None:
         except InputError as error:
             st.error(on_page(error))
             return
-        st.session_state[slot] = Draft(draft.opened, saved, set())
+        st.session_state[slot] = Draft(draft.opened, saved, set(), is_saved=True)
         st.rerun()

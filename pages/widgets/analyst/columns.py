@@ -7,11 +7,12 @@ import streamlit as st
 
 from core.errors import InputError
 from core.models.card import Card
+from core.patients.doubts import column_doubts
 from core.patients.identity import PATIENT_ID
 from core.patients.inputs import ChoiceInput, NumberInput
 from core.patients.resemblance import MOST_VALUES, named_like, suggest_values
 from core.patients.spelling import Cell, key, means_unknown, quoted
-from core.patients.table import as_text
+from core.patients.table import Table, as_text
 from core.patients.targets import Plain, Target, choice_of, fit, headers, units
 from core.tools.layout import layout_of
 from core.workflows.files.mapping import Source
@@ -27,8 +28,8 @@ _ACROSS, _VALUE_PIXELS = 3, 260
 
 
 class ColumnForm:
-    def __init__(self, card: Card, draft: Draft) -> None:
-        self._card, self._draft = card, draft
+    def __init__(self, card: Card, draft: Draft, to_store: bool) -> None:
+        self._card, self._draft, self._to_store = card, draft, to_store
         targets = layout_of(card).targets(card)
         asked = {name for target in targets for name in headers(target)}
         # What the mapping says of another model's inputs stays.
@@ -42,10 +43,14 @@ class ColumnForm:
                 self._grid(others)
 
     def _stands_out(self, target: Target) -> bool:
-        if target.name in self._card.auxiliary:
-            return False
-        if target.name == PATIENT_ID:
+        if target.name == PATIENT_ID or target.name in self._draft.in_doubt:
             return True
+        # One that a column was suggested for is shown too, or it would be read unseen.
+        if target.name in self._card.auxiliary:
+            source = self._first(target)[1]
+            return source is not None and (
+                bool(source.values) or not is_named(target, source.column)
+            )
         given = self._first(target)[1] or target.name in self._draft.start.same_for_all
         return bool(given or target.asked_when or not target.optional)
 
@@ -69,25 +74,32 @@ class ColumnForm:
         first: object = _SAME if target.name in draft.start.same_for_all else _ABSENT
         if source:
             first = next(header for header in names if key(header) == key(source.column))
+        if doubted := draft.in_doubt.get(target.name):
+            first = None
         header = draft.choose(
             plain(target.label),
-            ("column", target.name),
+            ("column", target.name, target.name in draft.in_doubt),
             first,
             options | as_options(names),
             help=plain(target.help) or None,
         )
-        if header == _SAME and not isinstance(target, Plain):
+        if header is None:
+            listed = " or ".join(map(quoted, (doubted or names)[:5]))
+            self._ask(
+                target, f"is it in {listed}? Choose its column, or say that the file lacks it"
+            )
+        elif header == _SAME and not isinstance(target, Plain):
             self._constant(target)
         elif isinstance(header, str):
             saved = source.values if source and header == first else None
             unit = name if header == first else named_like(target, header) or target.name
             self._column(target, header, self._unit(target, header, unit), saved)
         else:
-            if source or target.name in draft.start.columns:
+            if source or doubted or target.name in draft.start.columns:
                 self.columns |= dict.fromkeys(headers(target))
             if target.name in layout_of(self._card).derived:
                 st.caption("Worked out from the visits.")
-            elif not target.optional:
+            elif not (target.optional or self._to_store):
                 st.caption(":orange[Needed to score and validate this model.]")
 
     def _constant(self, target: NumberInput | ChoiceInput) -> None:
@@ -106,13 +118,39 @@ class ColumnForm:
         except InputError as error:
             self.errors.append(str(error))
 
+    def _ask(self, target: Target, question: str) -> None:
+        """Confirming waits until it is answered."""
+        st.caption(f":orange[{plain(question[0].upper() + question[1:])}.]")
+        self.errors.append(f"{target.label}: {question}.")
+
     def _unit(self, target: Target, header: str, first: str) -> str:
-        if not isinstance(target, NumberInput) or not units(target):
+        if not isinstance(target, NumberInput):
             return target.name
-        options = {target.name: target.unit} | {u.column: u.name for u in units(target)}
+        doubt = self._doubt(target, header) if first == target.name else None
+        if not (units(target) or doubt):
+            return target.name
+        options = {target.name: f"in {target.unit}" if units(target) else "as they are"}
+        options |= {unit.column: f"in {unit.name}" for unit in units(target)}
         label, name = f"{plain(target.label)}: unit", ("unit", target.name, header)
-        shown = {column: f"in {unit}" for column, unit in options.items()}
-        return str(self._draft.choose(label, name, first, shown, label_visibility="collapsed"))
+        unit = self._draft.choose(
+            label, name, None if doubt else first, options, label_visibility="collapsed"
+        )
+        if unit is None:
+            self._ask(target, f"{doubt}. Say how to read them")
+        return str(unit or first)
+
+    def _doubt(self, field: NumberInput, header: str) -> str | None:
+        """Why the column may not be in the input's own unit."""
+        draft, table = self._draft, self._draft.opened.table
+        if draft.is_saved and (saved := self._first(field)[1]) and saved.column == header:
+            return None
+        name = header if is_named(field, header) else field.name
+        alone = Table([name], [table.columns[table.names.index(header)]], table.row_numbers)
+        doubts = draft.remember(
+            ("doubt", field.name), (field, header), lambda: list(column_doubts([field], alone))
+        )
+        # Its first sentence is the cause, and the rest is advice for the command line.
+        return doubts[0].question.partition(". ")[0] if doubts else None
 
     def _column(
         self, target: Target, header: str, name: str, saved: dict[str, str | None] | None
@@ -150,18 +188,27 @@ class ColumnForm:
         with box, st.container(horizontal=True):
             for cell in sorted((c for c in counts if not means_unknown(c)), key=key):
                 own, said = choice_of(field, cell), told.get(key(cell))
+                # A code that Oncurve could read, but by a list that may not be the file's.
+                is_doubted = own is not None and as_text(cell) in suggested
                 first = own if said is None else choice_of(field, said)
                 answer = self._draft.choose(
                     f"{plain(quoted(cell))} ({rows_of(counts[cell])}) means",
                     ("value", field.name, header, cell),
-                    _REJECT if first is None else first,
+                    None if is_doubted and said is None else _REJECT if first is None else first,
                     options if own is None else _choices(field),
                     width=_VALUE_PIXELS,
                 )
                 values = {old: value for old, value in values.items() if key(old) != key(cell)}
-                if answer not in (own, _REJECT):
+                if answer is None:
+                    self.errors.append(f"{field.label}: say what {quoted(cell)} in {header} means.")
+                elif is_doubted or answer not in (own, _REJECT):
                     values[as_text(cell)] = answer
         return values
+
+
+def is_named(target: Target, header: str) -> bool:
+    """Whether a column with this header is read as the target without a mapping."""
+    return any(key(header) in names for names in headers(target).values())
 
 
 def _choices(field: ChoiceInput) -> dict[str, str]:

@@ -11,6 +11,7 @@ from core.patients.table import count_cells
 from core.patients.targets import Counts
 from core.workflows.files.bring import Brought
 from core.workflows.files.mapping import FileMapping
+from core.workflows.files.reading import Reading
 from core.workflows.files.review import Review
 
 T = TypeVar("T")
@@ -23,7 +24,11 @@ class Draft:
     start: FileMapping
     # The columns for which a suggestion has been made.
     seen: set[str]
-    confirmed: Review | None = None
+    # Whether `start` was saved by the user, and so answers the questions about its columns.
+    is_saved: bool = False
+    # By input that the file seems to lack, the unread columns that may hold it.
+    in_doubt: dict[str, list[str]] = field(default_factory=dict)
+    confirmed: tuple[Review, Reading] | None = None
     prefix: str = field(default_factory=lambda: uuid4().hex)
     _answers: dict[str, Any] = field(default_factory=dict)
     _results: dict[Hashable, tuple[object, Any]] = field(default_factory=dict)

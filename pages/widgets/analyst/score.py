@@ -60,7 +60,7 @@ def _show(card: Card, brought: Brought, prediction: Prediction) -> None:
     )
     if card.restriction:
         st.warning(f"{card.restriction}.")
-    show_rejected(prediction.table, *prediction.rejections(), "score")
+    show_rejected(*prediction.rejected_rows(), "score")
     # Results first, or they would be out of sight in a wide file.
     given = list(columns)[: len(prediction.table.names)]
     results = {name: cells for name, cells in columns.items() if name not in given}

@@ -1,0 +1,30 @@
+"""What a mapping makes of a file of cases, before anything is stored."""
+
+from ...models.model import Model
+from ...patients.checking import rows_without
+from ..files.bring import Brought, mapped
+from ..files.mapping import FileMapping
+from ..files.reading import Reading
+from ..files.review import Review
+from ..files.settle import questions, require_answers
+from ..predict import join_remarks
+from .follow_up import EVENT
+from .reading import read_sent
+
+
+def review_cases(model: Model, opened: Brought, mapping: FileMapping) -> tuple[Review, Reading]:
+    """Raises `InputError` with what is still unclear. Stored cases supply the start dates."""
+    brought = mapped(model.card, opened, mapping)
+    require_answers(questions(model.card, brought.table))
+    sent, size = read_sent(model, brought.table, brought.coding), len(brought.table)
+    usable = rows_without(sent.problems, size)
+    events = {
+        name: row[EVENT] == "1"
+        for name, row, is_usable in zip(sent.ids, sent.rows, usable, strict=True)
+        if is_usable and EVENT in row
+    }
+    counts = f"With follow-up: {len(events):,}, and with the event: {sum(events.values()):,}."
+    summary = " ".join(sent.notes if model.card.outcomes else [counts, *sent.notes])
+    rows = brought.table.row_numbers[~usable].tolist()
+    reasons = join_remarks(sent.problems, size)[~usable].tolist()
+    return Review(brought, summary, rows=rows, reasons=reasons), sent.reading()
