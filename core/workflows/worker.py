@@ -65,7 +65,7 @@ def _train(plain: dict[str, Any], job: jobs.Job) -> Ending:
     def save(db: Connection) -> str:
         card = under_free_name(db, trained.card)
         add_model(db, card, trained.arrays, job.created_by, given_ids(request.table))
-        return " ".join([f"Saved {card.name}.", *trained.intake.notes])
+        return " ".join([f"Saved {card.name}.", *trained.intake.notes, *trained.intake.warnings])
 
     return save
 

@@ -183,7 +183,7 @@ def test_only_what_a_model_uses_is_stored_unasked():
     record = {name: value for name, value in CASE.items() if name != "patient_id"} | ALIVE
     added = send(record | extras | {"Histology": "mucinous"})
     [row] = case_records("colorectal")
-    assert row.keys() == {*CASE, *ALIVE, "histology"} and "pt_name" in added.notes[-1]
+    assert row.keys() == {*CASE, *ALIVE, "histology"} and "Pt name" in added.notes[-1]
     assert counts(send(record | {"patient_id": "12"})) == (0, 0, 1, 0)
     assert counts(send(*(record | {"patient_id": "NA", "age": age} for age in (50, 60))))[0] == 2
 

@@ -13,6 +13,7 @@ from ...patients.spelling import key, means_unknown
 from ...patients.table import Column, Table, cells_that
 from ...survival import follow_up as read
 from ...survival.follow_up import COMPETING, Coding, first_named
+from ...survival.follow_up_columns import death_column
 from ...tools.layout import layout_of
 from ..files.bring import for_this_question
 
@@ -48,8 +49,7 @@ def read_followed(
         [],
     )
     name = layout.start_dates[0]
-    usual = [*read.TIME_NAMES, *read.END_NAMES, *read.EVENT_NAMES]
-    if not card.outcomes and first_named(table, [*usual, *coding.columns]):
+    if follow_up_columns(card, table) or (coding.columns and not card.outcomes):
         if read.uses_dates(table, coding):
             sent = followed.columns.get(name, [None] * len(table))
             starts = [own or stored for own, stored in zip(sent, stored_starts(), strict=True)]
@@ -57,6 +57,16 @@ def read_followed(
             coding = replace(coding, start_column=name)
         _add_follow_up(followed, table, coding)
     return followed
+
+
+def follow_up_columns(card: Card, table: Table) -> list[str]:
+    """The keys of those that are taken for follow-up by their names alone."""
+    if card.outcomes:
+        return []
+    usual = {*read.TIME_NAMES, *read.END_NAMES, *read.EVENT_NAMES}
+    deaths = [death_column(table, is_date) for is_date in (True, False)]
+    is_death = layout_of(card).event_is_death
+    return [name for name in table.keys if name in usual or (is_death and name in deaths)]
 
 
 def _as_text(days: list[float]) -> Column:
@@ -73,7 +83,7 @@ def _add_follow_up(followed: Followed, table: Table, coding: Coding) -> None:
         TIME: np.array([f"{months:.10g}" for months in outcomes.time.tolist()], dtype=object),
         EVENT: flag[outcomes.event.astype(int)],
     }
-    if coding.competing_values or COMPETING in table.keys:
+    if coding.competing_values or COMPETING in set(table.keys) - table.provenance.absent:
         columns[COMPETING] = np.where(follow_up.competing, flag[1:], "")
     for column in columns.values():
         column[~is_sent] = None

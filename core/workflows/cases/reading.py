@@ -80,6 +80,9 @@ def read_sent(
     # What the file lacks is not an empty cell, which a correction would store.
     read = {*followed.sources, PATIENT_ID, id_key, *table.provenance.absent}
     others, causes = _other_columns(cards, table, read)
+    for name in others.keys() & set(table.keys) - set(settled.keys):
+        # Nor is a score that its answers do not give.
+        others[name][others[name] == ""] = None
     problems += [remark for n in others if n in wanted for remark in Remark.of_causes(n, causes[n])]
     columns = {PATIENT_ID: np.array(written, dtype=object)} | others | followed.columns
     unwanted = [name for name in others if name not in wanted]

@@ -8,12 +8,16 @@ from ..files.reading import Reading
 from ..files.review import Review
 from ..files.settle import questions, require_answers
 from ..predict import join_remarks
-from .follow_up import EVENT
+from .follow_up import EVENT, follow_up_columns
 from .reading import read_sent
 
 
 def review_cases(model: Model, opened: Brought, mapping: FileMapping) -> tuple[Review, Reading]:
     """Raises `InputError` with what is still unclear. Stored cases supply the start dates."""
+    if not mapping.follow_up.columns:
+        # The user has said that there is none, so no column is read as follow-up for its name.
+        usual = dict.fromkeys(follow_up_columns(model.card, opened.table))
+        mapping = mapping.model_copy(update={"columns": usual | mapping.columns})
     brought = mapped(model.card, opened, mapping)
     require_answers(questions(model.card, brought.table))
     sent, size = read_sent(model, brought.table, brought.coding), len(brought.table)

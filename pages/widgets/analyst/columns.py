@@ -95,7 +95,9 @@ class ColumnForm:
             unit = name if header == first else named_like(target, header) or target.name
             self._column(target, header, self._unit(target, header, unit), saved)
         else:
-            if source or doubted or target.name in draft.start.columns:
+            # The case base stops by itself before it stores rows without IDs.
+            is_said = doubted or (self._to_store and target.name == PATIENT_ID)
+            if source or is_said or target.name in draft.start.columns:
                 self.columns |= dict.fromkeys(headers(target))
             if target.name in layout_of(self._card).derived:
                 st.caption("Worked out from the visits.")

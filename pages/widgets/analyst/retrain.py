@@ -12,7 +12,7 @@ from core.survival.intake import Account, ColumnChoices
 from core.tools.tool import Option, find_tool
 from core.workflows.files.bring import Brought
 from core.workflows.jobs import check_can_train, start_training
-from core.workflows.train import admit, rejections, request_for
+from core.workflows.train import admit, read_as, rejections, request_for
 
 from .. import once
 from ..components import show_document
@@ -97,6 +97,11 @@ def _option(option: Option, key: str) -> Any:
 
 def _show_account(brought: Brought, account: Account) -> None:
     st.info(on_page(" ".join(account.notes)), width=900)
+    for warning in account.warnings:
+        st.warning(on_page(warning), width=900)
+    used = [{"Used": field.name, "Read as": read_as(field)} for field in account.inputs]
+    with st.container(width=900):
+        show_document("used", table("The columns that training uses", used))
     if account.left_out:
         rows = [{"Left out": name, "Because": why} for name, why in account.left_out.items()]
         with st.container(width=900):
