@@ -15,13 +15,13 @@ from ..patients.batch import meets
 from ..patients.inputs import ChoiceInput, Input, NumberInput
 from ..patients.spelling import key
 from ..survival.cohort import Cohort
+from ..survival.column_checks import ENDPOINTS
 from ..survival.follow_up import Coding
 from .training import NO_ERA, Request
 
 _FEW_EVENTS = 100
 _CLEARLY_BETTER = 0.03
 _DEATH = re.compile(r"dead|died|death|deceased|vital|(^|_)os(_|$)")
-_OTHER_EVENT = re.compile(r"recur|relaps|progress|metasta|(^|_)(dfs|dfi|efs|pfs|pfi|rfs|dss)(_|$)")
 
 
 def local_identity(request: Request, today: str) -> dict[str, Any]:
@@ -74,11 +74,12 @@ def _endpoint(coding: Coding, usual: str) -> str:
     """The tool's own event, unless the outcome column may record another."""
     column = key(coding.event_column or "event")
     words = "_".join([column, *map(key, coding.event_values)])
-    # A mapping gives each value one of the tool's own meanings, such as "Died".
-    is_said = coding.censored_values is not None or column in ("event", "status")
+    is_death = bool(_DEATH.search(words)) and not ENDPOINTS.search(words)
+    is_usual = coding.is_usual_event or column in ("event", "status")
     if usual.startswith("Death"):
-        is_said = (is_said or bool(_DEATH.search(words))) and not _OTHER_EVENT.search(words)
-    return usual if is_said else f"The event in the column {coding.event_column}"
+        # The page calls the event "Died" even for a column of recurrences.
+        is_usual = is_death or (is_usual and not ENDPOINTS.search(column))
+    return usual if is_usual else f"The event in the column {coding.event_column}"
 
 
 def _warnings(events: int, validation: Sequence[Validation]) -> Iterator[str]:

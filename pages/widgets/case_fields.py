@@ -128,5 +128,6 @@ def _causes(error: InputError) -> Mapping[str, str]:
         return error.causes
     name, _, cause = str(error).removesuffix(".").partition(": ")
     if isinstance(error, AmbiguousDatesError):
-        cause = f"day and month cannot be told apart. Write it like {_DATE_EXAMPLE}"
+        cause = f"day and month cannot be told apart. Write dates like {_DATE_EXAMPLE}"
+        return dict.fromkeys(name.split(" and "), cause)
     return {name: cause} if cause else {"": name}

@@ -8,7 +8,7 @@ import pytest
 
 from core.errors import InputError
 from core.patients.table import Table
-from core.reports.words import at_risk
+from core.reports.words import alive
 from core.store import jobs
 from core.store.database import writing
 from core.survival.follow_up import Coding
@@ -68,11 +68,12 @@ def test_a_coded_status_mapped_to_died_gives_a_model_of_being_alive(launched, mo
     page = brought(frame, "Retrain", "lung").set("Outcome", "tillstand")
     page.set("'1' (", "censored").set("'2' (", "event").press("Confirm")
     page.app.number_input[0].set_value(1)
-    page.set("Name of the new model", "ours").press("Start training")
+    page.widget("Name of the new model").set_value("ours")
+    page.press("Start training")
     [(job, request)] = launched
     with writing() as db:
         jobs.conclude(db, job, worker._train(request, jobs.find(db, job)))
-    assert at_risk(load_model("lung", "ours").card) == "alive"
+    assert alive(load_model("lung", "ours").card) == "alive"
 
 
 @pytest.mark.parametrize(
@@ -173,15 +174,16 @@ def test_codes_in_doubt_are_asked_about_and_never_filled_in():
 
 
 def test_a_unit_in_doubt_is_asked_about():
-    page = brought(pd.DataFrame({"age": [50, 60], "height": [48, 72]}), tool="breast-onset")
+    page = brought(pd.DataFrame({"age": [50, 60], "weight": [150, 420]}), tool="breast-onset")
     assert page.widget("Confirm").disabled and "every value would fit" in page.text
-    page.set("Height: unit", "height_in").press("Confirm")
+    page.set("Weight: unit", "weight_lb").press("Confirm")
 
 
 def test_a_column_that_may_hold_an_input_is_asked_about():
     frame = pd.DataFrame({"age": [60, 70], "cStage": ["I", "II"], "pStage": ["II", "III"]})
     page = brought(frame, "Score", "lung")
     label = next(f.label for f in load_model("lung").card.inputs if f.name == "stage")
-    assert page.widget(label).value == "pStage" and "Columns not read: cStage" in page.text
-    page.set(label, 0).press("Confirm").press("Score the patients")
+    assert page.widget("Confirm").disabled and "is it in 'cStage' or 'pStage'?" in page.text
+    assert "Columns not read: cStage" in page.set(label, "pStage").text
+    page.press("Confirm").press("Score the patients")
     assert "2 of 2 patients have a figure" in page.text

@@ -9,11 +9,10 @@ from core.patients.table import Table
 from core.store import jobs, models
 from core.store.database import reading, writing
 from core.survival.follow_up import Coding
-from core.workflows import train, versions
+from core.workflows import versions
 from core.workflows.cases import candidate_fit, candidates
 from core.workflows.cases.adding import add_cases
 from core.workflows.catalogue import catalogue, load_model, usable_models
-from core.workflows.files.bring import Brought
 from core.workflows.jobs import jobs_of
 from tests.site import keep_copy, patients, wait_for_jobs
 
@@ -60,17 +59,15 @@ def test_it_waits_unless_the_site_has_said_otherwise(each_database, unlaunched):
     assert "waits" not in jobs_of(TOOL)[0].message
 
 
-def test_cases_that_lack_an_input_of_the_active_model_still_count(unlaunched, monkeypatch):
-    monkeypatch.setattr("core.tools.colorectal.training.FOLDS", 2)
-    own = patients(200, seed=1, first_id=1000, hazard=3).assign(msi=["low", "high"] * 100)
-    brought = Brought("ours", Table.of_frame(own), Coding(), "")
-    trained = train.train(train.request_for(TOOL, "with-msi", brought, cores=1))
-    versions.keep_model(trained.card, trained.arrays, "a test", own["patient_id"].tolist())
+def test_cases_that_lack_an_input_of_the_active_model_still_count(unlaunched):
+    inputs = load_model(TOOL).card.inputs
+    strict = [f.model_copy(update={"optional": False}) if f.name == "cea" else f for f in inputs]
+    keep_copy("with-cea", ["another patient"], of="sweden-us", inputs=strict, examples=[])
     frame = patients(400, hazard=3)
     add(frame.assign(time_months=0, event=0))
-    versions.activate(TOOL, "with-msi", "a steward")
+    versions.activate(TOOL, "with-cea", "a steward")
     name, message = finish(add(frame[["patient_id", "time_months", "event"]]))
-    assert "400 lack msi" in message and "waits for approval" in message
+    assert "400 lack cea" in message and "waits for approval" in message
     learned = models.hashes(frame["patient_id"]) % 3 != 0
     assert load_model(TOOL, name).card.validation[0].patients == learned.sum()
 

@@ -137,7 +137,7 @@ def test_a_date_retyped_as_one_in_the_future_is_refused():
         ("2019-01-01", "it is before Date of diagnosis"),
     ):
         page.set("Date of the event", "2021-03-01").set("Date of the event", typed).press("Store")
-        assert f"Date of the event or last contact: {cause}" in page.said("error")[0]
+        assert f"Date of the event or last contact: {cause}" in page.text
         assert not case_records(TOOL)
     page.set("Date of the event", "25 Jan 2021").press("Store")
     assert case_records(TOOL)[0]["time_months"].startswith("12.02")

@@ -117,7 +117,8 @@ def _settled(
             )
             problems += Remark.on(doubt.name, rows, doubt.question)
     is_open = not (id_header(table) or PATIENT_ID in table.provenance.absent)
-    if is_open and (header := likely_identifier(table, {*wanted, *table.provenance.follow_up})):
+    if is_open and (name := likely_identifier(table, {*wanted, *table.provenance.follow_up})):
+        header = table.sources(key(name))[0]
         raise InputError(
             f"{PATIENT_ID}: there is no such column, but {quoted(header)} looks like it, so "
             f"nothing was stored. Rename or map that column. If it is no ID, add an empty "

@@ -40,9 +40,7 @@ def bring_file_step(model: Model, key: str, to_store: bool = False) -> Brought |
     draft: Draft | None = st.session_state.get(slot)
     if draft is None:
         if opened := ask_for_file(model, slot):
-            st.session_state[slot] = Draft(
-                opened, suggest_mapping(card, opened.table), _names(card)
-            )
+            st.session_state[slot] = _first_draft(card, opened)
             st.rerun()
         return None
     _suggest_for_new_inputs(card, draft)
@@ -55,6 +53,16 @@ def bring_file_step(model: Model, key: str, to_store: bool = False) -> Brought |
             return found.brought
         _edit(model, draft, slot, to_store)
     return None
+
+
+def _first_draft(card: Card, opened: Brought) -> Draft:
+    """Where several columns may hold one input, such as two stages, none is chosen unasked."""
+    draft = Draft(opened, suggest_mapping(card, opened.table), _names(card))
+    used_for = {source.column: name for name, source in draft.start.columns.items() if source}
+    for field, found in passed_over(card, opened.table):
+        if len(rivals := [h for h in found if used_for.get(h, field.name) == field.name]) > 1:
+            draft.in_doubt[field.name] = rivals
+    return draft
 
 
 def _names(card: Card) -> set[str]:
