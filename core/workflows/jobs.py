@@ -7,9 +7,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
 from importlib.util import find_spec
-from typing import Any
 
 from sqlalchemy import Connection
 
@@ -47,22 +45,15 @@ def start_training(request: Request, by: str, scheduler: str | None = None) -> i
         if len(jobs.running(db)) >= MOST_JOBS:
             raise InputError(f"{MOST_JOBS} trainings are already in line. Wait for one to end.")
         job = jobs.add(db, request.tool, request.name, by)
-    launch(job, _plain(request) | {"scheduler": scheduler})
+    launch(job, request, scheduler)
     return job
 
 
-def _plain(value: Any) -> Any:
-    """Without this package's classes, which the other process knows by another name."""
-    if is_dataclass(value):
-        return {each.name: _plain(getattr(value, each.name)) for each in fields(value)}
-    return value
-
-
-def launch(job: int, request: dict[str, Any] | None = None) -> None:
+def launch(job: int, request: Request | None = None, scheduler: str | None = None) -> None:
     """The process outlives its starter. Patients reach it in a file that has no name."""
     search_path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
     with tempfile.TemporaryFile() as given:
-        pickle.dump(request, given)
+        pickle.dump((request, scheduler), given)
         given.seek(0)
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "oncurve", "work", str(job)],

@@ -9,18 +9,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import Connection
 
 from ..errors import InputError, StoreError
 from ..parallel import progress
 from ..patients.identity import given_ids
-from ..patients.table import Table
 from ..store import jobs
 from ..store.database import reading, writing
-from ..survival.follow_up import Coding
-from ..survival.intake import ColumnChoices
 from ..tools.training import Request
 from . import train
 from .cases.candidate_fit import make_candidate
@@ -32,7 +28,7 @@ _REPORT_SECONDS = 1.0
 Ending = Callable[[Connection], str]
 
 
-def work(job_id: int, request: dict[str, Any] | None) -> None:
+def work(job_id: int, request: Request | None, scheduler: str | None) -> None:
     """Without a request, the job makes a candidate from the case base."""
     if hasattr(os, "nice"):
         os.nice(10)
@@ -43,7 +39,7 @@ def work(job_id: int, request: dict[str, Any] | None) -> None:
     try:
         _wait_for_turn(job_id)
         progress.step("Reading the patients")
-        ending = _train(request, job) if request else make_candidate(job)
+        ending = _train(request, scheduler, job) if request else make_candidate(job)
         finished.set()
         with writing() as db:
             jobs.conclude(db, job_id, ending)
@@ -56,11 +52,8 @@ def work(job_id: int, request: dict[str, Any] | None) -> None:
         start_if_due(job.tool)
 
 
-def _train(plain: dict[str, Any], job: jobs.Job) -> Ending:
-    kinds = {"table": Table, "coding": Coding, "columns": ColumnChoices}
-    scheduler, parts = plain.pop("scheduler"), {n: kind(**plain[n]) for n, kind in kinds.items()}
-    request = replace(Request(**plain | parts), cores=train.SPARE_A_CORE)
-    trained = train.train(request, scheduler)
+def _train(request: Request, scheduler: str | None, job: jobs.Job) -> Ending:
+    trained = train.train(replace(request, cores=train.SPARE_A_CORE), scheduler)
 
     def save(db: Connection) -> str:
         card = under_free_name(db, trained.card)

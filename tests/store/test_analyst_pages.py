@@ -70,9 +70,9 @@ def test_a_coded_status_mapped_to_died_gives_a_model_of_being_alive(launched, mo
     page.app.number_input[0].set_value(1)
     page.widget("Name of the new model").set_value("ours")
     page.press("Start training")
-    [(job, request)] = launched
+    [(job, *given)] = launched
     with writing() as db:
-        jobs.conclude(db, job, worker._train(request, jobs.find(db, job)))
+        jobs.conclude(db, job, worker._train(*given, jobs.find(db, job)))
     assert alive(load_model("lung", "ours").card) == "alive"
 
 

@@ -61,13 +61,14 @@ def test_it_waits_unless_the_site_has_said_otherwise(each_database, unlaunched):
 
 def test_cases_that_lack_an_input_of_the_active_model_still_count(unlaunched):
     inputs = load_model(TOOL).card.inputs
-    strict = [f.model_copy(update={"optional": False}) if f.name == "cea" else f for f in inputs]
-    keep_copy("with-cea", ["another patient"], of="sweden-us", inputs=strict, examples=[])
+    lax = [f.model_copy(update={"optional": True}) if f.name == "site" else f for f in inputs]
+    keep_copy("lax", of="sweden-us", inputs=lax)
+    versions.activate(TOOL, "lax", "a steward")
     frame = patients(400, hazard=3)
-    add(frame.assign(time_months=0, event=0))
-    versions.activate(TOOL, "with-cea", "a steward")
+    add(frame.assign(time_months=0, event=0).drop(columns="site"))
+    versions.activate(TOOL, "sweden-us", "a steward")
     name, message = finish(add(frame[["patient_id", "time_months", "event"]]))
-    assert "400 lack cea" in message and "waits for approval" in message
+    assert "400 lack site" in message and "waits for approval" in message
     learned = models.hashes(frame["patient_id"]) % 3 != 0
     assert load_model(TOOL, name).card.validation[0].patients == learned.sum()
 
