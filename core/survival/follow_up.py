@@ -139,12 +139,17 @@ def read_follow_up(table: Table, coding: Coding) -> FollowUp:
     else:
         assert own is not None
         status = implied_status(own)
-    problems = Remark.of_causes(status.name, status.causes)
     cautions = doubts(status.name, status.counted_as("event"), status.counted_as("censored"))
-    at_own = np.zeros(len(table), dtype=bool)
     if own and columns.death and columns.status:
         own, found = _unnamed_death(status, end, own, coding, columns)
         cautions += found
+    if own and status.disputed_event.any():
+        # Alive at each visit, and then dead on a day that is given, is no disagreement.
+        status = status.settled(status.disputed_event & own.is_read & ~(end.months > own.months))
+    problems, at_own = (
+        Remark.of_causes(status.name, status.causes),
+        np.zeros(len(table), dtype=bool),
+    )
     if own:
         joined = two_times.join(status, end, own)
         at_own, problems = joined.at_own, problems + joined.problems
@@ -175,7 +180,7 @@ def read_follow_up(table: Table, coding: Coding) -> FollowUp:
         columns.end or (own or status).name,
         unit,
         _reading(columns, coding, own, unit),
-        cautions + _too_long(end.name, months, unit),
+        [*columns.cautions, *cautions, *_too_long(end.name, months, unit)],
     )
 
 

@@ -43,6 +43,7 @@ class Columns:
     status: str | None
     # A time or date of death that the user did not name.
     death: str | None
+    cautions: list[str]
 
 
 def find_columns(table: Table, coding: Coding) -> Columns:
@@ -56,7 +57,8 @@ def find_columns(table: Table, coding: Coding) -> Columns:
         if start == end:
             raise InputError(f"{start}: follow-up needs two different columns of dates.")
     else:
-        end = _named(table, coding.time_column, TIME_NAMES, "follow-up", "--time")
+        dates = ", or between which dates it runs (--from-date)" * (not coding.time_column)
+        end = _named(table, coding.time_column, TIME_NAMES, "follow-up", "--time", dates)
     said = coding.event_date_column or coding.event_time_column
     option = "--event-date" if by_dates else "--event-time"
     own = _named(table, said, [], "event's", option) if said else None
@@ -67,9 +69,10 @@ def find_columns(table: Table, coding: Coding) -> Columns:
     status = None
     if not apart or chosen not in ("", apart):
         status = _named(table, coding.event_column, EVENT_NAMES, "outcome", "--outcome")
-    if status and end and not by_dates:
-        _check_one_endpoint(table, coding, end, status)
-    return Columns(start, end, own, status, death)
+    cautions = (
+        _check_one_endpoint(table, coding, end, status) if status and end and not start else []
+    )
+    return Columns(start, end, own, status, death, cautions)
 
 
 def first_named(table: Table, names: Sequence[str]) -> str | None:
@@ -106,13 +109,15 @@ def uses_dates(table: Table, coding: Coding) -> bool:
     return not has_duration and bool(first_named(table, END_NAMES))
 
 
-def _named(table: Table, chosen: str | None, usual: list[str], role: str, option: str) -> str:
+def _named(
+    table: Table, chosen: str | None, usual: list[str], role: str, option: str, otherwise: str = ""
+) -> str:
     if name := first_named(table, [chosen] if chosen else usual):
         return key(name)
     found = ", ".join(map(quoted, table.names[:30]))
     raise InputError(
-        f"{chosen or usual[0]}: the {role} column is missing. Say which it is ({option}). "
-        f"Found: {found}."
+        f"{chosen or usual[0]}: the {role} column is missing. Say which it is ({option})"
+        f"{otherwise}. Found: {found}."
     )
 
 
@@ -121,14 +126,16 @@ def endpoint_of(name: str) -> str:
     return "_".join(word for word in key(name).split("_") if word not in _ROLE_WORDS)
 
 
-def _check_one_endpoint(table: Table, coding: Coding, time: str, status: str) -> None:
+def _check_one_endpoint(table: Table, coding: Coding, time: str, status: str) -> list[str]:
     """The time to progression must not be paired with vital status, merely as that is usual."""
-    if bool(coding.time_column) == bool(coding.event_column) or status == "event":
-        return
-    said, usual = (time, status) if coding.time_column else (status, time)
-    partners = [n for n in table.keys if n != said and endpoint_of(n) == endpoint_of(said)]
-    if partners and usual not in partners and endpoint_of(said) not in _OVERALL:
-        raise InputError(
-            f"{said}: say whether it goes with {partners[0]} or with {usual} "
-            f"({'--outcome' if coding.time_column else '--time'})."
-        )
+    named = [(time, status, "--outcome")] * bool(coding.time_column)
+    for one, other, option in named + [(status, time, "--time")] * bool(coding.event_column):
+        partners = [n for n in table.keys if n != one and endpoint_of(n) == endpoint_of(one)]
+        if partners and other not in partners and endpoint_of(one) not in _OVERALL:
+            # A mapping leaves the outcome unnamed where it is `event`.
+            if status == "event" or (coding.time_column and coding.event_column):
+                return [f"Check {one}: it is read with {other}, and not with {partners[0]}."]
+            raise InputError(
+                f"{one}: say whether it goes with {partners[0]} or with {other} ({option})."
+            )
+    return []

@@ -10,9 +10,9 @@ import pandas as pd
 from ..arrays import Flags, Floats
 from ..models.summarise import FEWEST_PATIENTS
 from ..models.validation import Estimate
-from ..patients.inputs import NumberInput
+from ..patients.inputs import ChoiceInput, NumberInput
 from ..patients.spelling import key
-from .column_checks import ENDPOINTS, Candidate, Leaks, check_useless
+from .column_checks import ENDPOINTS, Candidate, Leaks, check_calendar, check_useless
 from .discrimination import harrell_c
 from .durations import MONTHS_IN
 from .likelihood import PartialLikelihood
@@ -46,7 +46,10 @@ def find_leaks(
     for column in others:
         reason, events = _as_duration(outcomes, column, ages)
         if ENDPOINTS.search(key(column.name)) and 2 <= len(values := np.unique(column.known)) <= 4:
-            events = [_flag(column.values == value, column.values) for value in values]
+            worst = max(values, key=lambda value: outcomes.event[column.values == value].mean())
+            events = [_flag(column.values == worst, column.values)]
+        elif check_calendar(column) and isinstance(column.field, ChoiceInput):
+            events = _where_filled(outcomes, column)
         endpoints[column.name] = events
         if (
             reason := _restates_event(outcomes, column)
@@ -125,13 +128,17 @@ def _as_duration(
                 return f"{reason}, like the time to another endpoint", [reached]
     for months, slack in readings:
         beyond, by_chance = ((months > each + slack).sum() for each in (time, shuffled))
-        if by_chance >= max(_SEVERAL, filled.sum() / 10) and beyond <= by_chance / 20:
-            is_bad_news = not filled.all() and (
-                outcomes.event[filled].mean() > 1.5 * outcomes.event[~filled].mean()
-            )
+        if by_chance >= max(FEWEST_PATIENTS, filled.sum() / 10) and beyond <= by_chance / 20:
             reason = "it hardly ever exceeds follow-up, like the time to a later event"
-            return reason, [filled * 1.0] * bool(is_bad_news)
+            return reason, _where_filled(outcomes, column)
     return None, []
+
+
+def _where_filled(outcomes: Outcomes, column: Candidate) -> list[Floats]:
+    """A time or date that many lack marks an endpoint, if those who have it fare much worse."""
+    filled, event = ~np.isnan(column.values), outcomes.event
+    is_endpoint = 0 < filled.mean() < 0.75 and event[filled].mean() > 2 * event[~filled].mean()
+    return [filled.astype(float)] if is_endpoint else []
 
 
 def _as_months(
@@ -153,20 +160,34 @@ def _tells_of_endpoint(
     outcomes: Outcomes, column: Candidate, endpoints: dict[str, list[Floats]]
 ) -> str | None:
     """As "tumour status" tells who progressed. Among the living, no death blurs that."""
-    everyone = np.ones(len(outcomes), dtype=bool)
     flags = [(name, f) for name, found in endpoints.items() for f in found if name != column.name]
-    if not flags:
+    # The highest stage goes with every endpoint.
+    if not flags or (isinstance(column.field, ChoiceInput) and column.field.is_stage):
         return None
     *values, filled, _ = column.levels()
-    states = [*(_flag(rows, column.values) for rows in values), filled * 1.0]
+    states = [*(_flag(rows, column.values) for rows in values), filled.astype(float)]
     for name, reached in flags:
         for state in states:
-            for among in (everyone, ~outcomes.event):
-                pair = np.array([state, reached])[:, among & ~np.isnan(state + reached)]
-                rarest = min(pair.sum(axis=1).min(), (1 - pair).sum(axis=1).min())
-                if rarest >= FEWEST_PATIENTS and abs(np.corrcoef(pair)[0, 1]) >= _SAME_EVENT:
-                    return f"it tells who reached the endpoint of {name}, which is known only later"
+            known = ~np.isnan(state + reached)
+            pair, living = np.array([state[known], reached[known]]) == 1, ~outcomes.event[known]
+            if _coincide(pair) or _coincide(pair[:, living]) or _implies(pair, living):
+                return f"it tells who reached the endpoint of {name}, which is known only later"
     return None
+
+
+def _coincide(pair: Flags) -> bool:
+    rarest = min(pair.sum(axis=1).min(), (~pair).sum(axis=1).min())
+    return bool(rarest >= FEWEST_PATIENTS and np.abs(np.corrcoef(pair)).min() >= _SAME_EVENT)
+
+
+def _implies(pair: Flags, living: Flags) -> bool:
+    """As the site of a relapse does: whoever has it reached the endpoint, even the living."""
+    state, reached = pair
+    if state.sum() < _SEVERAL or (state & living).sum() < 3 or reached[state].mean() < 0.95:
+        return False
+    groups = [rows for rows in (living, ~living) if rows.any()]
+    by_chance = np.prod([reached[rows].mean() ** (state & reached)[rows].sum() for rows in groups])
+    return bool(by_chance < 1e-5)
 
 
 @dataclass(frozen=True)
@@ -224,16 +245,17 @@ def _risk(outcomes: Outcomes, column: Candidate) -> Floats:
     return risk[group]
 
 
-def _looks_like_later_state(own: _Ranking, usual: _UsualPredictors, is_category: bool) -> bool:
+def _looks_like_later_state(own: _Ranking, usual: _UsualPredictors, column: Candidate) -> bool:
     """It tells who has the event, and hardly when. A true predictor tells both."""
     if (~own.outcomes.event).sum() < _SEVERAL or own.auc.value < _STRONG_AUC:
         return False
     if own.auc.low <= usual.together.auc.value:
         return False
-    if own.auc.low >= _TOO_GOOD_AUC:
-        return is_category or own.is_blind_to_time
-    # Age looks like this too, and beats the usual predictors where the file has few of them.
-    return is_category and own.is_blind_to_time and usual.are_informative
+    if _is_number(column):
+        return own.auc.low >= _TOO_GOOD_AUC and own.is_blind_to_time
+    # Bands of age look like this too, and beat the usual predictors where the file has few.
+    is_surprising = len(np.unique(column.known)) == 2 or usual.are_informative
+    return own.auc.low >= _TOO_GOOD_AUC or (is_surprising and own.is_blind_to_time)
 
 
 def _beats(usual: _UsualPredictors, column: Candidate) -> tuple[str | None, str | None]:
@@ -242,7 +264,7 @@ def _beats(usual: _UsualPredictors, column: Candidate) -> tuple[str | None, str 
     if not np.ptp(outcomes.time[outcomes.event]):
         return None, None
     own = _Ranking(outcomes, _risk(outcomes, column))
-    if _looks_like_later_state(own, usual, is_category=not _is_number(column)):
+    if _looks_like_later_state(own, usual, column):
         return (
             "alone it tells who has the event better than the usual predictors together (AUC "
             f"{own.auc.value:.2f} against {usual.together.auc.value:.2f}), like a later state"

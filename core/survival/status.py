@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -34,6 +35,13 @@ class Status:
         counts = np.bincount(places, minlength=len(self.values)).tolist()
         listed = sorted(zip(self.values, self.meanings, counts, strict=True))
         return {value: count for value, own, count in listed if own == meaning and count}
+
+    def settled(self, had_event: Flags) -> Self:
+        """With these rows' dispute decided for the event."""
+        size = len(self.values)
+        events: list[Meaning] = ["event"] * size
+        places, disputed = self.places + size * had_event, self.disputed_event & ~had_event
+        return type(self)(self.name, self.values * 2, self.meanings + events, places, disputed)
 
     @property
     def event_is_death(self) -> bool:

@@ -45,6 +45,10 @@ def relapsing(seed, size=500):
         "flag": relapsed * 1,
         "state": np.where(relapsed ^ (rng.random(size) < 0.08), "with tumour", "tumour free"),
         "where": np.where(relapsed, rng.choice(["liver", "lung"], size), ""),
+        "site_if_told": np.where(
+            relapsed & (rng.random(size) < 0.3), rng.choice(["a", "b"], size), ""
+        ),
+        "on": np.where(relapsed, "2020-03-15", ""),
         "age_then": (age + time / 12).round(),
     }
     follow_up = {"time_months": time.round(2), "event": (death == time) * 1}
@@ -54,7 +58,10 @@ def relapsing(seed, size=500):
 @pytest.mark.parametrize("tool", ["colorectal", "lung", "breast-onset"])
 @pytest.mark.parametrize(
     "names",
-    ["days flag state where", "months flag", "years", "if_any flag", "flag", "where", "age_then"],
+    [
+        *("days flag state where site_if_told", "months flag", "years", "if_any flag", "on state"),
+        *("flag", "where", "age_then"),
+    ],
 )
 def test_what_is_known_only_later_is_left_out(tool, names):
     frame, later = relapsing(len(names))
@@ -105,6 +112,7 @@ def test_a_later_score_is_left_out_but_a_baseline_or_treatment_is_not():
         ("colorectal/tcga_coadread.csv", ["stage", "substage", "m_stage"], ["cancer_death"]),
         ("colorectal/ucan_nunes2024.csv", ["age", "stage"], []),
         ("colorectal/fosp_site_2025.csv.gz", ["stage"], []),
+        ("lung/tcga_luad_lusc.csv", ["age", "stage", "histology"], []),
         ("lung/support2_lung.csv", ["support_model_survival_6m", "physician_survival_6m"], []),
     ],
 )
@@ -112,7 +120,8 @@ def test_real_cohorts_under_names_that_say_nothing(shared_data, file, strong, le
     names = {name: f"x{place}" for place, name in enumerate([*strong, *leaks])}
     frame = pd.read_csv(shared_data / file).rename(columns=names)
     left_out = admitted("colorectal", frame, coding=Coding()).left_out
-    assert [name for name in names if names[name] in left_out] == leaks
+    suspects = [name for name, why in left_out.items() if "repeats" not in why]
+    assert [name for name in names if names[name] in suspects] == leaks
 
 
 def test_check_lists_what_would_be_used_and_fits_nothing(cli, write):

@@ -190,6 +190,10 @@ def test_one_endpoints_time_is_not_paired_with_anothers_status():
     for coding in (Coding("pfs_months"), Coding(event_column="pfs_status", event_values=("1",))):
         with pytest.raises(InputError, match="say whether it goes with pfs_"):
             read(coding, **columns)
+    told = read(Coding("pfs_months", event_column="os_status"), **columns)
+    assert told.cautions == [
+        "Check pfs_months: it is read with os_status, and not with pfs_status."
+    ]
 
 
 def test_a_column_of_times_is_judged_as_a_whole():
@@ -284,8 +288,10 @@ def test_a_patients_several_rows_are_one_patient_followed_to_the_last_contact(co
 
 def test_the_dead_are_not_lost_because_an_earlier_row_says_alive(cohort, cli, write):
     once = pd.read_csv(write(kept_as(cohort, "two durations")[0]))
-    file = write(pd.concat([once.assign(vital_status="Alive"), once]).to_csv(index=False))
-    done = cli("validate", "lung", file)
+    visits = pd.concat([once.assign(vital_status="Alive", days_to_death=np.nan), once])
+    found = json.loads(cli("validate", "lung", write(visits.to_csv(index=False)), "--json").stdout)
+    assert (found["patients"], found["events"]) == (400, cohort["event"].sum())
+    done = cli("validate", "lung", write(visits.drop(columns="days_to_death").to_csv(index=False)))
     assert done.exit_code == 2 and "disagree: 'Alive' and 'Dead'" in done.stderr
 
 

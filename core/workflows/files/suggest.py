@@ -128,6 +128,7 @@ def _suggest_coding(card: Card, table: Table, mapped: dict[str, Source]) -> Codi
             coding, time_column=time, time_unit=unit_in_name(time), event_time_column=own
         )
     end, own = _like(names, _ENDS), _like(names, ["event_date"]) or death(is_date=True)
+    own = own or (_like(names, ["dod"]) if end and layout.event_is_death else None)
     if end or own:
         start = _like(names, layout.origin(card, names).headers)
         return replace(coding, start_column=start, end_column=end, event_date_column=own)
