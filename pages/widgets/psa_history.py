@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Any, get_args
 
 import streamlit as st
@@ -25,6 +26,7 @@ from core.tools.nmcrpc.history_text import (
 from core.tools.nmcrpc.inputs import PSA, PSADT, TESTOSTERONE
 from core.tools.nmcrpc.pasted import UNCLEAR
 
+from .components import asset
 from .form import Form
 from .text import plain
 
@@ -54,7 +56,8 @@ def history_field(form: Form, label: str = "PSA history (optional)") -> EnteredH
                 raise InputError(
                     "PSA history: its dates could belong to the PSA above or below. Say which."
                 )
-        _show_table(form, history)
+        if history.rows:
+            _show_table(form, history)
         table = entered.table = history.corrected(form.stored).table
         inputs = form.card.inputs
         entered.supplies |= {f.name for f in inputs if table.find(*column_names(f)) is not None}
@@ -74,6 +77,7 @@ def history_field(form: Form, label: str = "PSA history (optional)") -> EnteredH
 
 def _text_box(form: Form, label: str) -> str:
     bound = form.bound(HISTORY, "history", "")
+    file_key = f"{bound['key']}-file"
 
     def changed() -> None:
         # The answers were about the last text.
@@ -103,7 +107,6 @@ def _text_box(form: Form, label: str) -> str:
         key=bound["key"],
         on_change=changed,
     )
-    form.entered.typed[bound["key"]], file_key = text or "", f"{bound['key']}-file"
     if not is_demo():
         with st.expander("Upload a history", type="compact"):
             kinds = ["csv", "tsv", "txt", "xlsx", "xls", "ods"]
@@ -126,14 +129,17 @@ def _ask(form: Form, name: str, question: str, answers: Mapping[str, str]) -> An
 
 def _show_table(form: Form, history: History) -> None:
     titles = {c: _TITLES.get(c, c.replace("_", " ").capitalize()) for c in history.columns}
+    further = len(titles) - 2
+    shape = f"--further-columns: {min(max(further, 1), 2)}; --lines: {ceil(len(titles) / 4)};"
+    st.html(f"<style>{asset('history.css')} .st-key-history-table {{ {shape} }}</style>")
     with st.container(key="history-table", gap="xxsmall"):
-        if history.rows:
-            st.caption(
-                f"**What was read:** {plain(', '.join(titles.values()))}. Correct or untick a row."
-            )
+        st.caption("**What was read.** Retype a cell, or untick a row.")
+        with st.container(horizontal=True):
+            for title in ("Use", *titles.values()):
+                st.caption(plain(title))
         corrected = history.corrected(form.stored).rows
         for name, row in history.rows.items():
-            with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
+            with st.container(horizontal=True, vertical_alignment="center"):
                 st.checkbox(
                     f"Use line {row.line}",
                     label_visibility="collapsed",

@@ -25,8 +25,10 @@ def age_box(page):
 
 
 def choose(page, group, option):
-    button = settled(page).get_by_role("radiogroup", name=group).get_by_role(
-        "radio", name=option, exact=True
+    button = (
+        settled(page)
+        .get_by_role("radiogroup", name=group)
+        .get_by_role("radio", name=option, exact=True)
     )
     button.click()
     expect(button).to_be_checked()

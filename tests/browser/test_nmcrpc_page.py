@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 import oncurve
 from core.reports.nmcrpc.advice import advise
@@ -9,7 +12,7 @@ from core.tools.nmcrpc.history_text import read_history
 from core.tools.nmcrpc.what_if import treatment_what_if
 from core.workflows.catalogue import load_model
 
-from .steps import choose, fits_sideways, pick, sentence, statement
+from .steps import choose, downloaded, fits_sideways, pick, press, sentence, statement
 
 REPORT = "01/09/2026 PSA 7.9\n01/01/2025 PSA <0.1\n01/01/2026 PSA 2\n01/05/2026 PSA 4"
 VISITS = pd.DataFrame(
@@ -43,6 +46,33 @@ def test_a_pasted_history_leads_to_a_recommendation(visit):
     expect(sentence(page)).to_contain_text("less than you asked for")
     choose(page, "Distant metastasis", "Yes")
     expect(page.get_by_role("alert")).to_contain_text("this is not nmCRPC")
+
+
+def test_an_unread_line_is_corrected_in_the_table_and_the_name_stays_in_the_box(visit):
+    page = visit("nmcrpc")
+    page.get_by_role("textbox", name="Testosterone", exact=True).fill("320")
+    history = page.get_by_role("textbox", name="PSA history")
+    history.fill(
+        "SMITHERS, Quentin  MRN 7654321  DOB 23/03/1949\n14/03/2026 2.1\nTestosterone 12 ng/dL\n"
+        "14/06/2026 2.3\n14/09/2026 2.5\nSmithers PSA 9.8\n15/12/2026 PSA pending"
+    )
+    history.blur()
+    alert = page.locator(".oc-answer [role=alert]")
+    expect(alert).to_contain_text("Line 6 has no clear date")
+    page.get_by_role("textbox", name="Date, line 6").fill("14/12/2026")
+    expect(alert).to_contain_text("Line 7 may hold a PSA")
+    page.get_by_role("checkbox", name="Use line 7").press("Space")
+    expect(alert).to_contain_text("this is not nmCRPC")
+    expect(page.locator(".oc-answer")).not_to_contain_text("intensify")
+    page.get_by_role("textbox", name="Testosterone", exact=True).fill("")
+    expect(page.get_by_text("doubling in 4.4 months")).to_be_visible()
+    expect(sentence(page)).to_contain_text("The trials support offering")
+    said = [page.evaluate("JSON.stringify(window.oncurveFrames.slide)")]
+    press(page, "Print or copy")
+    for reader in ("Patient's PDF", "Clinician's PDF"):
+        said.append(PdfReader(downloaded(page, reader)).pages[0].extract_text())
+    said.append(page.locator(".st-key-note").inner_text())
+    assert all("9.8" in text and not re.search("(?i)smithers|7654321|1949", text) for text in said)
 
 
 def test_an_uploaded_history_feeds_the_networks_on_a_phone(visit, tmp_path):
