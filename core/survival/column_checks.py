@@ -17,6 +17,8 @@ from .outcomes import Outcomes
 
 FEWEST_EVENTS = 30
 MOST_CATEGORIES = 40
+# Fewer patients than this show no pattern.
+SEVERAL = 2 * FEWEST_PATIENTS
 _IDENTIFIER = re.compile(r"(^|_)(id|uuid|barcode|mrn|surname|address|phone|email)($|_)|^column_1$")
 _PERSONAL_NAME = re.compile(r"((patient|first|last|full|family|given)_)?name")
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2,4}")
@@ -40,6 +42,10 @@ class Candidate:
     @property
     def known(self) -> Floats:
         return self.values[~np.isnan(self.values)]
+
+    @property
+    def is_continuous(self) -> bool:
+        return isinstance(self.field, NumberInput) and len(np.unique(self.known)) > FEWEST_PATIENTS
 
     def levels(self) -> list[Flags]:
         """The rows of each value, if values are few, and the rows that are filled in."""

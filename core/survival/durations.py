@@ -1,8 +1,6 @@
 """The length of follow-up in months, from a column of durations or of dates."""
 
-import math
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +10,8 @@ from ..errors import InputError
 from ..patients.checking import REQUIRED, column_mark, read_cells
 from ..patients.dates import DAYS_IN_MONTH, DateOrder, read_date_columns, today
 from ..patients.numbers import read_number
-from ..patients.spelling import BETWEEN_ROWS, Cell, key, quoted
-from ..patients.table import Column, Table, as_text, distinct_cells
+from ..patients.spelling import Cell, key, quoted
+from ..patients.table import Column, Table, distinct_cells
 
 MONTHS_IN = {"days": 1 / DAYS_IN_MONTH, "weeks": 7 / DAYS_IN_MONTH, "months": 1.0, "years": 12.0}
 _LONG_MONTHS, _LONGEST_MONTHS = 240, 1_200
@@ -35,25 +33,6 @@ class Times:
     def is_filled(self) -> Flags:
         filled: Flags = self.is_read | (self.causes != REQUIRED)
         return filled
-
-
-def latest(column: Column, order_of: Callable[[Column], Floats]) -> Column:
-    """Where a patient's rows were merged, the latest of their times, if all can be read."""
-    cells, places = distinct_cells(column)
-    parts = [as_text(cell).split(BETWEEN_ROWS) for cell in cells]
-    every = [part for own in parts for part in own]
-    when = dict(zip(every, order_of(np.array(every, dtype=object)).tolist(), strict=True))
-    chosen = [
-        cell if any(math.isnan(when[part]) for part in own) else max(own, key=when.__getitem__)
-        for cell, own in zip(cells, parts, strict=True)
-    ]
-    return np.array(chosen, dtype=object)[places]
-
-
-def read_numbers(column: Column, table: Table) -> Floats:
-    cells, places = distinct_cells(column)
-    mark = column_mark(cells, table)
-    return read_cells(cells, places, lambda cell: read_number(cell, mark))[0]
 
 
 def read_duration(name: str, column: Column, unit: str, table: Table, rounded_down: bool) -> Times:

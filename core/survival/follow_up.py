@@ -7,20 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Flags, Floats
-from ..errors import InputError
 from ..patients.checking import Remark, read_cells, rows_without
-from ..patients.dates import as_date, read_dates, today
+from ..patients.dates import is_date
 from ..patients.spelling import Cell, key, quoted
-from ..patients.table import Column, Table, distinct_cells
+from ..patients.table import Table, cells_that, distinct_cells
 from . import two_times
 from .coding import Coding
 from .durations import (
     Times,
-    check_time_unit,
-    latest,
-    read_duration,
-    read_numbers,
-    read_since,
     unit_in_name,
 )
 from .event_coding import FLAGS, Meaning, doubts
@@ -31,19 +25,20 @@ from .follow_up_columns import (
     START_NAMES,
     TIME_NAMES,
     Columns,
+    cells_of,
+    death_column,
     find_columns,
     first_named,
-    is_last_contact,
     uses_dates,
 )
 from .outcomes import Outcomes
 from .status import Status, implied_status, read_status
+from .times import CLOSING, read_times
 
 __all__ = [
     "COMPETING", "END_NAMES", "EVENT_NAMES", "START_NAMES", "TIME_NAMES",
     "Coding", "FollowUp", "first_named", "read_follow_up", "uses_dates",
 ]  # fmt: skip
-_CLOSING = "the closing date"
 _MEANINGS: dict[Meaning, str] = {
     "event": "the event",
     "competing": "competing",
@@ -131,32 +126,18 @@ def _either(values: dict[str, int]) -> str:
 
 def read_follow_up(table: Table, coding: Coding) -> FollowUp:
     columns = find_columns(table, coding)
-    times, unit = _read_times(table, coding, columns)
-    end, own = times[columns.end or _CLOSING], times.get(columns.own or columns.death or "")
-    own = None if own is end else own
+    times, unit = read_times(table, coding, columns)
+    end, own = times[columns.end or CLOSING], times.get(columns.own or columns.death or "")
     if columns.status:
-        status = read_status(columns.status, _cells(table, columns.status), table, coding)
+        status = read_status(columns.status, cells_of(table, columns.status), table, coding)
     else:
-        assert own is not None
-        status = implied_status(own)
+        status = implied_status(own or end)
     cautions = doubts(status.name, status.counted_as("event"), status.counted_as("censored"))
-    if own and columns.death and columns.status:
-        own, found = _unnamed_death(status, end, own, coding, columns)
-        cautions += found
-    if own and status.disputed_event.any():
-        # Alive at each visit, and then dead on a day that is given, is no disagreement.
-        status = status.settled(status.disputed_event & own.is_read & ~(end.months > own.months))
-    problems, at_own = (
-        Remark.of_causes(status.name, status.causes),
-        np.zeros(len(table), dtype=bool),
-    )
-    if own:
-        joined = two_times.join(status, end, own)
-        at_own, problems = joined.at_own, problems + joined.problems
-        cautions += joined.cautions
-    months = np.where(at_own, (own or end).months, end.months)
-    has_status = rows_without(problems, len(table))
-    problems = [*_time_problems(times, columns, end, own, at_own), *problems]
+    joined = two_times.join(status, end, None if own is end else own, coding, columns)
+    status, own = joined.status, joined.own
+    months = np.where(joined.at_own, (own or end).months, end.months)
+    of_status = [*Remark.of_causes(status.name, status.causes), *joined.problems]
+    problems = [*_time_problems(times, columns, end, own, joined.at_own), *of_status]
     event, competing = status.means("event"), status.means("competing")
     roles = _roles(columns, own, status)
     if status.name != COMPETING and (flags := table.find(COMPETING)) is not None:
@@ -164,86 +145,22 @@ def read_follow_up(table: Table, coding: Coding) -> FollowUp:
         problems += Remark.of_causes(COMPETING, causes)
         competing, roles = competing | ((flagged == 1) & ~event), roles | {COMPETING: "competing"}
     if coding.closing_date:
-        in_time = ~(months > end.months)
-        months, event, competing = (
-            np.minimum(months, end.months),
-            event & in_time,
-            competing & in_time,
-        )
+        later = months > end.months
+        months[later], event[later], competing[later] = end.months[later], False, False
+    if unit:
+        cautions += [*_too_long(end.name, months, unit), *_dated_deaths(table, status)]
     return FollowUp(
-        Outcomes(months, event),
-        problems,
-        status,
-        has_status,
-        competing,
-        roles,
-        columns.end or (own or status).name,
-        unit,
-        _reading(columns, coding, own, unit),
-        [*columns.cautions, *cautions, *_too_long(end.name, months, unit)],
+        outcomes=Outcomes(months, event),
+        problems=problems,
+        status=status,
+        has_status=rows_without(of_status, len(table)),
+        competing=competing,
+        roles=roles,
+        time_column=columns.end or (own or status).name,
+        unit=unit,
+        reading=_reading(columns, coding, own, unit),
+        cautions=[*columns.cautions, *cautions, *joined.cautions],
     )
-
-
-def _cells(table: Table, name: str) -> Column:
-    column = table.find(name)
-    assert column is not None
-    return column
-
-
-def _read_times(table: Table, coding: Coding, of: Columns) -> tuple[dict[str, Times], str | None]:
-    """Each column of times, and the unit of a duration."""
-    names = [name for name in dict.fromkeys([of.start, of.end, of.own or of.death]) if name]
-    columns = {name: _cells(table, name) for name in names}
-    if of.end in table.provenance.varying and is_last_contact(of.end):
-        columns[of.end] = latest(
-            columns[of.end],
-            lambda cells: (
-                read_dates(names[1], cells, coding.date_order)[0]
-                if of.start
-                else read_numbers(cells, table)
-            ),
-        )
-    if of.start:
-        if coding.closing_date:
-            columns[_CLOSING] = np.full(len(table), _closing_date(coding), dtype=object)
-        return read_since(of.start, columns, coding.date_order), None
-    unit = check_time_unit(names[0], coding.time_unit)
-    return {
-        name: read_duration(
-            name,
-            column,
-            unit_in_name(name) or check_time_unit(name, coding.time_unit),
-            table,
-            coding.rounded_down and (unit_in_name(name) or unit) == unit,
-        )
-        for name, column in columns.items()
-    }, unit
-
-
-def _closing_date(coding: Coding) -> str:
-    said = coding.closing_date or ""
-    (day,), (cause,) = read_dates("closing_date", np.array([said], dtype=object), coding.date_order)
-    if not day <= today():
-        raise InputError(f"closing_date: {cause or f'{quoted(said)} is not a date in the past'}.")
-    return str(as_date(day))
-
-
-def _unnamed_death(
-    status: Status, end: Times, death: Times, coding: Coding, columns: Columns
-) -> tuple[Times | None, list[str]]:
-    """A time of death is read unasked only where the other time is plainly the last contact."""
-    option = "--event-date" if columns.start else "--event-time"
-    is_needed = (
-        not coding.end_column if columns.start else two_times.ends_at_last_contact(end, death)
-    )
-    if not two_times.is_time_of_event(death, status):
-        if is_needed:
-            raise InputError(
-                f"{death.name}: say whether this ends follow-up for patients with the event "
-                f"({option} {death.name}), or {end.name} does for everyone ({option} {end.name})."
-            )
-        return None, []
-    return (death, []) if is_needed else (None, two_times.passed_over(status, end, death, option))
 
 
 def _time_problems(
@@ -275,11 +192,24 @@ def _reading(columns: Columns, coding: Coding, own: Times | None, unit: str | No
     return text + (" that were rounded down" if coding.rounded_down else "")
 
 
-def _too_long(name: str, months: Floats, unit: str | None) -> list[str]:
+def _too_long(name: str, months: Floats, unit: str) -> list[str]:
     known = months[~np.isnan(months)]
-    if unit and len(known) and (years := np.median(known) / 12) > 25:
+    if len(known) and (years := np.median(known) / 12) > 25:
         return [f"Check the unit of {name}: in {unit}, half are followed for {years:.0f} years."]
     return []
+
+
+def _dated_deaths(table: Table, status: Status) -> list[str]:
+    """Beside a duration, a date of death may lie after follow-up, so it rejects nobody."""
+    name = death_column(table, is_date=True)
+    if not name or not status.event_is_death:
+        return []
+    count = (cells_that(is_date, cells_of(table, name)) & status.is_alive).sum()
+    text = (
+        f"Rows in which {status.name} has no event but {name} has a date: {count:,}. Unless they "
+        "died after their follow-up ended, the observed risk is too low."
+    )
+    return [text] if count else []
 
 
 def _read_flag(cell: Cell) -> float:

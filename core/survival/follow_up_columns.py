@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..patients.spelling import key, quoted
-from ..patients.table import Table
+from ..patients.table import Column, Table
 from .coding import Coding
 
 _TIME_STEMS = ("time", "survival", "survival_time", "follow_up", "followup", "os", "os_time")
@@ -77,6 +77,12 @@ def find_columns(table: Table, coding: Coding) -> Columns:
 
 def first_named(table: Table, names: Sequence[str]) -> str | None:
     return next((name for name in names if key(name) in table.keys), None)
+
+
+def cells_of(table: Table, name: str) -> Column:
+    column = table.find(name)
+    assert column is not None
+    return column
 
 
 def death_column(table: Table, is_date: bool) -> str | None:

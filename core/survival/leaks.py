@@ -1,33 +1,21 @@
 """Find the columns that are known only later, by how they behave beside the outcome."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Flags, Floats
 from ..models.summarise import FEWEST_PATIENTS
-from ..models.validation import Estimate
-from ..patients.inputs import ChoiceInput, NumberInput
+from ..patients.inputs import ChoiceInput
 from ..patients.spelling import key
-from .column_checks import ENDPOINTS, Candidate, Leaks, check_calendar, check_useless
-from .discrimination import harrell_c
+from .column_checks import ENDPOINTS, SEVERAL, Candidate, Leaks, check_calendar, check_useless
 from .durations import MONTHS_IN
-from .likelihood import PartialLikelihood
-from .outcomes import Outcomes, kaplan_meier
+from .outcomes import Outcomes
+from .too_good import UsualPredictors, beats
 
-# Fewer patients than this show no pattern.
-_SEVERAL = 2 * FEWEST_PATIENTS
 # Patterns are looked for in a sample with about this many events.
 _ENOUGH_EVENTS = 2_000
-# In the public cohorts, no true predictor alone has a C above 0.76, nor a category an AUC for
-# death above 0.75.
-_TOO_GOOD_C, _TOO_GOOD_AUC = 0.8, 0.78
-_STRONG_C, _STRONG_AUC = 0.65, 0.72
-# A C below this tells next to nothing.
-_BLIND_C = 0.56
 # The correlation with another endpoint's event. Stage's is about 0.3.
 _SAME_EVENT = 0.65
 
@@ -40,8 +28,8 @@ def find_leaks(
     rows = order[:: max(outcomes.event.sum() // _ENOUGH_EVENTS, 1)]
     outcomes = outcomes.take(rows)
     known, others = ([Candidate(c.field, c.values[rows]) for c in cs] for cs in (known, others))
-    ages = [c for c in (*known, *others) if _is_number(c) and "age" in key(c.name).split("_")]
-    usual, leaks = _UsualPredictors(outcomes, known), Leaks()
+    ages = [c for c in (*known, *others) if c.is_continuous and "age" in key(c.name).split("_")]
+    usual, leaks = UsualPredictors(outcomes, known), Leaks()
     endpoints: dict[str, list[Floats]] = {}
     for column in others:
         reason, events = _as_duration(outcomes, column, ages)
@@ -59,16 +47,12 @@ def find_leaks(
             leaks.found[column.name] = reason
     for column in others:
         if column.name not in leaks.found and not check_useless(column, {}):
-            reason, doubt = _beats(usual, column)
+            reason, doubt = beats(usual, column)
             if reason := _tells_of_endpoint(outcomes, column, endpoints) or reason:
                 leaks.found[column.name] = reason
             elif doubt:
                 leaks.doubts[column.name] = doubt
     return leaks
-
-
-def _is_number(column: Candidate) -> bool:
-    return isinstance(column.field, NumberInput) and len(np.unique(column.known)) > FEWEST_PATIENTS
 
 
 def _flag(rows: Flags, values: Floats) -> Floats:
@@ -94,7 +78,7 @@ def _restates_time(outcomes: Outcomes, column: Candidate) -> str | None:
     message = "it restates the length of follow-up"
     time, dying = outcomes.time, ~np.isnan(column.values) & outcomes.event
     ranks = pd.DataFrame({"value": column.values[dying], "time": time[dying]}).rank()
-    if dying.sum() >= _SEVERAL and abs(ranks.corr().iloc[0, 1]) > 0.95:
+    if dying.sum() >= SEVERAL and abs(ranks.corr().iloc[0, 1]) > 0.95:
         return message
     for rows in column.levels():
         sides = time[rows & dying], time[~rows & dying]
@@ -109,7 +93,7 @@ def _as_duration(
     outcomes: Outcomes, column: Candidate, ages: Sequence[Candidate]
 ) -> tuple[str | None, list[Floats]]:
     """Why it is the time to another endpoint, if it is, and who reached that endpoint."""
-    if not _is_number(column):
+    if not column.is_continuous:
         return None, []
     time, filled = outcomes.time, ~np.isnan(column.values)
     # Each patient beside another's follow-up shows what chance alone would give.
@@ -119,7 +103,7 @@ def _as_duration(
         equal, by_chance = (np.abs(months - each) <= slack for each in (time, shuffled))
         for rows in (filled, filled & ~outcomes.event):
             if (
-                equal[rows].sum() >= _SEVERAL
+                equal[rows].sum() >= SEVERAL
                 and equal[rows].mean() >= 0.25 + 2 * by_chance[rows].mean()
             ):
                 reason = f"it equals follow-up in {equal[filled].mean():.0%} of patients"
@@ -183,99 +167,8 @@ def _coincide(pair: Flags) -> bool:
 def _implies(pair: Flags, living: Flags) -> bool:
     """As the site of a relapse does: whoever has it reached the endpoint, even the living."""
     state, reached = pair
-    if state.sum() < _SEVERAL or (state & living).sum() < 3 or reached[state].mean() < 0.95:
+    if state.sum() < SEVERAL or (state & living).sum() < 3 or reached[state].mean() < 0.95:
         return False
     groups = [rows for rows in (living, ~living) if rows.any()]
     by_chance = np.prod([reached[rows].mean() ** (state & reached)[rows].sum() for rows in groups])
     return bool(by_chance < 1e-5)
-
-
-@dataclass(frozen=True)
-class _Ranking:
-    """How well a risk ranks patients by the time of the event, and by whether it came at all."""
-
-    outcomes: Outcomes
-    risk: Floats
-
-    @cached_property
-    def c_index(self) -> Estimate:
-        return harrell_c(self.outcomes, self.risk)
-
-    @cached_property
-    def auc(self) -> Estimate:
-        event = self.outcomes.event
-        return harrell_c(Outcomes((~event).astype(float), event), self.risk)
-
-    @property
-    def is_blind_to_time(self) -> bool:
-        event = self.outcomes.event
-        return harrell_c(self.outcomes.take(event), self.risk[event]).value < _BLIND_C
-
-
-@dataclass(frozen=True)
-class _UsualPredictors:
-    outcomes: Outcomes
-    columns: Sequence[Candidate]
-
-    @cached_property
-    def together(self) -> _Ranking:
-        """By a Cox model on each one's own risk."""
-        risks = np.zeros((len(self.outcomes), 1 + len(self.columns)))
-        for place, column in enumerate(self.columns):
-            risks[:, place] = _risk(self.outcomes, column)
-        design = risks - risks.mean(axis=0)
-        likelihood = PartialLikelihood(design, self.outcomes.time, self.outcomes.event)
-        return _Ranking(self.outcomes, design @ likelihood.maximise(ridge=0.1)[0])
-
-    @property
-    def are_informative(self) -> bool:
-        return self.together.c_index.low > _BLIND_C
-
-
-def _risk(outcomes: Outcomes, column: Candidate) -> Floats:
-    """The log of observed over expected events in each category, or each fifth of a number."""
-    values = column.values
-    if _is_number(column):
-        fifth = np.searchsorted(np.quantile(column.known, [0.2, 0.4, 0.6, 0.8]), values)
-        values = np.where(np.isnan(values), np.nan, fifth)
-    group = np.unique(values, return_inverse=True)[1]
-    expected = -np.log(kaplan_meier(outcomes, outcomes.time - 1e-9).survival)
-    observed, expected = (np.bincount(group, each) + 0.5 for each in (outcomes.event, expected))
-    risk: Floats = np.where(np.bincount(group) >= FEWEST_PATIENTS, np.log(observed / expected), 0)
-    return risk[group]
-
-
-def _looks_like_later_state(own: _Ranking, usual: _UsualPredictors, column: Candidate) -> bool:
-    """It tells who has the event, and hardly when. A true predictor tells both."""
-    if (~own.outcomes.event).sum() < _SEVERAL or own.auc.value < _STRONG_AUC:
-        return False
-    if own.auc.low <= usual.together.auc.value:
-        return False
-    if _is_number(column):
-        return own.auc.low >= _TOO_GOOD_AUC and own.is_blind_to_time
-    # Bands of age look like this too, and beat the usual predictors where the file has few.
-    is_surprising = len(np.unique(column.known)) == 2 or usual.are_informative
-    return own.auc.low >= _TOO_GOOD_AUC or (is_surprising and own.is_blind_to_time)
-
-
-def _beats(usual: _UsualPredictors, column: Candidate) -> tuple[str | None, str | None]:
-    """The reason to leave out a column that does better than them all, or else a doubt."""
-    outcomes = usual.outcomes
-    if not np.ptp(outcomes.time[outcomes.event]):
-        return None, None
-    own = _Ranking(outcomes, _risk(outcomes, column))
-    if _looks_like_later_state(own, usual, column):
-        return (
-            "alone it tells who has the event better than the usual predictors together (AUC "
-            f"{own.auc.value:.2f} against {usual.together.auc.value:.2f}), like a later state"
-        ), None
-    c_index = own.c_index
-    if c_index.value < _STRONG_C or c_index.low <= usual.together.c_index.value:
-        return None, None
-    better = (
-        "alone it ranks patients better than the usual predictors together "
-        f"(C {c_index.value:.2f} against {usual.together.c_index.value:.2f})"
-    )
-    if c_index.value >= _TOO_GOOD_C:
-        return f"{better}, like something that is known only later", None
-    return None, better if usual.are_informative or c_index.low >= _STRONG_C else None

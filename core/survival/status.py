@@ -10,7 +10,7 @@ from ..arrays import Flags, Integers
 from ..errors import InputError
 from ..patients.checking import REQUIRED, disagreement
 from ..patients.spelling import BETWEEN_ROWS, Cell, key, means_unknown, quoted
-from ..patients.table import Column, Table, as_text, distinct_cells, numbered
+from ..patients.table import Column, Table, as_text, count_cells, distinct_cells, numbered
 from .coding import Coding
 from .durations import Times
 from .event_coding import Meaning, speaks_of_death, tally, told_meanings
@@ -51,6 +51,13 @@ class Status:
         )
 
     @property
+    def is_alive(self) -> Flags:
+        """Censored, by a value that does not speak of death."""
+        died = np.array(list(map(speaks_of_death, self.values)), dtype=bool)
+        alive: Flags = self.means("censored") & ~died[self.places]
+        return alive
+
+    @property
     def causes(self) -> Column:
         texts = list(map(_why_unknown, self.values))
         return np.where(self.means("unknown"), np.array(texts, dtype=object)[self.places], "")
@@ -62,6 +69,14 @@ def _why_unknown(value: str) -> str:
     return f"{quoted(value)} means that the outcome is not known" if value else REQUIRED
 
 
+def count_states(column: Column) -> Counter[Cell]:
+    """A patient whose rows were merged counts under each state that they had."""
+    counts: Counter[Cell] = Counter()
+    for cell, count in count_cells(column).items():
+        counts.update(dict.fromkeys(as_text(cell).split(BETWEEN_ROWS), count))
+    return counts
+
+
 def read_status(name: str, column: Column, table: Table, coding: Coding) -> Status:
     """The column is judged as a whole: one value that is unclear stops it from being read."""
     cells, places = distinct_cells(column)
@@ -69,9 +84,7 @@ def read_status(name: str, column: Column, table: Table, coding: Coding) -> Stat
     spelt: dict[str, str] = {}
     values, merged = numbered([spelt.setdefault(_key(cell), as_text(cell)) for cell in cells])
     places, parts = merged[places], [value.split(BETWEEN_ROWS) for value in values]
-    counts: Counter[Cell] = Counter()
-    for own, count in zip(parts, np.bincount(places).tolist(), strict=True):
-        counts.update(dict.fromkeys(own, count))
+    counts = count_states(column)
     is_whole = coding.censored_values is not None
     known = told_meanings(name, counts, coding.told, is_whole, coding.others_censored)
     for place, own in enumerate(parts):

@@ -1,6 +1,6 @@
 """Follow-up that is kept in two columns: the event's own time, and the last contact."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,9 +8,10 @@ from ..arrays import Flags
 from ..errors import InputError
 from ..patients.checking import Remark
 from ..patients.spelling import quoted
+from .coding import Coding
 from .durations import Times
 from .event_coding import speaks_of_death
-from .follow_up_columns import is_last_contact
+from .follow_up_columns import Columns, is_last_contact
 from .status import Status
 
 # Fewer rows than this show no habit of the file's.
@@ -22,13 +23,48 @@ _SLACK_MONTHS = 1.0
 
 @dataclass(frozen=True)
 class Joined:
-    # The rows whose follow-up ends at the event's own time.
+    status: Status
+    # None if there is no time of the event, or it is not read.
+    own: Times | None
+    # The rows whose follow-up ends at that time.
     at_own: Flags
-    problems: list[Remark]
-    cautions: list[str]
+    problems: list[Remark] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
 
 
-def is_time_of_event(death: Times, status: Status) -> bool:
+def join(status: Status, end: Times, own: Times | None, coding: Coding, of: Columns) -> Joined:
+    """A time of death is read unasked only where the other time is plainly the last contact."""
+    unread = Joined(status, None, np.zeros(len(end.months), dtype=bool))
+    if own is None:
+        return unread
+    if of.own or not of.status:
+        return _join(status, end, own)
+    option = "--event-date" if of.start else "--event-time"
+    question = InputError(
+        f"{own.name}: say whether this ends follow-up for patients with the event "
+        f"({option} {own.name}), or {end.name} does for everyone ({option} {end.name})."
+    )
+    is_needed = not coding.end_column if of.start else _ends_at_last_contact(end, own)
+    if not _is_time_of_event(own, status):
+        if is_needed:
+            raise question
+        return unread
+    if is_needed:
+        return _join(status, end, own)
+    event = status.means("event")
+    differing = (event & (np.abs(own.months - end.months) > _SLACK_MONTHS)).sum()
+    if differing > event.sum() / 10 and not (coding.time_column or coding.end_column):
+        raise question
+    problems, cautions = _check_against(status, end, own)
+    if differing:
+        cautions.append(
+            f"{own.name} is not read, but it differs from {end.name} in {differing:,} rows with "
+            f"the event. If it ends their follow-up, say so ({option})."
+        )
+    return replace(unread, problems=problems, cautions=cautions)
+
+
+def _is_time_of_event(death: Times, status: Status) -> bool:
     """Whether a time of death is that of the event, and not a later one."""
     event, dated = status.means("event"), death.is_read
     both = (event & dated).sum()
@@ -36,38 +72,22 @@ def is_time_of_event(death: Times, status: Status) -> bool:
     return status.event_is_death or bool(fits)
 
 
-def ends_at_last_contact(end: Times, death: Times) -> bool:
+def _ends_at_last_contact(end: Times, death: Times) -> bool:
     """By its name, or because the dead have nothing in it."""
     lacking = (death.is_read & ~end.is_filled).sum()
     return is_last_contact(end.name) or bool(lacking > death.is_read.sum() / 2)
 
 
-def join(status: Status, end: Times, own: Times) -> Joined:
-    event, others = status.means("event"), ~status.means("event") & ~status.means("unknown")
+def _join(status: Status, end: Times, own: Times) -> Joined:
+    # Alive at each visit, and then dead on a day that is given, is no disagreement.
+    status = status.settled(status.disputed_event & own.is_read & ~(end.months > own.months))
+    event, others = status.means("event"), status.means("censored") | status.means("competing")
     _check_right_way_round(status, own, event, others)
     is_death = status.event_is_death or speaks_of_death(own.name)
-    died = np.array([is_death and speaks_of_death(v) for v in status.values], dtype=bool)
-    died_otherwise = others & (died[status.places] | (is_death & status.means("competing")))
-    # A state in which nearly everyone has such a time is one that the column is kept for too.
-    sizes, dated = np.bincount(status.places), np.bincount(status.places, own.is_read)
-    is_habit = others & ((sizes >= _SEVERAL) & (dated >= _NEARLY_ALL * sizes))[status.places]
-    at_own = own.is_filled & (event | died_otherwise | (is_habit & ~end.is_filled))
-    against = own.is_read & others & ~died_otherwise & ~is_habit
-    texts = [
-        f"{quoted(value)} contradicts {own.name}, which is filled in" for value in status.values
-    ]
-    causes = np.where(against, np.array(texts, dtype=object)[status.places], "")
-    cautions = []
-    if (count := against.sum()) >= max(_SEVERAL, own.is_read.sum() / 5):
-        raise InputError(
-            f"{status.name}: it has no event in {count:,} of the {own.is_read.sum():,} rows where "
-            f"{own.name} is filled in. Correct the one that is out of date."
-        )
-    if count:
-        cautions.append(
-            f"Rows rejected because {status.name} has no event but {own.name} is filled in: "
-            f"{count:,}. If they did have the event, the observed risk is too low."
-        )
+    died_otherwise = others & ~status.is_alive & is_death
+    at_own = own.is_filled & (event | died_otherwise | (_is_habit(status, own) & ~end.is_filled))
+    against = own.is_read & others & ~died_otherwise & ~_is_habit(status, own)
+    problems, cautions = _contradictions(status, own, against)
     if count := (event & ~own.is_filled & end.is_read).sum():
         cautions.append(
             f"Rows with the event but nothing in {own.name}: {count:,}. "
@@ -78,7 +98,45 @@ def join(status: Status, end: Times, own: Times) -> Joined:
             f"Rows in which {end.name} is later than {own.name}: {count:,}. "
             f"Their follow-up ends at {own.name}."
         )
-    return Joined(at_own, Remark.of_causes(status.name, causes), cautions)
+    return Joined(status, own, at_own, problems, cautions)
+
+
+def _is_habit(status: Status, own: Times) -> Flags:
+    """A state in which nearly everyone has such a time is one that the column is kept for too."""
+    sizes, dated = np.bincount(status.places), np.bincount(status.places, own.is_read)
+    is_habit: Flags = (sizes >= _SEVERAL) & (dated >= _NEARLY_ALL * sizes)
+    return is_habit[status.places]
+
+
+def _check_against(status: Status, end: Times, death: Times) -> tuple[list[Remark], list[str]]:
+    """A time of death that is not read can still contradict the status, unless it is later."""
+    _check_right_way_round(status, death, status.means("event"), status.is_alive)
+    dated = status.is_alive & death.is_read & ~_is_habit(status, death)
+    against = dated & (death.months <= end.months)
+    problems, cautions = _contradictions(status, death, against)
+    if later := (dated & ~against).sum():
+        cautions.append(
+            f"Rows in which {status.name} has no event but {death.name} has a later death: "
+            f"{later:,}. They are censored at {end.name}."
+        )
+    return problems, cautions
+
+
+def _contradictions(status: Status, own: Times, against: Flags) -> tuple[list[Remark], list[str]]:
+    """The rejections of these rows, and a caution."""
+    if not (count := against.sum()):
+        return [], []
+    if count >= max(_SEVERAL, own.is_read.sum() / 5):
+        raise InputError(
+            f"{status.name}: it has no event in {count:,} of the {own.is_read.sum():,} rows where "
+            f"{own.name} is filled in. Correct the one that is out of date."
+        )
+    texts = [f"{quoted(each)} contradicts {own.name}, which is filled in" for each in status.values]
+    causes = np.where(against, np.array(texts, dtype=object)[status.places], "")
+    return Remark.of_causes(status.name, causes), [
+        f"Rows rejected because {status.name} has no event but {own.name} is filled in: "
+        f"{count:,}. If they did have the event, the observed risk is too low."
+    ]
 
 
 def _check_right_way_round(status: Status, own: Times, event: Flags, others: Flags) -> None:
@@ -91,14 +149,3 @@ def _check_right_way_round(status: Status, own: Times, event: Flags, others: Fla
             f"and for only {with_event:.0%} of those with it. Check which value is the event "
             "(--event-value)."
         )
-
-
-def passed_over(status: Status, end: Times, death: Times, option: str) -> list[str]:
-    """A caution, if a time of death that is not read tells another story."""
-    differs = status.means("event") & (np.abs(death.months - end.months) > _SLACK_MONTHS)
-    if not differs.any():
-        return []
-    return [
-        f"{death.name} is not read, but it differs from {end.name} in {differs.sum():,} rows with "
-        f"the event. If it ends their follow-up, say so ({option})."
-    ]

@@ -143,6 +143,15 @@ def test_a_status_that_contradicts_its_times_is_rejected():
     assert "Their event is placed at days_to_last_follow_up" in found.cautions[1]
 
 
+def test_a_time_of_death_beside_another_duration_is_still_compared_with_it():
+    columns = {"time_days": [100, 200, 300], "status": ["dead", "alive", "alive"]}
+    found = read(days_to_death=[100, 150, 900], **columns)
+    assert list(reasons(found)) == [1] and "has a later death: 1" in found.cautions[1]
+    assert "has a date: 1" in read(death_date=["", "2020-01-01", ""], **columns).cautions[0]
+    with pytest.raises(InputError, match="days_to_death: say whether"):
+        read(days_to_death=[400, "", ""], **columns)
+
+
 def test_many_contradictions_put_the_whole_status_in_doubt():
     columns = {"days_to_death": [5] * 40 + [""] * 40, "days_to_last_follow_up": [5] * 80}
     with pytest.raises(InputError, match="no event in 15 of the 40 rows"):
@@ -253,7 +262,7 @@ def test_the_time_of_death_is_not_taken_for_everyones_follow_up(cohort, cli, wri
     assert done.exit_code == 2 and "without the event have no usable follow-up" in done.stderr
 
 
-@pytest.mark.parametrize("command", ["train --name a --check"])
+@pytest.mark.parametrize("command", ["validate", "train --name a --check"])
 def test_histories_are_not_judged_without_many_of_their_events(command, cli, write):
     frame, (verb, *options) = visits(300), command.split()
     lost = frame["patient_id"].isin(frame.loc[frame["event"] == 1, "patient_id"].unique()[:40])
@@ -304,3 +313,33 @@ def test_the_text_and_the_report_say_what_was_read(cohort, command, cli, write, 
         assert "400 rows made 400 patients" in text and "'Alive' as censored" in text
         assert re.search(r"Columns not read: '?ward'?\.", text)
         assert "from diagnosis_date to date_of_death, or else last_contact_date" in text
+
+
+def test_a_seer_listings_months_count_as_their_middles(cohort, cli, write):
+    listing = pd.DataFrame(
+        {
+            "Age recode with single ages and 90+": cohort["age"],
+            "Derived AJCC Stage Group, 7th ed (2010-2015)": cohort["stage"],
+            "Survival months": (cohort["days"] // MONTH).astype(int),
+            "Vital status recode (study cutoff used)": np.where(cohort["event"], "Dead", "Alive"),
+        }
+    )
+    file, first_year = write(listing.to_csv(index=False)), cohort["days"] < 12 * MONTH
+    for options in ([], ["--rounded-down"]):
+        found = json.loads(cli("validate", "lung", file, "--at", 12, "--json", *options).stdout)
+        assert found["events_by_horizon"] == cohort["event"][first_year].sum()
+
+
+@pytest.mark.parametrize("command", ["validate breast-onset", "cases add breast-onset"])
+def test_a_date_of_death_does_not_pass_for_another_event(command, cli, write):
+    text = "id,age,start_date,end_date,death_date\nA,60,2010-01-01,2012-01-01,2012-01-01\n"
+    done = cli(*command.split(), write(text))
+    assert done.exit_code == 2 and "the outcome column is missing" in done.stderr
+
+
+def test_the_case_base_stores_two_durations_as_one(cohort, cli, write, tmp_path):
+    assert cli("cases", "add", "lung", write(kept_as(cohort, "no status")[0])).exit_code == 0
+    cli("cases", "export", "lung", tmp_path / "out.csv")
+    stored = pd.read_csv(tmp_path / "out.csv", index_col="patient_id").loc[cohort["patient_id"]]
+    assert (stored["time_months"] * MONTH).round().tolist() == cohort["days"].tolist()
+    assert stored["event"].tolist() == cohort["event"].tolist()

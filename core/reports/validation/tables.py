@@ -8,6 +8,8 @@ from ...models.card import Card
 from ...models.cohort import Spread
 from ...models.validation import Estimate, GroupCheck, ScoreValidation, Validation
 from ...patients.inputs import ChoiceInput, Input
+from ...patients.spelling import quoted
+from ...patients.table import Table
 from ...survival.follow_up import FollowUp
 from ...workflows.files.reading import Reading
 from ...workflows.screening import rules_of
@@ -29,10 +31,12 @@ _MEASURES = [
 ]
 
 
-def columns_read(reading: Reading, follow_up: FollowUp | None) -> Rows:
+def columns_read(reading: Reading, follow_up: FollowUp | None, table: Table) -> Rows:
     rows = [(fed.label, fed.source, fed.how) for fed in reading.inputs]
     if follow_up:
-        rows += [(f"Follow-up: {role}", n, follow_up.how(n)) for n, role in follow_up.roles.items()]
+        for name, role in follow_up.roles.items():
+            source = " and ".join(quoted(header, longest=100) for header in table.sources(name))
+            rows.append((f"Follow-up: {role}", source, follow_up.how(name)))
     return [{"Read as": what, "From": source, "Unit or codes": how} for what, source, how in rows]
 
 

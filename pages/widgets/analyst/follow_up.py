@@ -9,11 +9,12 @@ from streamlit.delta_generator import DeltaGenerator
 from core.errors import InputError
 from core.patients.dates import DateOrder
 from core.patients.spelling import Cell, key, means_unknown, quoted
-from core.patients.table import Table, as_text, count_cells
+from core.patients.table import Table, as_text
 from core.survival.durations import MONTHS_IN, unit_in_name
 from core.survival.event_coding import Meaning, evident_meanings, speaks_of_death
 from core.survival.follow_up import Coding
-from core.survival.follow_up_columns import death_column, first_named, is_last_contact
+from core.survival.follow_up_columns import EVENT_NAMES, death_column, first_named, is_last_contact
+from core.survival.status import count_states
 from core.tools.layout import Layout
 
 from ..text import plain
@@ -51,7 +52,8 @@ def ask_follow_up(
     is_apart = own not in (None, last)
     left, right = st.columns([1, 2.03])
     with left:
-        usual = first_named(table, ["event"]) if start.columns else None
+        names = EVENT_NAMES if layout.event_is_death else ["event"]
+        usual = first_named(table, names) if start.columns else None
         unsaid = f"(whoever has {own})" if is_apart else None
         outcome = _ask_column(draft, table, "Outcome", "event_column", usual, unsaid)
     with right:
@@ -152,7 +154,7 @@ def _ask_closing_date(draft: Draft, place: DeltaGenerator) -> str | None:
             "Or the day up to which everyone was followed",
             "closing_date",
             draft.start.follow_up.closing_date or "",
-            placeholder="2024-12-31",
+            placeholder="Year-month-day",
         )
     return typed.strip() or None
 
@@ -175,7 +177,7 @@ def _ask_meanings(
 ) -> dict[Cell, Meaning | None]:
     cells = table.columns[table.names.index(column)]
     # Kept with its counts, so that no other column can come to have its id.
-    counts, _ = draft.remember("states", id(cells), lambda: (count_cells(cells), cells))
+    counts, _ = draft.remember("states", id(cells), lambda: (count_states(cells), cells))
     states: dict[str, Cell] = {}
     rows: dict[str, int] = {}
     for cell in sorted((cell for cell in counts if not means_unknown(cell)), key=key):
@@ -186,7 +188,9 @@ def _ask_meanings(
     first, start = evident_meanings(key(column), counts), draft.start.follow_up
     if layout.competing:
         first = {value: meaning for value, meaning in first.items() if not speaks_of_death(value)}
-    if key(start.event_column or "event") == key(column) and any(start.told.values()):
+    if key(start.event_column or first_named(table, EVENT_NAMES) or "") == key(column) and any(
+        start.told.values()
+    ):
         first = dict.fromkeys(states, "censored") if start.others_censored else {}
         first = {value: meaning for value, meaning in first.items() if not speaks_of_death(value)}
         first |= {key(value): meaning for meaning, told in start.told.items() for value in told}
