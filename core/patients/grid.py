@@ -57,6 +57,9 @@ def table_of(grid: list[Column], header_row: int, point_is_decimal: bool) -> Tab
     for column in grid:
         blank = blank[_is_blank(column[blank])]
     rows = np.delete(rows, blank - header_row - 1)
+    if len(again := _further_headers(grid, header, rows)):
+        notes.append(f"Rows that only repeat or describe the header were skipped: {len(again):,}.")
+        rows = np.setdiff1d(rows, again)
     if footnotes := _count_footnotes(grid, rows):
         notes.append(f"From row {rows[-footnotes] + 1} on there are only notes, and no patients.")
         rows = rows[:-footnotes]
@@ -93,6 +96,17 @@ def _with_second_row(header: list[str], below: list[Column]) -> list[str] | None
             return None
         names.append(f"{group} {part}".strip() if part else name)
     return names
+
+
+def _further_headers(grid: list[Column], header: list[str], rows: Integers) -> Integers:
+    """As in files that were joined end to end, and the two rows under a TCGA file's header."""
+    if len(grid) < 2 or not header[0]:
+        return rows[:0]
+    alike = np.flatnonzero(grid[0] == header[0])
+    alike = alike[np.isin(alike, rows)]
+    same = sum(column[alike] == name for name, column in zip(header, grid, strict=True))
+    coded = [row for row in rows[:2] if str(grid[0][row]).startswith("CDE_ID:")]
+    return np.union1d(alike[same > 1], rows[rows <= max(coded, default=-1)])
 
 
 def _count_footnotes(grid: list[Column], rows: Integers) -> int:

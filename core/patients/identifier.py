@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,48 +16,90 @@ from .table import Column, Table
 
 # As in `RegNr` or `study_code`. A hospital or a sample has one too, so the values must bear it out.
 _LIKE_AN_ID = re.compile(r"(id|nr|(?<![a-z])no|num|number|nummer|code|key|name)$", re.IGNORECASE)
-# Under these a name may stand, which must not be stored for an identifier unasked.
 _PERSON = ("patient", "subject", "participant")
-_CODE = re.compile(r"(?=.*\d)[\w#/-]+")
+_DECIMAL = re.compile(r"[<>-]?\d*[.,](?!0$)\d+|-\d+")
 _ROWS_SAMPLED = 2_000
 # With more rows than this for each value, a column holds categories.
 _MOST_ROWS_EACH = 20
-_MOSTLY = 0.9
+_HALF, _MOSTLY = 0.5, 0.9
 _ANSWER = f"rename it {PATIENT_ID} or map it. If not, map {PATIENT_ID} to null (not in the file)"
 
 
-def identify_patients(table: Table, steady: Collection[str]) -> tuple[str, Integers] | None:
-    """The identifier's key, and the first row of each row's patient.
+class Identifier(NamedTuple):
+    name: str
+    # The first row of each row's patient.
+    first: Integers
+    # Words may be people's names, which must not be stored for an identifier unasked.
+    needs_asking: bool = False
 
-    `steady` has the keys of the columns that are read, in which one patient's rows must agree.
-    A column without a usual name counts only if its repeats agree there.
+
+def identify_patients(table: Table, read: Collection[str]) -> Identifier | None:
+    """`read` has the keys of the columns that hold inputs or follow-up.
+
+    A column without a usual name counts only if it repeats, and those rows agree.
     """
     if (column := table.find(PATIENT_ID)) is not None:
-        return PATIENT_ID, first_rows(known_ids(column))
-    named, unnamed = [], []
-    for name, column in _candidates(table, steady):
-        ids = known_ids(column)
-        first = first_rows(ids)
-        blank, patients = ids.count(""), np.count_nonzero(first == np.arange(len(first)))
-        agree = patients == len(ids) or _repeats_agree(table, first, steady)
-        is_category = patients * _MOST_ROWS_EACH < len(ids)
-        if blank == len(ids) or (is_category and not agree):
+        return Identifier(PATIENT_ID, first_rows(known_ids(column)))
+    named = [found for found in _candidates(table, read) if _is_named(found[0])]
+    best = _best(table, named, read)
+    if best and not _may_count_rows(best):
+        return best
+    return _best(table, [f for f in _candidates(table, read) if not _is_named(f[0])], read) or best
+
+
+def _is_named(name: str) -> bool:
+    return bool(ID_HEADER.fullmatch(name)) or name in _PERSON
+
+
+def _may_count_rows(found: Identifier) -> bool:
+    return (found.name == "id" or "record" in found.name) and not len(repeated_rows(found.first))
+
+
+def _best(
+    table: Table, columns: list[tuple[str, Column]], read: Collection[str]
+) -> Identifier | None:
+    ranked = []
+    for name, column in columns:
+        sample = known_ids(column[:_ROWS_SAMPLED])
+        if not _is_named(name) and len(set(sample)) * _MOST_ROWS_EACH < len(sample):
             continue
-        if ID_HEADER.fullmatch(name) or name in _PERSON:
-            named.append(((not agree, blank, patients), name, first))
-        elif agree and not (blank or is_category) and 1 < patients < len(ids):
-            unnamed.append(((False, 0, patients), name, first))
-    # `id` and `record_id` may only number the rows.
-    if any(name != "id" and "record" not in name for _, name, _ in named):
-        unnamed = []
-    # The fewest patients: a sample's or a treatment's own ID differs between a patient's rows.
-    best = min([*named, *unnamed], key=lambda found: found[0], default=None)
-    return best[1:] if best else None
+        ids = known_ids(column)
+        first, blank = first_rows(ids), ids.count("")
+        patients = np.count_nonzero(first == np.arange(len(first)))
+        agreeing = _share_agreeing(table, first, read)
+        if _is_named(name):
+            is_usable = blank < len(ids) and (agreeing or patients * _MOST_ROWS_EACH >= len(ids))
+        else:
+            needed = _HALF if _LIKE_AN_ID.search(table.sources(name)[0]) else _MOSTLY
+            is_usable = 1 < patients < len(ids) and blank < _HALF * len(ids) and agreeing >= needed
+        is_words = not (ID_HEADER.fullmatch(name) or re.search(r"\d", "".join(sample)))
+        if is_usable and not (is_words and patients == len(ids)):
+            found = Identifier(name, first, is_words)
+            # The fewest patients: a sample's or a treatment's own ID differs between their rows.
+            rank = is_words, _may_count_rows(found), agreeing < _HALF, blank, patients
+            ranked.append((rank, found))
+    return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
 
-def identify_visitors(table: Table, steady: Collection[str]) -> str | None:
+def ask_about_repeats(table: Table, name: str) -> InputError:
+    return InputError(
+        f"{PATIENT_ID}: there is no such column, and some patients seem to have several rows. "
+        f"If {quoted(table.sources(name)[0])} tells patients apart, {_ANSWER}."
+    )
+
+
+def repeated_codes(table: Table, unread: Collection[str]) -> Iterator[str]:
+    """The headers that are named like an identifier and repeat now and then."""
+    for name, column in _candidates(table, set(table.keys) - set(unread)):
+        if _LIKE_AN_ID.search(header := table.sources(name)[0]):
+            ids = list(filter(None, known_ids(column[:_ROWS_SAMPLED])))
+            if len(ids) < len(set(ids)) * _MOST_ROWS_EACH and 1 < len(set(ids)) < len(ids):
+                yield header
+
+
+def identify_visitors(table: Table, read: Collection[str]) -> str | None:
     """The identifier's key in a table of visits, where no agreement of rows can confirm one."""
-    names, is_certain = possible_visitors(table, steady)
+    names, is_certain = possible_visitors(table, read)
     if names and not is_certain:
         listed = " or ".join(quoted(table.sources(name)[0]) for name in names[:5])
         raise InputError(
@@ -66,17 +109,17 @@ def identify_visitors(table: Table, steady: Collection[str]) -> str | None:
     return next(iter(names), None)
 
 
-def possible_visitors(table: Table, steady: Collection[str]) -> tuple[list[str], bool]:
+def possible_visitors(table: Table, read: Collection[str]) -> tuple[list[str], bool]:
     """The keys of the columns that may say whose each visit is, and whether the first does."""
     if PATIENT_ID in table.keys:
         return [PATIENT_ID], True
     groupings: dict[str, Integers] = {}
-    for name, column in _candidates(table, steady, any_text=True):
+    for name, column in _candidates(table, read):
         if any(ids := known_ids(column)):
             groupings[name] = first_rows(ids)
     grouped = [name for name, first in groupings.items() if len(repeated_rows(first))]
     several = [name for name in grouped if groupings[name].any()]
-    named = [name for name in groupings if ID_HEADER.fullmatch(name) or name in _PERSON]
+    named = [name for name in groupings if _is_named(name)]
     # A result's own number gives way to the patient's.
     if repeating := [name for name in named if name in grouped]:
         first = groupings[repeating[0]]
@@ -84,54 +127,52 @@ def possible_visitors(table: Table, steady: Collection[str]) -> tuple[list[str],
     return (several, False) if several else (named, True)
 
 
-def likely_identifier(table: Table, steady: Collection[str]) -> str | None:
+def likely_identifier(table: Table, read: Collection[str]) -> str | None:
     """A key to suggest, where none is certain. A nameless count of the rows is none."""
-    for name, column in _candidates(table, steady):
+    for name, column in _candidates(table, read):
         ids = known_ids(column[:_ROWS_SAMPLED])
-        is_long = len(ids) >= _MOST_ROWS_EACH and len(ids[0]) > 2
+        is_long = len(ids) >= _MOST_ROWS_EACH and len(ids[0]) > 2 and name == table.keys[0]
+        is_code = all(re.search(r"\d", each) for each in ids if each)
         is_named = _LIKE_AN_ID.search(table.sources(name)[0])
-        if len(set(ids) - {""}) > _MOSTLY * len(ids) and (is_named or is_long):
+        if len(set(ids) - {""}) > _MOSTLY * len(ids) and is_code and (is_named or is_long):
             return name
     return None
 
 
-def _candidates(
-    table: Table, steady: Collection[str], any_text: bool = False
-) -> Iterator[tuple[str, Column]]:
+def _candidates(table: Table, read: Collection[str]) -> Iterator[tuple[str, Column]]:
+    """The unread columns of codes or words. Small numbers count only first, or by their name."""
     for place, (name, column) in enumerate(zip(table.keys, table.columns, strict=True)):
-        if name in steady or table.keys.count(name) > 1 or not table.sources(name):
-            continue
-        if ID_HEADER.fullmatch(name):
-            yield name, column
+        if name in read or table.keys.count(name) > 1 or not table.sources(name):
             continue
         sample = known_ids(column[:: -(-len(column) // 50)])
-        if not (cells := set(sample) - {""}) or any(map(is_date, cells - _digits(cells))):
-            continue
-        stands_out = not place or name in _PERSON or bool(_LIKE_AN_ID.search(table.names[place]))
-        is_text = all(sample) and any(re.search(r"[^\W\d]", cell) for cell in cells)
-        is_long = all(sample) and all(len(cell) > 3 and cell.isdigit() for cell in cells)
-        is_code = (stands_out or is_text) and all(map(_CODE.fullmatch, cells))
-        if is_code or (any_text and (stands_out or is_text or is_long)):
+        cells = set(sample) - {""}
+        stands_out = not place or _LIKE_AN_ID.search(table.names[place])
+        is_filled = all(len(cell) > 3 or (cell and not cell.isdigit()) for cell in sample)
+        if _is_named(name) or (
+            cells and (stands_out or is_filled) and not any(map(_is_measurement, cells))
+        ):
             yield name, column
 
 
-def _digits(cells: set[str]) -> set[str]:
-    """An ID of five or eight digits can pass for a date."""
-    return set(filter(str.isdigit, cells))
+def _is_measurement(cell: str) -> bool:
+    """Or a date, for which an ID of eight digits must not pass."""
+    return bool(_DECIMAL.fullmatch(cell)) or (not cell.isdigit() and is_date(cell))
 
 
-def _repeats_agree(table: Table, first: Integers, steady: Collection[str]) -> bool:
+def _share_agreeing(table: Table, first: Integers, read: Collection[str]) -> float:
+    """Of the patients with several rows, those whose inputs agree. Follow-up may move on."""
     rows = repeated_rows(first)
+    if not len(rows):
+        return 1
     rows = rows[np.argsort(first[rows], kind="stable")[:_ROWS_SAMPLED]]
-    read = [
-        column
-        for name, column in zip(table.keys, table.columns, strict=True)
-        if name in steady and name not in table.provenance.constants
-    ]
+    names = set(read) - table.provenance.constants
+    inputs = names - table.provenance.follow_up
+    names = inputs if len(inputs) > 2 else names
     differing = {
         patient
-        for column in read
+        for name, column in zip(table.keys, table.columns, strict=True)
+        if name in names
         for patient, values in known_values(column[rows], first[rows]).items()
         if len(values) > 1
     }
-    return len(read) > 1 and len(differing) <= (1 - _MOSTLY) * len(set(first[rows].tolist()))
+    return 1 - len(differing) / len(set(first[rows].tolist())) if len(names) > 1 else 0

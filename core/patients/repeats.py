@@ -1,7 +1,6 @@
 """Rows that repeat a patient or hold none."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -63,7 +62,12 @@ def merged(table: Table, first: Integers) -> Table:
         result.columns[at] = cells = result.columns[at].astype(object)
         cells[place[list(values)]] = [BETWEEN_ROWS.join(each) for each in values.values()]
         varying += [name] * any(len(each) > 1 for each in values.values())
-    return replace(result, provenance=replace(table.provenance, varying=tuple(varying)))
+    # What rejects one of a patient's rows rejects the patient.
+    rejected = [
+        (header, cause, table.row_numbers[first[np.isin(table.row_numbers, numbers)]])
+        for header, cause, numbers in table.provenance.rejected
+    ]
+    return result.noting(varying=tuple(varying), rejected=tuple(rejected))
 
 
 def row_problems(table: Table, inputs: Sequence[Input] = ()) -> list[Remark]:

@@ -80,7 +80,7 @@ def predict(
     if not is_brought:
         # A program pairs each result with the row that it sent, so no rows are merged.
         table = settle(card, table, merge=False)
-        require_answers(list(about_unread(card, table)))
+        require_answers(about_unread(card, table))
     unread = [header for name in unread_keys(card, table) for header in table.sources(name)]
     screened = screen(model, table, date_order)
     by_visit = table if layout_of(card).holds_visits(card, table) else None

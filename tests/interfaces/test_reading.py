@@ -115,7 +115,17 @@ def test_python_keeps_every_row_and_names_repeats():
 
 def test_a_code_that_groups_patients_does_not_identify_them(score):
     text = "centre_id,age,stage\nH1,60,I\nH1,70,II\nH2,65,I\nH2,75,III\n"
-    assert score("lung", text).rows["survival_60m"].count() == 4
+    result = score("lung", text)
+    assert result.rows["survival_60m"].count() == 4 and "'centre_id' repeats" in result.stderr
+
+
+def test_repeats_are_found_beside_a_row_number_and_as_follow_up_moves_on(score):
+    patients = pd.DataFrame({"age": [60, 60, 70], "sex": "male", "stage": ["I", "I", "II"]})
+    patients = patients.assign(id=range(3), time_days=[100, 400, 250])
+    assert len(score("lung", patients.assign(sleutel=["x1", "x1", "x2"])).rows) == 2
+    assert len(score("lung", patients.assign(MRN=[5, 5, 6], age=[60, 61, 70])).rows) == 2
+    by_name = score("lung", patients.assign(naam=["Ann", "Ann", "Bo"]))
+    assert by_name.exit_code == 2 and "If 'naam' tells patients apart" in by_name.stderr
 
 
 @pytest.mark.parametrize("header", ["testosterone_unit", "Units", "eenheid"])

@@ -169,5 +169,10 @@ def test_a_row_of_units_is_part_of_the_header_and_a_sparse_patient_is_not():
     assert read("id,age,sex\n,NA,male\nA,50,male\n")["age"] == ["NA", "50"]
 
 
+def test_a_header_that_comes_again_is_no_patient():
+    assert read("age,sex\n50,male\nage,sex\n60,male\n")["age"] == ["50", "60"]
+    assert read("age,sex\nyears,gender\nCDE_ID:1,CDE_ID:2\n60,male\n")["age"] == ["60"]
+
+
 def test_a_value_that_is_an_inputs_name_does_not_make_a_header():
     assert list(read("Nr,Test,Result\n1,PSA,2.1\n1,Testosterone,18\n")) == ["Nr", "Test", "Result"]

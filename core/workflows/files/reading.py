@@ -6,6 +6,7 @@ from typing import Any
 
 from ...models.card import Card
 from ...patients.checking import column_names
+from ...patients.identifier import repeated_codes
 from ...patients.identity import PATIENT_ID, given_ids
 from ...patients.inputs import ChoiceInput, Input, NumberInput
 from ...patients.repeats import first_rows
@@ -114,7 +115,12 @@ def reading_of(
         inputs=list(fed.values()),
         absent=[field.name for field in absent],
         unread=unread,
-        notes=[*past.notes, *checked, *_about_repeats(table), *_hints(absent, unread, past.absent)],
+        notes=[
+            *past.notes,
+            *checked,
+            *_about_repeats(table, unread),
+            *_hints(absent, unread, past.absent),
+        ],
     )
 
 
@@ -165,8 +171,14 @@ def _codes(field: ChoiceInput, table: Table, name: str) -> dict[str, str]:
     }
 
 
-def _about_repeats(table: Table) -> Iterator[str]:
+def _about_repeats(table: Table, unread: Sequence[str]) -> Iterator[str]:
     past = table.provenance
+    if not (past.identifier or PATIENT_ID in past.absent):
+        for header in repeated_codes(table, set(map(key, unread))):
+            yield (
+                f"{_header(header)} repeats, but in rows that differ, so each row counts. If it "
+                f"identifies patients, map it to {PATIENT_ID}."
+            )
     if past.is_merged and past.rows > len(table):
         repeats = _counted(past.rows - len(table), "row")
         yield f"{repeats} repeated a patient, and each patient's rows were merged into the first."

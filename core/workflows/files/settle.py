@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...models.card import Card
 from ...patients.checking import column_names
 from ...patients.doubts import column_doubts
-from ...patients.identifier import identify_patients, identify_visitors
+from ...patients.identifier import ask_about_repeats, identify_patients, identify_visitors
 from ...patients.identity import PATIENT_ID, known_ids
 from ...patients.inputs import Input
 from ...patients.passed_over import category_counts, likely_columns
@@ -32,22 +32,26 @@ def settle(card: Card, table: Table, follow_up: Collection[str] = (), merge: boo
     if unread := unread_keys(card, table, follow_up):
         table = with_units(table, card.inputs, unread)
         unread = unread_keys(card, table, follow_up)
-    steady = set(table.keys) - set(unread) - {PATIENT_ID}
+    read = set(table.keys) - set(unread) - {PATIENT_ID}
     table = table.noting(rows=len(table), follow_up=frozenset(map(name_key, follow_up)))
     if PATIENT_ID in table.provenance.absent:
         return table.noting(is_settled=True)
     if layout.holds_visits(card, table):
-        return _with_visitors(table, identify_visitors(table, steady))
+        return _with_visitors(table, identify_visitors(table, read))
     if not merge and (PATIENT_ID in table.keys or not unread):
         return table.noting(
             is_settled=True, identifier=PATIENT_ID if PATIENT_ID in table.keys else None
         )
-    name, first = identify_patients(table, steady) or (None, None)
-    table = table.noting(is_settled=True, identifier=name)
+    found = identify_patients(table, read)
+    if found and found.needs_asking and merge:
+        raise ask_about_repeats(table, found.name)
+    if not found or found.needs_asking:
+        return table.noting(is_settled=True)
+    table = table.noting(is_settled=True, identifier=found.name)
     # With dates but no history to read, a man's rows are still his visits.
-    if first is None or not merge or table.find(*layout.visit_dates) is not None:
+    if not merge or table.find(*layout.visit_dates) is not None:
         return table
-    return merged(table, first).noting(is_merged=True)
+    return merged(table, found.first).noting(is_merged=True)
 
 
 def _with_visitors(table: Table, name: str | None) -> Table:
@@ -88,13 +92,17 @@ def require_answers(asked: Collection[str]) -> None:
         raise InputError(" ".join(asked))
 
 
-def about_unread(card: Card, table: Table) -> Iterator[str]:
-    for field, headers in passed_over(card, table):
-        listed = " or ".join(map(quoted, headers[:5]))
-        yield (
-            f"{field.name}: there is no such column, but {listed} looks like it, and was not "
-            f"read. Map or rename that column, or give {field.name} as unknown for everyone."
-        )
+def about_unread(card: Card, table: Table) -> list[str]:
+    asked = [
+        f"{field.name}: there is no such column, but "
+        f"{' or '.join(quoted(header, longest=100) for header in headers[:5])} looks like it."
+        for field, headers in passed_over(card, table)
+    ]
+    advice = (
+        "Such a column is not read until you map or rename it. If it holds something else, give "
+        "that input as unknown for everyone (--set)."
+    )
+    return [*asked, advice] if asked else []
 
 
 def passed_over(card: Card, table: Table) -> Iterator[tuple[Input, list[str]]]:

@@ -52,11 +52,11 @@ def suggest_columns(card: Card, table: Table) -> Iterator[tuple[Target, str, Sou
         if table.keys.count(known) == 1
     }
     free = {name: counts for name, counts in samples.items() if key(name) not in own}
-    steady = set(table.keys) - set(unread_keys(card, table, [*TIME_NAMES, *EVENT_NAMES]))
+    read = set(table.keys) - set(unread_keys(card, table, [*TIME_NAMES, *EVENT_NAMES]))
     doubted = {field.name: found[0] for field, found in passed_over(card, table)}
     for target in targets:
         if target.name == PATIENT_ID:
-            found = _identifier(table, steady, layout_of(card).holds_visits(card, table))
+            found = _identifier(table, read, layout_of(card).holds_visits(card, table))
         else:
             found = _best_column(target, samples, free, others)
         if not found and target.name in doubted and doubted[target.name] in samples:
@@ -70,11 +70,12 @@ def suggest_columns(card: Card, table: Table) -> Iterator[tuple[Target, str, Sou
             yield target, name, Source(column=header, values=values)
 
 
-def _identifier(table: Table, steady: set[str], of_visits: bool) -> tuple[str, str] | None:
+def _identifier(table: Table, read: set[str], of_visits: bool) -> tuple[str, str] | None:
     if of_visits:
-        name = next(iter(possible_visitors(table, steady)[0]), None)
+        name = next(iter(possible_visitors(table, read)[0]), None)
     else:
-        name, _ = identify_patients(table, steady) or (likely_identifier(table, steady), None)
+        found = identify_patients(table, read)
+        name = found.name if found else likely_identifier(table, read)
     return (PATIENT_ID, table.names[table.keys.index(name)]) if name else None
 
 
