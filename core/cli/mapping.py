@@ -52,6 +52,7 @@ def _account(card: "Card", opened: "Brought", suggested: "FileMapping") -> Itera
             yield f"{name}: fill in the meaning of {', '.join(map(quoted, cells))}."
     yield from misfits(card, table)
     try:
-        yield review(card, opened, suggested).summary
+        found = review(card, opened, suggested)
+        yield from (found.summary, *found.cautions)
     except InputError as error:
         yield f"Still open: {error}"

@@ -44,7 +44,12 @@ def header_of(rows: Sequence[Sequence[Any]], wanted: set[str]) -> tuple[tuple[in
         if expected <= sum(map(_is_number, row)):
             expected = 0
         scores.append((expected, bool(names) + sum(name[0].isalpha() for name in names)))
-    return max(scores), scores.index(max(scores))
+    best = scores.index(max(scores))
+    # A block of comments may list the names too, as in cBioPortal. The header comes after it.
+    comments = [bool(row) and str(row[0]).startswith("#") for row in rows]
+    if comments[best : best + 2] == [True, True] and not all(comments[best:]):
+        best = comments.index(False, best)
+    return max(scores), best
 
 
 def table_of(grid: list[Column], header_row: int, point_is_decimal: bool) -> Table:

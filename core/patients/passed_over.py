@@ -30,7 +30,9 @@ def looks_like(field: Input, header: str, counts: Counts) -> bool:
     """As a column `pStage` of stages does."""
     if not isinstance(field, ChoiceInput) or len(counts) > _MOST_VALUES:
         return False
-    is_near = field.name in key(header) or named_like(field, header)
+    # One word, such as "surgery", is in many a header whose answers are yes or no.
+    is_telling = "_" in field.name or not field.is_yes_or_no
+    is_near = (is_telling and field.name in key(header)) or named_like(field, header)
     return bool(is_near) and (found := fit(field, counts)).read > found.unread
 
 
@@ -40,27 +42,12 @@ def may_exclude(field: Input, excluding: Collection[str], header: str, counts: C
         return _is_about(field, header) and any(re.search(r"\d", str(cell)) for cell in counts)
     if not field.is_yes_or_no:
         return len(counts) <= _MOST_VALUES and _names_choice(field, excluding, counts)
-    if not _is_about(field, header):
+    # "No" to `long_wait_for_surgery` does not deny surgery, as "yes" to `bone_mets` affirms them.
+    if not _is_about(field, header) or ("yes" not in excluding and len(gist(header)) > 2):
         return False
     return any(
         ("no" if _NEGATIVE.fullmatch(key(c)) else "yes") in excluding for c in _answers(counts)
     )
-
-
-def likely_columns(
-    field: Input, excluding: Collection[str] | None, unread: Mapping[str, Counts]
-) -> list[str]:
-    """`excluding` is None if no answer to `field` withholds a figure.
-
-    A column such as `post_surgery` says what happened later, so it cannot hold an input.
-    """
-    unread = {name: counts for name, counts in unread.items() if not key(name).startswith("post_")}
-    return [
-        header
-        for header, counts in unread.items()
-        if looks_like(field, header, counts)
-        or (excluding is not None and may_exclude(field, excluding, header, counts))
-    ]
 
 
 def _answers(counts: Counts) -> Sequence[Cell]:

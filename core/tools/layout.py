@@ -12,7 +12,6 @@ import numpy as np
 from ..models.card import Card
 from ..models.model import Model
 from ..patients.checking import Remark
-from ..patients.inputs import Input
 from ..patients.resemblance import Spellings
 from ..patients.seer_listing import Variable
 from ..patients.table import Column, Table
@@ -54,14 +53,10 @@ class Layout:
         """Every column that may be mapped, follow-up aside."""
         return [ID_COLUMN, *card.inputs]
 
-    def also_read(self, card: Card) -> list[Input]:
-        """What the tool's rules look for, though it is no input of this model."""
-        return []
-
     def other_columns(self, card: Card) -> list[str]:
         """The keys of the columns that are read besides the inputs and follow-up."""
         inputs = {field.name for field in card.inputs}
-        others = [t for t in (*self.targets(card), *self.also_read(card)) if t.name not in inputs]
+        others = [t for t in self.targets(card) if t.name not in inputs]
         return [name for target in others for names in headers(target).values() for name in names]
 
     def holds_visits(self, card: Card, table: Table) -> bool:

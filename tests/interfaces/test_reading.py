@@ -182,6 +182,10 @@ def test_the_gail_programs_codes_are_read_and_come_back_as_they_were():
         ("breast-onset", "previous_breast_cancer", "DCIS", "1"),
         ("breast-onset", "high_risk_gene", "BRCA2 status", "pathogenic"),
         ("breast-onset", "chest_radiotherapy", "mantle_radiation", "Y"),
+        ("breast-onset", "relatives", "affected_relatives", "3"),
+        ("breast-onset", "sex", "Gender", "Male"),
+        ("lung", "surgery", "resected", "no"),
+        ("lung", "surgery", "Type of resection", "None"),
         ("lung", "histology", "primary_diagnosis", "Small cell carcinoma, NOS"),
         ("lung", "m_stage", "ajcc_pathologic_m", "M1b"),
         ("nmcrpc", "distant_metastasis", "bone_mets", "yes"),
@@ -203,6 +207,22 @@ def test_a_column_that_may_hold_an_exclusion_stops_the_file(tool, name, header, 
 def test_other_columns_bring_no_question(score):
     others = {"BRCA1": "negative", "breast_density": "C", "general_health": "good", "risk": 0.2}
     assert score("breast-onset", pd.DataFrame([{"age": 55} | others])).exit_code == 0
+
+
+def test_a_listing_gives_no_figure_for_another_organ_or_after_no_surgery(score):
+    listing = pd.DataFrame(
+        {
+            "Age recode with single ages and 90+": "66 years",
+            "Sex": "Male",
+            "Primary Site - labeled": ["C34.1", "C34.1", "C18.7", "C18.7", "C18.1-Appendix"],
+            "ICD-O-3 Hist/behav": "8140/3: Adenocarcinoma, NOS",
+            "Derived EOD 2018 Stage Group (2018+)": "3A",
+            "RX Summ--Surg Prim Site (1998-2022)": ["33", "Blank(s)", "Blank(s)", "00", "40"],
+            "RX Summ--Surg Prim Site 2023 (2023+)": ["Blank(s)", "B000", "B300", "", ""],
+        }
+    )
+    for tool, scored in (("lung", 0), ("colorectal", 2)):
+        assert score(tool, listing).rows["survival_60m"].dropna().index.tolist() == [scored]
 
 
 def test_suggestions_come_from_values_and_past_prefixes(cli, write):

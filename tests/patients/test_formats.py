@@ -174,5 +174,9 @@ def test_a_header_that_comes_again_is_no_patient():
     assert read("age,sex\nyears,gender\nCDE_ID:1,CDE_ID:2\n60,male\n")["age"] == ["60"]
 
 
+def test_the_header_follows_a_block_of_comments():
+    assert read("#Age,Sex\n#NUMBER,STRING\nAGE,SEX\n60,male\n") == {"AGE": ["60"], "SEX": ["male"]}
+
+
 def test_a_value_that_is_an_inputs_name_does_not_make_a_header():
     assert list(read("Nr,Test,Result\n1,PSA,2.1\n1,Testosterone,18\n")) == ["Nr", "Test", "Result"]

@@ -5,14 +5,14 @@ import numpy as np
 from ...models.card import Card
 from ...models.model import Model
 from ...patients.common import SEX
-from ...patients.inputs import YES_OR_NO, ChoiceInput, Input
+from ...patients.inputs import YES_OR_NO, ChoiceInput
 from ...patients.table import Column, Table
 from ...patients.targets import Target
 from ...survival.follow_up import COMPETING
 from ..layout import Layout
 from .gail_codes import without_gail_codes
 from .icare import Icare
-from .inputs import FAMILY_HISTORY, HYPERPLASIA, RELATIVES
+from .inputs import HYPERPLASIA, RELATIVES
 from .simulator import OLDEST, draw_women
 
 _DIED_FIRST = ChoiceInput(
@@ -21,6 +21,9 @@ _DIED_FIRST = ChoiceInput(
     help="Only if the outcome column does not say so itself.",
     optional=True,
     choices=YES_OR_NO,
+)
+_SEX = SEX.model_copy(
+    update={"optional": True, "help": "Only if the file has men, who get no figure."}
 )
 
 
@@ -33,11 +36,11 @@ class OnsetLayout(Layout):
     start_label = "Date of this assessment"
 
     def targets(self, card: Card) -> list[Target]:
-        return [*super().targets(card), _DIED_FIRST]
+        return [*super().targets(card), _SEX, _DIED_FIRST]
 
-    def also_read(self, card: Card) -> list[Input]:
-        is_published = card.kind in ("icare", "gail")
-        return [SEX, FAMILY_HISTORY, RELATIVES, HYPERPLASIA] if is_published else [SEX]
+    def excluding_answers(self, card: Card) -> dict[str, list[str]]:
+        own = {SEX.name: ["male"], RELATIVES.name: [], HYPERPLASIA.name: ["yes"]}
+        return super().excluding_answers(card) | own
 
     def decoded(self, card: Card, table: Table) -> Table:
         return without_gail_codes(table)

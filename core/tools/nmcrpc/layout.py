@@ -15,7 +15,7 @@ from ...patients.targets import ID_COLUMN, Plain, Target
 from ..layout import Layout, Origin
 from .derive import gives_doubling_time
 from .history import DATE, DATE_NAMES, ONSET, TREATMENT, read_histories
-from .inputs import METASTASIS, ON_ADT, PSADT, TESTOSTERONE
+from .inputs import METASTASIS, ON_ADT, PRIOR_ARPI, PSADT, TESTOSTERONE
 from .network import Networks
 from .simulator import simulate
 from .treatments import ARM_LABELS, read_treatment
@@ -74,8 +74,8 @@ class VisitLayout(Layout):
         return table.find(*DATE_NAMES) is not None and not is_flat
 
     def excluding_answers(self, card: Card) -> dict[str, list[str]]:
-        own = {METASTASIS.name: ["yes"], ON_ADT.name: ["no"], TESTOSTERONE.name: []}
-        return super().excluding_answers(card) | own
+        own = {METASTASIS.name: ["yes"], PRIOR_ARPI.name: ["yes"], ON_ADT.name: ["no"]}
+        return super().excluding_answers(card) | own | {TESTOSTERONE.name: []}
 
     def origin(self, card: Card, keys: Collection[str]) -> Origin:
         if any(name in keys for name in DATE_NAMES):

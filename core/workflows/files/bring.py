@@ -90,14 +90,7 @@ def open_file(
 def mapped(card: Card, opened: Brought, mapping: FileMapping) -> Brought:
     """In Oncurve's names, with its patients settled. `questions` has what is still open."""
     groups = {n: g for target in layout_of(card).targets(card) for n, g in headers(target).items()}
-    # Said to be absent, so a column that merely looks like it is no longer a cause for doubt.
-    absent = {
-        field.name: ""
-        for field in card.inputs
-        if field.kind == "choice" and field.optional and not mapping.columns.get(field.name, True)
-    }
-    whole = mapping.model_copy(update={"same_for_all": absent | mapping.same_for_all})
-    table = apply_mapping(whole, opened.table, groups)
+    table = apply_mapping(mapping, opened.table, groups)
     usual = [*TIME_NAMES, *START_NAMES, *END_NAMES, *EVENT_NAMES]
     usual += filter(None, (death_column(table, is_date) for is_date in (True, False)))
     table = settle(card, table, [*usual, *mapping.follow_up.columns, *mapping.scores])

@@ -95,7 +95,6 @@ def reading_of(
     fields = card.inputs if inputs is None else inputs
     extra = [t for t in layout.targets(card) if t not in card.inputs and t.name != PATIENT_ID]
     targets = {target.name: target for target in (*fields, *extra)}
-    targets |= {f.name: f for f in layout.also_read(card) if f.name not in targets}
     fed = {name: _fed(target, table, name) for target, name in _columns(targets.values(), table)}
     identifier = table.sources(past.identifier)[0] if past.identifier else None
     used = {*fed, *map(key, follow_up), past.identifier, key(identifier or ""), *past.constants}
@@ -103,7 +102,8 @@ def reading_of(
     used |= {key(header) for header, _, _ in past.rejected}
     unread = [h for name in table.keys if name not in used for h in table.sources(name)]
     unread = [header for header in dict.fromkeys(unread) if key(header) not in used]
-    named = {each.name for each in fed.values()} | {*card.auxiliary}
+    named = {each.name for each in fed.values()}
+    named |= {*card.auxiliary} - layout.excluding_answers(card).keys()
     is_history = layout.holds_visits(card, table)
     named |= {*layout.derived} if is_history else set()
     absent = [field for field in fields if field.name not in named]

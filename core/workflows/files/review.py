@@ -6,14 +6,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ...arrays import Flags
+from ...errors import InputError
 from ...models.card import Card
 from ...patients.checking import rows_without
 from ...patients.dates import read_date_columns
 from ...patients.identity import PATIENT_ID
+from ...patients.repeats import set_aside
 from ...patients.spelling import key, quoted
 from ...patients.table import Column, Table, count_cells, distinct_cells
 from ...patients.targets import Plain, fit, headers
 from ...survival.follow_up import FollowUp, read_follow_up
+from ...survival.losses import check_losses
 from ...tools.layout import layout_of
 from ..predict import join_remarks
 from .bring import Brought, mapped, missing_inputs
@@ -63,14 +66,15 @@ def _outcomes(card: Card, brought: Brought, mapping: FileMapping) -> Review:
     if not mapping.follow_up.columns:
         return Review(brought, "No follow-up was given, so these patients can only be scored.")
     follow_up = read_follow_up(table, brought.coding)
-    usable = rows_without(follow_up.problems, len(table))
+    problems = [*follow_up.problems, *set_aside(table, ())]
+    usable = rows_without(problems, len(table))
     counted = usable & _first_rows(table) if layout_of(card).has_visits else usable
     return Review(
         brought,
         follow_up.counts(counted),
-        _cautions(follow_up, counted),
+        _cautions(follow_up, counted) + _about_losses(card, follow_up, table),
         table.row_numbers[~usable].tolist(),
-        join_remarks(follow_up.problems, len(table))[~usable].tolist(),
+        join_remarks(problems, len(table))[~usable].tolist(),
     )
 
 
@@ -84,6 +88,17 @@ def _first_rows(table: Table) -> Flags:
     names = table.find(PATIENT_ID)
     places = np.arange(len(table)) if names is None else distinct_cells(names)[1]
     return np.isin(np.arange(len(table)), np.unique(places, return_index=True)[1])
+
+
+def _about_losses(card: Card, follow_up: FollowUp, table: Table) -> list[str]:
+    """What validation would refuse is only a caution here, since the file can still be scored."""
+    if layout_of(card).has_visits:
+        return []
+    try:
+        everyone = np.ones(len(table), dtype=bool)
+        return check_losses(follow_up, follow_up.problems, everyone, table.row_numbers)
+    except InputError as error:
+        return [str(error)]
 
 
 def _cautions(follow_up: FollowUp, rows: Flags) -> list[str]:

@@ -11,10 +11,11 @@ from ...patients.doubts import column_doubts
 from ...patients.identifier import ask_about_repeats, identify_patients, identify_visitors
 from ...patients.identity import PATIENT_ID, known_ids
 from ...patients.inputs import Input
-from ...patients.passed_over import category_counts, likely_columns
+from ...patients.passed_over import category_counts, looks_like, may_exclude
 from ...patients.repeats import first_rows, merged
 from ...patients.spelling import quoted
 from ...patients.table import Table, name_key
+from ...patients.targets import Plain
 from ...patients.unit_columns import with_units
 from ...tools.layout import layout_of
 
@@ -100,7 +101,7 @@ def about_unread(card: Card, table: Table) -> list[str]:
     ]
     advice = (
         "Such a column is not read until you map or rename it. If it holds something else, give "
-        "that input as unknown for everyone (--set)."
+        "that input as unknown for everyone (--set), or map it to null (not in the file)."
     )
     return [*asked, advice] if asked else []
 
@@ -110,16 +111,29 @@ def passed_over(card: Card, table: Table) -> Iterator[tuple[Input, list[str]]]:
     past = table.provenance
     if not (unread := unread_keys(card, table, past.follow_up)):
         return
-    given = {*table.keys, *past.absent}
+    layout, given = layout_of(card), {*table.keys, *past.absent}
+    excluding = layout.excluding_answers(card)
+    inputs = {field.name for field in card.inputs}
     lacking = [
-        field
-        for field in card.inputs
-        if field.optional and given.isdisjoint(map(name_key, column_names(field)))
+        target
+        for target in layout.targets(card)
+        if not isinstance(target, Plain)
+        and (target.name in excluding or (target.name in inputs and target.kind == "choice"))
+        and target.optional
+        and given.isdisjoint(map(name_key, column_names(target)))
     ]
-    excluding = layout_of(card).excluding_answers(card)
-    if lacking := [f for f in lacking if f.kind == "choice" or f.name in excluding]:
-        columns = zip(table.names, table.keys, table.columns, strict=True)
-        counts = category_counts({header: c for header, name, c in columns if name in unread})
-        for field in lacking:
-            if headers := likely_columns(field, excluding.get(field.name), counts):
-                yield field, headers
+    columns = zip(table.names, table.keys, table.columns, strict=True)
+    # A column such as `post_surgery` says what happened later, so it cannot hold an input.
+    others = {h: c for h, name, c in columns if name in unread and not name.startswith("post_")}
+    counts = category_counts(others) if lacking else {}
+    for field in lacking:
+        headers = [
+            header
+            for header, cells in counts.items()
+            if (field.name in inputs and looks_like(field, header, cells))
+            or (
+                field.name in excluding and may_exclude(field, excluding[field.name], header, cells)
+            )
+        ]
+        if headers:
+            yield field, headers
