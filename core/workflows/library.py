@@ -77,7 +77,9 @@ def _as_frame_if_columns(patients: Patients) -> Any:
 def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
     """Visits are often indexed by patient. An index that may say whose they are is a column."""
     index = frame.index
-    if index.names == [None] and index.is_unique:
+    # Joined frames number their rows 0, 1, 2, 0, and patients' visits lie together: 1, 1, 2, 2.
+    counts_rows = pd.api.types.is_integer_dtype(index) and not index.is_monotonic_increasing
+    if index.names == [None] and (index.is_unique or counts_rows):
         return frame
     levels = index.set_names(range(index.nlevels)).to_frame()
     levels.columns = ["index" if name is None else name for name in index.names]

@@ -91,6 +91,8 @@ def test_visits_that_may_be_several_mens_bring_a_question(score):
         assert "If 'who' says whose each is" in score("nmcrpc", visits).stderr
     with pytest.raises(oncurve.InputError, match="'index' says whose"):
         oncurve.predict("nmcrpc", VISITS.set_index("who").rename_axis(None))
+    joined = pd.concat([VISITS[:2], VISITS[2:3].reset_index(drop=True)]).drop(columns="who")
+    assert len(oncurve.predict("nmcrpc", joined)) == 1
     told = score("nmcrpc", VISITS, mapping={"patient_id": {"column": "who"}})
     assert told.rows["psadt_months"].tolist() == DOUBLING
     one_man = VISITS[:3].assign(who=["lab A", "lab A", "lab B"])
