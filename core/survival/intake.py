@@ -125,15 +125,15 @@ def choose_columns(
     find: checks.LeakFinder,
 ) -> Chosen:
     """The inputs to learn from, and why each other column is left out."""
+    left_out: dict[str, str] = {}
     usual: list[checks.Candidate] = []
     others: list[checks.Candidate] = []
-    for field, is_known in _definitions(table, known, outcomes, said):
+    for field, is_known in _definitions(table, known, outcomes, said, left_out):
         values = check([field], table).patients[field.name][usable]
         (usual if is_known else others).append(checks.Candidate(field, values))
     # An ignored endpoint still shows which other columns tell of it.
     leaks = find(usual, others)
-    left_out = dict.fromkeys(map(key, said.ignore), "it was to be ignored")
-    left_out = {c.name: why for c in others if (why := _about_rows(c.name, table))} | left_out
+    left_out |= dict.fromkeys(map(key, said.ignore), "it was to be ignored")
     trusted = {*(column.name for column in usual), *map(key, said.keep)}
     fields: list[Input] = []
     patterns: dict[bytes, str] = {}
@@ -177,6 +177,7 @@ def _definitions(
     known: Sequence[Input],
     outcomes: Sequence[str],
     said: ColumnChoices,
+    left_out: dict[str, str],
 ) -> Iterator[tuple[Input, bool]]:
     """Known inputs first. Gaps are allowed in every one."""
     categories, ignored, used = (
@@ -195,6 +196,8 @@ def _definitions(
     # Ignoring a name is one way to deal with two columns that share it.
     used |= {name for name in ignored if table.keys.count(name) > 1}
     for name in dict.fromkeys(table.keys):
-        if name not in used and (column := table.find(name)) is not None:
+        if name not in used and (reason := _about_rows(name, table)):
+            left_out[name] = reason
+        elif name not in used and (column := table.find(name)) is not None:
             field = infer_input(name, column, table, name in categories)
             yield field.model_copy(update={"optional": True}), False
