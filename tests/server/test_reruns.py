@@ -24,4 +24,4 @@ def test_a_change_that_arrives_with_new_patient_does_not_keep_the_last_one(tab):
     tab.hold("Age", string_value="85")
     tab.set("New patient", trigger_value=True)
     panel = tab.component("oncurve_result")
-    assert "crowd" not in panel and {"67", "85"}.isdisjoint(panel["typed"].values())
+    assert "crowd" not in panel and {"60", "85"}.isdisjoint(panel["typed"].values())
