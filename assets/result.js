@@ -116,9 +116,7 @@ class Panel {
     const moves = section.matches(".oc-people") ? frame.crowd : section.matches(".oc-curve") && frame.curves;
     const heading = text(section, "h2") || text(this.root, ".oc-sentence");
     const whatIf = moves ? `What if: ${text(this.root, ".oc-statement")} ${text(this.root, ".oc-caution")}` : "";
-    const own = section.matches(".oc-answer") ? "" : text(section, ".oc-note");
-    const warnings = `${this.frames?.slide.warnings ?? ""} ${own}`;
-    return { ...this.frames?.slide, warnings, heading: moves ? `${heading.replace(/\.$/, "")}. ${whatIf}` : heading };
+    return { ...this.frames?.slide, heading: moves ? `${heading.replace(/\.$/, "")}. ${whatIf}` : heading };
   }
 
   // Until this patient's frames are here, the controls are the last patient's, and are locked.

@@ -39,6 +39,11 @@ class Frame:
         """Without the values that gave way to the changes."""
         return take(self.batch, slice(self.row, self.row + 1))
 
+    def differences(self, own: Patients) -> Patients:
+        """The changes, and NaN for each value that gave way to them."""
+        changed = self.patient.items()
+        return {n: v for n, v in changed if not np.array_equal(v, own[n], equal_nan=True)}
+
 
 @dataclass(frozen=True)
 class Control:

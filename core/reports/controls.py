@@ -1,16 +1,15 @@
 """The what-if controls and their frames, as the result panel's script takes them."""
 
 from collections.abc import Callable, Collection, Mapping
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
 from ..models.what_if import Frame, WhatIf
 from ..patients.inputs import ChoiceInput, Input
 from . import words
 from .figures import as_percent
 from .summary import NOT_COUNTED, Change
+from .summary import Payload as Payload
 
-Payload = dict[str, Any]
 _IGNORED = "The model does not count {} here. That does not mean that there is no effect."
 
 
@@ -22,11 +21,14 @@ def details_of(panel: Payload) -> dict[str, str]:
 def controls_payload(
     what_if: Callable[[], WhatIf],
     describe: Callable[[Frame], Payload],
+    panel_of: Callable[[Frame], Payload],
     inert: Collection[str] = (),
     labels: Mapping[str, Callable[[float], str]] = {},
+    note: str = "",
 ) -> Payload:
     """`describe` gives a frame's `figure` and `text`, and any table `cells` and icon `crowd`.
-    It also gives `curves`, if they are not probabilities.
+    It also gives `curves`, if they are not probabilities. `panel_of` gives the whole panel of a
+    frame's patient, and `note` is what the page says of every change.
 
     `labels` may word an input's positions in its own way. The frames are made only when
     `what_if` is called, which the page does after it has sent the answer. `change` gives the
@@ -37,6 +39,10 @@ def controls_payload(
     def evidence(field: Input) -> str | None:
         return NOT_COUNTED if field.name in inert else field.what_if
 
+    def ignored(frame: Frame) -> str:
+        names = [words.in_sentence(f.label) for f, _ in frame.changes if f.name in inert]
+        return _IGNORED.format(words.listed(names)) if names else ""
+
     def frame_payload(frame: Frame) -> Payload | None:
         if not frame.changes:
             return None
@@ -44,9 +50,7 @@ def controls_payload(
         lead = f"With {words.listed(changes)}: "
         if frame.withheld:
             return {"lead": lead, "text": f"no figure. {frame.withheld}"}
-        caution = frame.caution
-        if ignored := [words.in_sentence(f.label) for f, _ in frame.changes if f.name in inert]:
-            caution = f"{_IGNORED.format(words.listed(ignored))} {caution or ''}".strip()
+        caution = f"{ignored(frame)} {frame.caution}".strip()
         usual = {"lead": lead, "caution": caution, "curves": as_percent(frame.curves)}
         return usual | describe(frame)
 
@@ -83,6 +87,8 @@ def controls_payload(
             shown.get("caution", ""),
             shown.get("curves", []),
             shown.get("cells", []),
+            [text for text in (ignored(frame), note) if text],
+            partial(panel_of, frame),
         )
 
     return {"what_if": payload, "change": change}

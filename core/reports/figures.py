@@ -81,9 +81,18 @@ def figure(card: Card, traces: list[Figure], x: Figure, y: Figure, **layout: Any
     }
 
 
+def for_chart(values: Floats) -> list[float]:
+    """Short, yet such that a hover label rounds as the exact value would.
+
+    To two places, 83.497 would be 83.5, and then 84. It becomes 83.495, the middle of its step.
+    """
+    hundredths = (values * 100).round(9)
+    shortened: list[float] = ((np.floor(hundredths) + np.ceil(hundredths)) / 200).tolist()
+    return shortened
+
+
 def as_percent(probabilities: Floats | Sequence[float]) -> list[float]:
-    rounded: list[float] = (np.asarray(probabilities) * 100).round(2).tolist()
-    return rounded
+    return for_chart(np.asarray(probabilities) * 100)
 
 
 def what_if_line(x: Sequence[float], name: str = "What if") -> Figure:

@@ -9,8 +9,8 @@ from ..models.card import Card
 from . import words
 from .controls import Payload
 from .figures import BLUE, GREEN, ORANGE, PINK, Figure, axis, figure, line, slide_caption
-from .snapshot import Snapshot
-from .summary import ALREADY_LIVED, Chart
+from .snapshot import Snapshot, snapshot_of
+from .summary import ALREADY_LIVED, Change, Chart
 from .templating import render
 
 LETTERS = "ABCD"
@@ -52,18 +52,32 @@ def _scenario(snapshot: Snapshot) -> Scenario:
     if summary.before_pinning:
         raise InputError(summary.before_pinning)
     unused = {label: f"{text} (not in this model)" for label, text in snapshot.other_inputs.items()}
-    values = {"Model": card.title} | snapshot.inputs | unused
     if change is None:
+        values = {"Model": card.title} | snapshot.inputs | unused
         return Scenario(card, values, summary.chart, summary.figures, snapshot.warnings)
-    if not change.curves:
+    if not change.curves or "summary" not in (panel := change.panel()):
         raise InputError("This what-if has no figure, so there is nothing to pin.")
+    changed = snapshot_of(panel, {}, snapshot.form_warnings)
     return Scenario(
         card,
-        values | {label: f"{value} (what if)" for label, value in change.values.items()},
+        {"Model": card.title} | _changed_inputs(snapshot, changed, change) | unused,
         replace(summary.chart, lines=dict(zip(summary.chart.lines, change.curves, strict=True))),
         dict(zip(summary.figures, change.cells, strict=False)),
-        [*snapshot.warnings, *filter(None, [change.caution])],
+        [*changed.warnings, *change.notes],
     )
+
+
+def _changed_inputs(own: Snapshot, changed: Snapshot, change: Change) -> dict[str, str]:
+    """As typed, but for what was moved or moved with it, and without what gave way."""
+    before, after = own.summary.patient, changed.summary.patient
+    followed = {
+        field.label: changed.inputs[field.label]
+        for field in own.card.inputs
+        if field.label in changed.inputs and after[field.name][0] != before[field.name][0]
+    }
+    gone = {field.label for field in own.card.inputs} - set(changed.inputs)
+    kept = {label: text for label, text in own.inputs.items() if label not in gone}
+    return kept | {label: f"{text} (what if)" for label, text in (followed | change.values).items()}
 
 
 def comparison_panel(scenarios: Sequence[Scenario]) -> Payload:
@@ -146,7 +160,7 @@ def _figure(scenarios: Sequence[Scenario], names: list[str], caption: Mapping[st
         next((card for card in cards if card.restriction), cards[0]),
         traces,
         axis(first.x_title, 0, 1, showgrid=not first.has_bars, **free),
-        axis(first.y_title, 0, 1, rangemode="tozero", **free),
+        axis(first.y_title, 0, 1, rangemode="tozero", hoverformat=f".{first.decimals}f", **free),
         showlegend=True,
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "itemclick": False},
         meta=slide_caption(*cards) | dict(caption),

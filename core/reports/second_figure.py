@@ -10,9 +10,16 @@ Other = tuple[Card, Consultation | NoFigure] | None
 
 
 def second_figure(own: Consultation, other: Other, count: Callable[[float], str]) -> list[str]:
-    """Nothing, if it has no figure for the same time or is not for patient care."""
+    """Nothing, if it has no figure for the same time or is not for patient care.
+
+    Why it gives none is said, since that may be a contradiction that the first model cannot see.
+    """
     card, answer = other or (own.card, None)
-    if card.restriction or not isinstance(answer, Consultation):
+    if isinstance(answer, NoFigure):
+        causes = [f"{field.label}: {cause}." for field, cause in answer.problems]
+        why = " ".join([answer.withheld or "", *causes]).strip()
+        return [f"A second model ({card.title}) gives no figure. {why}"] if why else []
+    if card.restriction or answer is None:
         return []
     unknown = [words.in_sentence(field.label) for field in answer.unknown]
     gaps = f" Unknown to it, so {card.unknown_rule}: {words.listed(unknown)}." if unknown else ""

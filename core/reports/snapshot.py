@@ -15,6 +15,12 @@ from . import words
 from .controls import Payload
 from .summary import Change, Summary
 
+_MEANINGS = {
+    "association": "This link was seen in groups of people. It does not prove that making the "
+    "change would have this effect.",
+    "a different patient": "This describes other people, and not the effect of changing something.",
+}
+
 
 @dataclass(frozen=True)
 class Paragraph:
@@ -44,6 +50,8 @@ class Snapshot:
     # The title of the model that stands beside this one, and the values that only it takes.
     other_title: str
     other_inputs: dict[str, str]
+    # Those of its warnings that stand above the panel, and are about the form.
+    form_warnings: Sequence[str] = ()
 
     @property
     def card(self) -> Card:
@@ -56,6 +64,21 @@ class Snapshot:
     @property
     def warnings(self) -> list[str]:
         return [paragraph.text for paragraph in self.said if paragraph.is_warning]
+
+    @property
+    def small_print(self) -> str:
+        """Without what is unknown, which has a place of its own."""
+        text = " ".join(paragraph.text for paragraph in self.said if paragraph.is_small)
+        return text.replace(self.unknown, "").strip()
+
+    @property
+    def what_if_warnings(self) -> str:
+        """All that must go with the what-if, wherever it is written down."""
+        if (change := self.change) is None or not change.curves:
+            return ""
+        meanings = [text for kind, text in _MEANINGS.items() if kind in change.evidence]
+        notes = [note for note in change.notes if note not in change.caution]
+        return " ".join([change.caution, *(notes or meanings)]).strip()
 
     @property
     def entered(self) -> str:
@@ -90,10 +113,16 @@ def snapshot_of(panel: Payload, typed: Mapping[str, str], warnings: Sequence[str
         for field in card.inputs
         if not np.isnan(value := float(summary.patient[field.name][0]))
     }
-    reader = _Paragraphs()
-    reader.feed(summary.answer or panel["parts"]["answer"])
+    # Most parts are tables, which need not be read.
+    below = [
+        html for name, html in panel["parts"].items() if name != "answer" and "oc-note" in html
+    ]
+    said = [
+        *_paragraphs(summary.answer or panel["parts"]["answer"]),
+        *(paragraph for paragraph in _paragraphs("".join(below)) if paragraph.is_warning),
+        *(Paragraph(text, ["oc-note"]) for text in warnings),
+    ]
     change = panel["change"]() if "change" in panel else None
-    said = [*reader.found, *(Paragraph(text, ["oc-note"]) for text in warnings)]
     other = load_model(card.tool, card.counterpart).card if card.counterpart else card
     own = {field.name for field in card.inputs}
     other_inputs = {
@@ -101,7 +130,8 @@ def snapshot_of(panel: Payload, typed: Mapping[str, str], warnings: Sequence[str
         for field in other.inputs
         if field.name not in own and (text := _as_typed(field, typed))
     }
-    return Snapshot(summary, said, inputs | summary.also_entered, change, other.title, other_inputs)
+    inputs |= summary.also_entered
+    return Snapshot(summary, said, inputs, change, other.title, other_inputs, warnings)
 
 
 def note_text(snapshot: Snapshot, today: date) -> str:
@@ -112,7 +142,9 @@ def note_text(snapshot: Snapshot, today: date) -> str:
         f"Entered: {snapshot.entered}.",
         *said,
         "" if any("Unknown, so" in text for text in said) else snapshot.unknown,
-        f"What if: {words.in_sentence(change.sentence)} {change.caution}" if change else "",
+        f"What if: {words.in_sentence(change.sentence)} {snapshot.what_if_warnings}"
+        if change
+        else "",
         words.provenance(snapshot.card),
     ]
     return "\n".join(line.strip() for line in lines if line)
@@ -151,6 +183,12 @@ def _as_entered(field: Input, value: float, summary: Summary, typed: Mapping[str
         if (text := typed.get(field.name, "").strip())[:1] in tuple("<>≤≥"):
             return text[0] + read
     return read
+
+
+def _paragraphs(html: str) -> list[Paragraph]:
+    reader = _Paragraphs()
+    reader.feed(html)
+    return reader.found
 
 
 class _Paragraphs(HTMLParser):

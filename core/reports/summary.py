@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..models.card import Card
 from ..patients.batch import Patients
 from ..patients.inputs import Input
 
+Payload = dict[str, Any]
 Labels = Mapping[str, Callable[[float], str]]
 ALREADY_LIVED = "Has already lived"
 # In place of the kind of evidence, for an input that the model ignores in this patient.
@@ -30,6 +32,8 @@ class Chart:
     y_title: str
     x: Sequence[float] | Sequence[str]
     lines: Mapping[str, Sequence[float | None]]
+    # Of a height in words.
+    decimals: int = 0
 
     @property
     def has_bars(self) -> bool:
@@ -69,3 +73,7 @@ class Change:
     caution: str
     curves: list[list[float]]
     cells: list[str]
+    # What the page says of making this change, as against what it says of the changed patient.
+    notes: list[str]
+    # Makes the panel that the changed patient would get, if entered on the form.
+    panel: Callable[[], Payload]

@@ -8,7 +8,14 @@ import numpy as np
 from ..models.card import Card
 from ..models.explanation import Explanation
 from ..models.what_if import Frame, WhatIf
-from ..workflows.consult import Consultation, NoFigure, counterpart, effects, parts_of
+from ..workflows.consult import (
+    Consultation,
+    NoFigure,
+    consult_changed,
+    counterpart,
+    effects,
+    parts_of,
+)
 from ..workflows.screening import FEW_SIMILAR
 from . import words
 from .controls import Payload, controls_payload
@@ -76,7 +83,16 @@ def survival_panel(
         "figure": survival_figure(card, months, band, label, reference, explanation),
         "crowd": [words.of_100(answer.curve[answer.at])] * 2,
         "summary": partial(_summary, answer, other, rows, spread),
-    } | controls_payload(changed, partial(_describe, answer, rows), inert)
+    } | controls_payload(
+        changed, partial(_describe, answer, rows), partial(_panel_of, answer, values), inert
+    )
+
+
+def _panel_of(own: Consultation, values: Mapping[str, object], frame: Frame) -> Payload:
+    answer, entered = consult_changed(own, values, frame.differences(own.patient))
+    if isinstance(answer, NoFigure):
+        return no_figure_panel(own.card, answer)
+    return survival_panel(answer, entered, {})
 
 
 def _summary(answer: Consultation, other: Other, rows: list[int], spread: str | None) -> Summary:

@@ -13,7 +13,7 @@ from ..models.model import Model
 from ..models.results import NO_ARM, Band
 from ..models.what_if import Outcomes
 from ..patients.batch import Patients, count, join, meets, reconcile, varied
-from ..patients.checking import REQUIRED, Remark, rows_without
+from ..patients.checking import REQUIRED, Remark, column_names, rows_without
 from ..patients.inputs import ChoiceInput, Input
 from ..patients.table import Table
 from .catalogue import load_model
@@ -141,6 +141,27 @@ def consult(
         if better.withheld:
             return better
     return answer
+
+
+def consult_changed(
+    own: Consultation, values: Mapping[str, object], changes: Patients
+) -> tuple[Consultation | NoFigure, Mapping[str, object]]:
+    """The same model's answer with `changes` entered on the form, and that form's values."""
+    entered = dict(values)
+    for field in own.card.inputs:
+        if field.name in changes:
+            value = float(changes[field.name][0])
+            entered = {name: v for name, v in entered.items() if name not in column_names(field)}
+            if not np.isnan(value):
+                entered[field.name] = (
+                    field.choices[int(value)].value if isinstance(field, ChoiceInput) else value
+                )
+    answer = _ask(own.model, entered, own.survived)
+    if own.withheld and own.card.counterpart and isinstance(answer, Consultation):
+        chosen = _ask(load_model(own.card.tool, own.card.counterpart), entered, own.survived)
+        if isinstance(chosen, NoFigure):
+            answer = replace(answer, withheld=chosen.withheld)
+    return answer, entered
 
 
 def counterpart(

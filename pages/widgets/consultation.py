@@ -80,7 +80,8 @@ def _warnings_of(form: Form) -> list[str]:
     left_out = (
         form.left_out and f"Left out, as this model does not take it: {pairs(form.left_out)}."
     )
-    return [text for text in (session.visit(form.card.tool).notice, left_out) if text]
+    notice = session.visit(form.card.tool).notice
+    return [text for text in (*form.entered.warnings, notice, left_out) if text]
 
 
 def result_column(column: DeltaGenerator, chosen: Model, form: Form, answer: Answer) -> None:
@@ -205,6 +206,5 @@ def _choose_model(tool: str, entered: Entered) -> Model:
         "Model", list(titles), format_func=titles.__getitem__, key=key, on_change=pick
     )
     entered.note(key, name, titles)
-    if errors:
-        st.warning(plain(" ".join(errors)))
+    entered.warnings += errors
     return models[name]

@@ -30,6 +30,8 @@ class Entered:
     written: dict[str, str] = field(default_factory=dict)
     # The choices that are not inputs of the model.
     settings: dict[str, Any] = field(default_factory=dict)
+    # What must be said beside any result of them.
+    warnings: list[str] = field(default_factory=list)
     # By each control's key, its text and, if it has options, the place of the chosen one or -1.
     # The panel holds the screen against these, and hides if any control differs or is not here.
     typed: dict[str, str] = field(default_factory=dict)

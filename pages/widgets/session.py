@@ -72,7 +72,7 @@ def resume() -> None:
     # Always a place for it, so that the page is not drawn anew when it goes.
     place = st.empty()
     if session.was_emptied:
-        with place.container(horizontal=True, vertical_alignment="center"):
+        with place.container(horizontal=True, vertical_alignment="center", key="emptied"):
             st.warning(
                 f"The connection was lost for over {KEPT_MINUTES} minutes, or the server was "
                 "restarted. Any patient and pinned scenarios that this tab held are gone."

@@ -15,7 +15,7 @@ def settled(page):
         """() => document.querySelector('[data-test-script-state=notRunning]')
           && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
           // A box of several lines tells the server nothing while it has the focus.
-          && (!document.querySelector('.oc-outdated') || document.querySelector('textarea:focus'))"""
+          && !document.querySelector('body:not(:has(textarea:focus)) .oc-outdated')"""
     )
     return page
 

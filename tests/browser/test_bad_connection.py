@@ -187,8 +187,10 @@ def test_the_patient_and_pins_outlast_streamlits_session_and_their_loss_is_told(
         expect(page.get_by_text("are gone")).to_have_count(0)
         # This server has never met the tab, as after a restart.
         relay.server_url = server.url
+        page.set_viewport_size({"width": 390, "height": 600})
+        page.get_by_role("radiogroup", name="Has already lived").scroll_into_view_if_needed()
         drop(page, relay)
-    expect(page.get_by_text("pinned scenarios that this tab held are gone")).to_be_visible()
+    expect(page.get_by_text("pinned scenarios that this tab held are gone")).to_be_in_viewport()
     expect(age_box(page)).to_have_value("")
     expect(page.locator(".oc-chart")).to_be_hidden()
     press(page, "Dismiss")

@@ -15,10 +15,10 @@ SEXUAL = 3
 
 
 @pytest.fixture
-def shown():
-    """What a page holds for these values: by default, for the model's first example."""
+def panel_for():
+    """A page's panel for these values: by default, for the model's first example."""
 
-    def shown(tool, name=None, values=None, moved=None, survived=0):
+    def panel_for(tool, name=None, values=None, moved=None, survived=0):
         model, moved = load_model(tool, name), moved or {}
         typed = as_entered(model.card.examples[0].values if values is None else values)
         if tool == "nmcrpc":
@@ -30,6 +30,15 @@ def shown():
         else:
             make = onset_panel if tool == "breast-onset" else survival_panel
             panel = make(consult(model, typed, survived), typed, moved)
-        return snapshot_of(panel, typed)
+        return panel | {"entered": typed}
+
+    return panel_for
+
+
+@pytest.fixture
+def shown(panel_for):
+    def shown(*given, **named):
+        panel = panel_for(*given, **named)
+        return snapshot_of(panel, panel["entered"])
 
     return shown

@@ -4,7 +4,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.paths import ROOT
+from core.tools.tool import all_tools
 from core.workflows.catalogue import load_model
+from pages.widgets.session import Visit
 
 UPLOADS = """
 from core.workflows.catalogue import load_model
@@ -76,3 +78,13 @@ def test_the_note_has_the_pages_warnings_and_feet_as_typed(monkeypatch):
         "The model has changed since.",
         "Left out, as this model does not take it: contraception: sometimes.",
     ]
+
+
+@pytest.mark.parametrize("tool", all_tools().values(), ids=all_tools())
+def test_an_example_takes_the_last_patients_pins_from_every_tool(tool):
+    page = AppTest.from_file(str(ROOT / "pages" / f"{tool.folder}.py"), default_timeout=30).run()
+    visits = page.session_state["oncurve"].visits
+    visits |= {name: Visit({"age": "99"}, scenarios=["pinned"]) for name in all_tools()}
+    page.menu_button[0].click(page.menu_button[0].options[0]).run()
+    assert not page.exception and visits[tool.name].values
+    assert not any(each.scenarios or each.values.get("age") == "99" for each in visits.values())

@@ -1,6 +1,7 @@
 """The result panel for a healthy woman's risk of breast cancer."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,19 +9,21 @@ import numpy as np
 from ...arrays import Floats
 from ...models.what_if import Frame, Outcomes, WhatIf
 from ...patients.batch import Patients
+from ...patients.checking import Remark
 from ...patients.inputs import Input
 from ...tools.breast_onset import lifestyle, paper_findings
 from ...tools.breast_onset.checks import with_bmi
 from ...tools.breast_onset.inputs import RACE, SAFETY_INPUTS
 from ...tools.breast_onset.onset import LIFETIME_AGE, OnsetModel
 from ...tools.breast_onset.rules import GAIL
-from ...workflows.consult import Consultation, counterpart, effects
+from ...workflows.consult import Consultation, NoFigure, consult_changed, counterpart, effects
 from ...workflows.screening import few_similar
 from .. import words
 from ..controls import Payload, controls_payload
 from ..figures import BLUE, GREY, Figure, as_percent, axis, figure, line, what_if_line, with_hover
 from ..second_figure import Other, second_figure
 from ..summary import Chart, Crowd, Summary
+from ..survival_panel import no_figure_panel
 from ..templating import render
 
 _PARTS = ("answer", "legend", "people", "years", "wide")
@@ -79,7 +82,25 @@ def onset_panel(
         "figure": _risk_figure(answer, age, average),
         "crowd": [words.of_100(answer.curve[-1])] * 2,
         "summary": partial(_summary, answer, other, woman, age, average, rows),
-    } | controls_payload(changed, partial(_describe, answer, age, rows), labels=in_kilograms)
+    } | controls_payload(
+        changed,
+        partial(_describe, answer, age, rows),
+        partial(_panel_of, answer, values),
+        labels=in_kilograms,
+        note=lifestyle.ASSOCIATIONS,
+    )
+
+
+def _panel_of(own: Consultation, values: Mapping[str, object], frame: Frame) -> Payload:
+    changes = frame.differences(with_bmi(own.patient))
+    if "bmi" in changes:
+        # Her weight as entered would contradict it.
+        changes.setdefault("weight_kg", np.array([np.nan]))
+    answer, entered = consult_changed(own, values, changes)
+    if isinstance(answer, NoFigure):
+        return no_figure_panel(own.card, answer)
+    held = Remark.on("", np.array([bool(frame.caution)]), frame.caution)
+    return onset_panel(replace(answer, remarks=[*answer.remarks, *held]), entered, {})
 
 
 def _summary(
@@ -115,7 +136,7 @@ def _summary(
                 "do not",
             )
         ],
-        chart=Chart(title, "Risk of breast cancer (%)", x, {"": as_percent(risk)}),
+        chart=Chart(title, "Risk of breast cancer (%)", x, {"": as_percent(risk)}, decimals=1),
         figures={
             f"Risk {_period(age, months[row])}": words.small_percent(risk[row]) for row in rows
         },

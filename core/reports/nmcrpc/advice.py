@@ -128,6 +128,20 @@ def advise(
     return advice if refusal or problems else _with_figures(advice, model, smallest_gain)
 
 
+def advise_changed(own: Advice, model: Model, changed: Patients, smallest_gain: float) -> Advice:
+    """On a what-if of a man who has a figure. What was said of his history still holds."""
+    of_his_values = wording.cautions(model, own.patient)
+    advice = replace(
+        own,
+        patient=changed,
+        histories=None,
+        doubling=None,
+        cautions=[text for text in own.cautions if text not in of_his_values],
+        near_cut_points=wording.near_cut_points(model, changed, None),
+    )
+    return _with_figures(advice, model, smallest_gain)
+
+
 def _refusal(model: Model, screened: Screened) -> Exclusion | None:
     """A man who can get no figure is told so at once, and not asked for what is missing."""
     final = (rule for rule, men in exclusions(model, screened.patients) if rule in FINAL and men[0])

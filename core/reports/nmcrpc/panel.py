@@ -17,7 +17,7 @@ from ...workflows.consult import in_words, withheld_rows
 from .. import words
 from ..controls import Payload, controls_payload
 from ..templating import render
-from .advice import Advice, Benefit
+from .advice import Advice, Benefit, advise_changed
 from .figures import arms_figure, psa_figure, psa_visits, visits_figure
 from .summary import treatment_summary
 
@@ -73,13 +73,18 @@ def treatment_panel(
     changed = partial(
         treatment_what_if, model, advice.patient, advice.histories, curves.months, moved, refusals
     )
+
+    def panel_of(frame: Frame) -> Payload:
+        other = advise_changed(advice, model, frame.patient, smallest_gain)
+        return treatment_panel(model, other, smallest_gain, {})
+
     return {
         "parts": parts | {"source": render("source.html", card=card)},
         "figure": arms_figure(card, curves),
         "figures": figures,
         "crowd": [words.of_100(benefit.adt), words.of_100(benefit.intensified)],
         "summary": partial(treatment_summary, card, advice, visits, rows, smallest_gain),
-    } | controls_payload(changed, describe)
+    } | controls_payload(changed, describe, panel_of)
 
 
 def _describe(

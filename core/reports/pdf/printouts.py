@@ -14,24 +14,17 @@ _NOT_A_FORECAST = (
     "These figures describe groups of people. They cannot say what will happen to you. Your care "
     "team can explain what they mean for you, so bring your questions."
 )
-_WHAT_A_CHANGE_MEANS = {
-    "association": "This link was seen in groups of people. It does not prove that making the "
-    "change would have this effect.",
-    "a different patient": "This describes other people, and not the effect of changing something.",
-}
 
 
 def patient_pdf(snapshot: Snapshot, name: str, today: date) -> bytes:
     summary, card, change = snapshot.summary, snapshot.card, snapshot.change
     if card.restriction:
         raise InputError(f"{card.restriction}. This model makes no printout for a patient.")
-    what_if = ""
+    what_if = snapshot.what_if_warnings
     # "No different" from a model that ignores smoking would read as "no use in stopping".
-    if change and change.curves and change.evidence != {NOT_COUNTED}:
-        meaning = [text for kind, text in _WHAT_A_CHANGE_MEANS.items() if kind in change.evidence]
-        what_if = " ".join([change.sentence, change.caution, *meaning])
-    warned = " ".join(snapshot.warnings)
-    points = " ".join([warned, *(text for text in card.notices if text not in warned)]).strip()
+    if change and change.evidence != {NOT_COUNTED}:
+        what_if = f"{change.sentence} {what_if}"
+    points = " ".join([*snapshot.warnings, snapshot.small_print]).strip()
     details = f"{snapshot.entered}. {snapshot.unknown}"
     terms = terms_in(f"{what_if} {points} {details}")
 
@@ -74,7 +67,7 @@ def clinician_pdf(snapshot: Snapshot, name: str, today: date) -> bytes:
         _results(sheet, snapshot)
         if change:
             sheet.heading(f"What if ({words.listed(sorted(change.evidence))})")
-            sheet.say(f"{change.sentence} {change.caution}")
+            sheet.say(f"{change.sentence} {snapshot.what_if_warnings}")
         sheet.heading("Entered")
         sheet.say(f"{snapshot.entered}.")
         sheet.say(snapshot.unknown or "No value that moves the figure was unknown.")

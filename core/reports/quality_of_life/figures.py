@@ -14,6 +14,7 @@ from ..figures import (
     Figure,
     axis,
     figure,
+    for_chart,
     line,
     what_if_line,
     with_hover,
@@ -47,7 +48,7 @@ def arms_figure(outlook: Outlook, names: Mapping[int, str]) -> Figure:
     }
     dots = {"mode": "markers", "hovertemplate": "%{y:.0f}<extra></extra>"}
     traces = [
-        line(x, scores.round(2).tolist(), "Expected, with the range of 8 in 10", BLUE)
+        line(x, for_chart(scores), "Expected, with the range of 8 in 10", BLUE)
         | dots
         | {"marker": {"size": 13}, "error_y": reach},
         what_if_line([place + 0.18 for place in x])

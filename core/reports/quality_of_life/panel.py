@@ -1,6 +1,7 @@
 """The quality-of-life result panel, for the published figures or a trained model."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +20,7 @@ from ...workflows.consult import no_figure
 from ...workflows.screening import screen
 from .. import words
 from ..controls import Payload, controls_payload
+from ..figures import for_chart
 from ..network_view import draw_network
 from ..survival_panel import no_figure_panel
 from ..templating import render
@@ -78,7 +80,10 @@ def _trained_panel(outlook: Outlook, moved: Mapping[str, int]) -> Payload:
     parts = {part: render(f"quality/{part}.html", **shown) for part in _PARTS}
     own = words.of_100(outlook.chances[0])
     controls = controls_payload(
-        partial(outlook.what_if, moved), partial(_describe, outlook, list(arms)), labels=labels
+        partial(outlook.what_if, moved),
+        partial(_describe, outlook, list(arms)),
+        lambda frame: _trained_panel(replace(outlook, patient=frame.patient), {}),
+        labels=labels,
     )
     return {
         "parts": parts | {"source": render("source.html", card=card)},
@@ -106,7 +111,7 @@ def _describe(outlook: Outlook, rows: list[int], frame: Frame) -> Payload:
         "figure": f"a score of about {words.whole(scores[0])}",
         "text": f", against {words.whole(outlook.arms.values[0, outlook.at])}. A good outcome in "
         f"{words.how_many(chances[0])} of 100.",
-        "curves": [scores[rows].round(2).tolist()],
+        "curves": [for_chart(scores[rows])],
         "cells": [f"{words.whole(scores[row])}, {words.percent(chances[row])}" for row in rows],
         "crowd": [own, changed],
         "difference": f"What if: {words.difference(changed - own)}",

@@ -11,6 +11,7 @@ from ...tools.quality_of_life.inputs import CODING, TREATMENT
 from ...tools.quality_of_life.outlook import Outlook
 from ...tools.quality_of_life.published import EVERYONE
 from .. import words
+from ..figures import for_chart
 from ..summary import Chart, Crowd, Labels, Summary
 
 ANSWERS = {
@@ -174,6 +175,12 @@ def trained_summary(
     when = f" after {words.duration(outcome.month, True)}" if outcome.month else " later on"
     side, better = ("above", "higher") if outcome.higher_is_better else ("below", "lower")
     now, good = outlook.baseline(outcome), f"{side} {outlook.beliefs.explained.cut_off:g}"
+    assumed = outlook.networks.structure.unsupported.get(outcome.name, ())
+    marks = {
+        row: " (its effect is only assumed)"
+        for row, choice in enumerate(treatment.choices if treatment else (), 1)
+        if choice.value in assumed
+    }
     others = [f"{name} {words.whole(band.values[row, at])}" for row, name in arms.items() if row]
     return Summary(
         card,
@@ -208,12 +215,11 @@ def trained_summary(
             "",
             f"{outcome.label}: score",
             list(arms.values()),
-            {"": band.values[list(arms), at].round(2).tolist()},
+            {"": for_chart(band.values[list(arms), at])},
         ),
         figures={
-            f"{name}: {words.in_sentence(outcome.label)} score, and chance of a good one": (
-                f"{score(row, at)}, {words.percent(outlook.chances[row])}"
-            )
+            f"{name}{marks.get(row, '')}: {words.in_sentence(outcome.label)} score, and chance of "
+            "a good one": f"{score(row, at)}, {words.percent(outlook.chances[row])}"
             for row, name in arms.items()
         }
         | {

@@ -94,7 +94,10 @@ class Outlook:
         return both.reshape(2, len(self.chances), -1).transpose(2, 0, 1)
 
     def what_if(self, moved: Mapping[str, int]) -> WhatIf:
-        return WhatIf(self.inputs, self.patient, moved, lambda b: Outcomes(self._if_changed(b)))
+        def predict(changed: Patients) -> Outcomes:
+            return Outcomes(self._if_changed(changed), patients=self._rescored(changed))
+
+        return WhatIf(self.inputs, self.patient, moved, predict)
 
     def scenarios(self) -> list[Scenario]:
         """The paper's Table 10: the changes to known values that help most, alone and in pairs."""

@@ -1,0 +1,82 @@
+"""A figure is rounded once, so that it is the same wherever it is read."""
+
+import re
+from decimal import ROUND_HALF_UP, Decimal
+
+import numpy as np
+import pytest
+
+import oncurve
+from core.reports.controls import details_of
+from core.reports.figures import for_chart
+from core.reports.scenarios import comparison_panel, pinned
+
+MAN = {"age": 67, "sex": "male", "stage": "III", "site": "colon"}
+
+
+def hovered(value, decimals=0):
+    """As a browser's `toFixed`, with which Plotly writes a label."""
+    return Decimal(value).quantize(Decimal(10) ** -decimals, ROUND_HALF_UP)
+
+
+def test_a_charts_value_rounds_as_the_exact_one():
+    halves = np.arange(0.05, 100, 0.05)
+    exact = np.concatenate([halves + gap for gap in (-0.004, -1e-6, 1e-6, 0.004)])
+    for decimals in (0, 1):
+        expected = [hovered(value, decimals) for value in exact]
+        assert [hovered(value, decimals) for value in for_chart(exact)] == expected
+    assert for_chart(np.array([0.0, 100.0])) == [0, 100]
+
+
+def test_the_hover_agrees_with_the_sentence_on_the_page_and_when_pinned(panel_for, shown):
+    exact = 100 * oncurve.predict("colorectal", MAN, survived=24)["survival_60m"][0]
+    panel = panel_for("colorectal", values=MAN, survived=24)
+    [own] = [trace for trace in panel["figure"]["data"] if trace["name"] == "This patient"]
+    compared = comparison_panel(pinned([], shown("colorectal", values=MAN, survived=24)))
+    chart = compared["figures"]["comparison"]
+    assert f"about {hovered(exact)}<" in panel["parts"]["answer"]
+    assert hovered(own["y"][-1]) == hovered(chart["data"][0]["y"][-1]) == hovered(exact)
+    assert chart["layout"]["yaxis"]["hoverformat"] == ".0f"
+
+
+@pytest.mark.parametrize(
+    ("tool", "name", "decimals"),
+    [
+        ("colorectal", "sweden-us", 0),
+        ("colorectal", "sao-paulo", 0),
+        ("lung", "resected", 0),
+        ("breast-onset", "icare-lit", 1),
+        ("breast-onset", "mtlr-demo", 1),
+        ("nmcrpc", "trials", 0),
+        ("nmcrpc", "wtte-rnn-demo", 0),
+        ("quality-of-life", "cb-dnn-demo", 0),
+    ],
+)
+def test_every_what_ifs_table_is_what_its_curve_shows(panel_for, tool, name, decimals):
+    panel, checked = panel_for(tool, name), 0
+    for control in panel["what_if"]()["controls"]:
+        for frame in filter(lambda frame: frame and "curves" in frame, control["frames"]):
+            curves = np.atleast_2d(frame["curves"]).tolist()
+            for cell in frame["cells"]:
+                for number, curve in zip(cell.split(", "), curves, strict=False):
+                    if number[0].isdigit():
+                        assert number.rstrip("%") in {str(hovered(y, decimals)) for y in curve}
+                        checked += 1
+    assert checked > 20
+
+
+def test_a_listed_difference_is_that_of_the_same_what_if(panel_for):
+    compared = 0
+    for score in range(0, 100, 20):
+        values = {"treatment": "prostatectomy", "sexual": score, "age": 60 + score // 5}
+        panel = panel_for("quality-of-life", "cb-dnn-demo", values)
+        rows = re.findall(
+            r'"row">([^:<]+):\s+([^,<]+), not [^<]+</th>\s+<td>([^<]+)',
+            details_of(panel)["effects"],
+        )
+        controls = {control["label"]: control for control in panel["what_if"]()["controls"]}
+        for label, value, difference in rows:
+            frames, labels = controls[label]["frames"], map(str.lower, controls[label]["labels"])
+            assert frames[list(labels).index(value.lower())]["difference"].endswith(difference)
+            compared += 1
+    assert compared >= 5
