@@ -1,8 +1,11 @@
-// Bring the first field that is marked as faulty into view, and put the cursor in it.
-export default function () {
+// Bring the first element that matches into view, and put the cursor in its field if it has one.
+export default function ({ data }) {
   requestAnimationFrame(() => {
-    const field = document.querySelector('[class*="st-key-case-field"]:has([data-testid=stAlert])');
-    field?.scrollIntoView({ block: "center" });
-    field?.querySelector("input, textarea, [role=radio]")?.focus({ preventScroll: true });
+    const element = document.querySelector(data.selector);
+    if (!element) return;
+    const { top, bottom } = element.getBoundingClientRect();
+    // The top of the window is under the navigation bar.
+    if (top < 60 || bottom > innerHeight) element.scrollIntoView({ block: "center" });
+    element.querySelector("input, textarea, [role=radio]")?.focus({ preventScroll: true });
   });
 }

@@ -16,8 +16,8 @@ from core.patients.inputs import Input
 
 from . import once, session
 from .analyst.messages import on_page
-from .components import asset
 from .form import Form
+from .site import reveal
 from .text import plain
 
 _DATE_EXAMPLE = "2024-03-25"
@@ -108,8 +108,7 @@ class CaseFields:
         if said:
             st.error(on_page(" ".join(["Nothing was changed.", *said])))
         if not attempt.is_revealed:
-            reveal = st.components.v2.component("oncurve_reveal", js=asset("reveal.js"))
-            reveal(key="reveal", data=uuid4().hex)
+            reveal('[class*="st-key-case-field"]:has([data-testid=stAlert])', uuid4().hex)
             attempt.is_revealed = True
 
     def _in_labels(self, cause: str) -> str:

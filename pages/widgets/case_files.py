@@ -1,17 +1,18 @@
 """Store a file of cases, and undo an import."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import streamlit as st
 
 from core.models.model import Model
 from core.patients.identity import given_ids
-from core.store.imports import UNDO_DAYS
+from core.store.imports import UNDO_DAYS, Undo
 from core.workflows.cases.adding import WITHOUT_IDS, Added, add_cases
 from core.workflows.cases.stored import find_cases
 from core.workflows.cases.undoing import describe, effect_of_undoing, standing_imports, undo_import
 from core.workflows.files.bring import Brought
+from core.workflows.files.settle import unread_keys
 
 from . import once
 from .analyst.bring import bring_file_step
@@ -30,10 +31,10 @@ def add_from_file(model: Model) -> None:
     st.write("A patient ID that is already stored gets its follow-up updated, and is not doubled.")
     if not (brought := bring_file_step(model, f"cases-{tool}", to_store=True)):
         return
-    key = f"{tool}-{brought.sha256}"
+    key, table = f"{tool}-{brought.sha256}", brought.table
     keep = st.multiselect(
         "Other columns to store",
-        list(dict.fromkeys(brought.table.keys)),
+        list(dict.fromkeys(unread_keys(model.card, table, table.provenance.follow_up))),
         placeholder="None",
         help="Only the ID, follow-up and the models' inputs are stored unless you add more.",
         key=f"keep-{key}",
@@ -45,25 +46,29 @@ def add_from_file(model: Model) -> None:
     )
 
     def store() -> str:
-        results[brought] = add_cases(tool, brought.table, brought.coding, by, correct, keep)
+        results[brought] = add_cases(tool, table, brought.coding, by, correct, keep)
         return ""
 
-    ids = always_kept("case-ids", brought, lambda: given_ids(brought.table) or [""]) or []
+    ids = always_kept("case-ids", brought, lambda: given_ids(table) or [""]) or []
     if known := always_kept(
         "known-ids", (brought, standing_imports(tool, 1)), lambda: _known(tool, ids)
     ):
         st.write(known)
     is_stopped = not all(ids) and not _may_lack_ids(key)
-    if once.button(f"Store these {len(brought.table):,} rows", type="primary", disabled=is_stopped):
+    if once.button(f"Store these {len(table):,} rows", type="primary", disabled=is_stopped):
         with st.spinner("Storing"):
             act(store)
-    if added := results.get(brought):
-        show = st.warning if added.rejected_rows else st.success
-        show(on_page(" ".join([added.sentence, *added.notes])), width=900)
-        show_rejected(brought.table, added.rejected_rows, added.reasons, "cases")
-        if number := added.import_id:
-            with st.popover("Undo this import"):
-                _confirm_undo(tool, number, then=results.clear)
+    if not (added := results.get(brought)):
+        return
+    effect = effect_of_undoing(tool, added.import_id) if added.import_id else None
+    if added.import_id and not effect:
+        return
+    show = st.warning if added.rejected_rows else st.success
+    show(on_page(" ".join([added.sentence, *added.notes])), width=900)
+    show_rejected(table, added.rejected_rows, added.reasons, "cases")
+    if added.import_id and effect:
+        with st.popover("Undo this import"):
+            _confirm_undo(tool, added.import_id, effect)
 
 
 def _known(tool: str, ids: Sequence[str]) -> str:
@@ -95,20 +100,13 @@ def undo_imports(model: Model) -> None:
         placeholder="Choose one; the newest is first",
         width=640,
     )
-    if number:
-        _confirm_undo(tool, number)
+    if number and (effect := effect_of_undoing(tool, number)):
+        _confirm_undo(tool, number, effect)
 
 
-def _confirm_undo(tool: str, number: int, then: Callable[[], None] = lambda: None) -> None:
-    effect, by = effect_of_undoing(number), who()
-
-    def undo() -> str:
-        said = undo_import(tool, number, by)
-        then()
-        return said
-
+def _confirm_undo(tool: str, number: int, effect: Undo) -> None:
     st.write(f"Cases to remove: **{effect.removed:,}**. To restore: **{effect.restored:,}**.")
     if effect.left:
         st.write(f"To stay, as a later import has them too: **{effect.left:,}**.")
     if once.button(f"Undo import {number}", type="primary"):
-        act(undo)
+        act(lambda: undo_import(tool, number, who()))

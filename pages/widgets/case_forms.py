@@ -26,13 +26,14 @@ from . import session
 from .analyst.results import kept
 from .case_base import CORRECTION, show_cases
 from .case_fields import CaseFields, FaultsError
-from .form import UNKNOWN
 from .psa_history import EnteredHistory, history_field
 from .text import plain
 from .user import is_steward, who
 
 _WIDTH = 420
 _HISTORY, _LAST_DATE = "history", END_NAMES[-1]
+# Unlike "", this is sent, so that half a follow-up is refused for want of the other half.
+_LEFT_EMPTY = " "
 
 
 def add_form(model: Model) -> None:
@@ -135,8 +136,10 @@ def _follow_up(fields: CaseFields) -> dict[str, str]:
     last = fields.date(_LAST_DATE, "Date of the event or last contact")
     months = fields.text(TIME, "Or months of follow-up", disabled=bool(last))
     if (last or months) and not state:
-        values[EVENT] = UNKNOWN
-    return values | ({_LAST_DATE: last} if last else {TIME: months or (UNKNOWN if state else "")})
+        values[EVENT] = _LEFT_EMPTY
+    return values | (
+        {_LAST_DATE: last} if last else {TIME: months or (_LEFT_EMPTY if state else "")}
+    )
 
 
 def _as_table(values: dict[str, str]) -> Table:

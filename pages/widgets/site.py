@@ -13,6 +13,7 @@ from core.workflows.catalogue import Catalogue
 
 from . import once
 from .analyst.messages import on_page
+from .components import asset
 from .text import plain
 
 
@@ -84,6 +85,15 @@ def act(change: Callable[[], str]) -> None:
 
 def show_outcome() -> None:
     # Always a place for it, so that what follows is not drawn anew when the message goes.
-    place = st.empty()
-    if message := once.message():
-        place.success(plain(message))
+    with st.container(key="outcome", gap=None):
+        if message := once.message():
+            st.success(plain(message))
+            reveal(".st-key-outcome", message)
+
+
+def reveal(selector: str, occasion: str) -> None:
+    """Scroll to what the user must see, once for each occasion."""
+    script = st.components.v2.component("oncurve_reveal", js=asset("reveal.js"))
+    script(
+        key=f"reveal-{selector.encode().hex()}", data={"selector": selector, "occasion": occasion}
+    )

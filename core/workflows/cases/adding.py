@@ -106,7 +106,7 @@ def add_cases(
         table.row_numbers[rejected].tolist(),
         reasons[rejected].tolist(),
         problems,
-        sent.notes,
+        [*sent.about_follow_up, *sent.notes],
         sent.reading(),
         number,
         candidates.start_if_due(tool) if number else None,
@@ -152,7 +152,11 @@ def _merge_and_check(
             if not (model.card.outcomes or TIME in own[0]):
                 refuse(name, TIME, "a new case needs follow-up, which may be 0")
             if not (day or any(cell and column in inputs for column, cell in own[0].items())):
-                refuse(name, PATIENT_ID, "no case has this ID, and a new one needs some input")
+                refuse(
+                    name,
+                    PATIENT_ID,
+                    "no case has this ID, and a new case needs the patient's details",
+                )
         try:
             whole[name] = merged(stored.get(name, ()), own, inputs, sent.visit_date, correct)
         except ConflictError as conflict:

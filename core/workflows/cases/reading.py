@@ -47,6 +47,8 @@ class Sent:
     ids: list[str]
     rows: list[Row]
     problems: list[Remark]
+    about_follow_up: list[str]
+    # About what is stored.
     notes: list[str]
     # The keys of the table's columns that are stored, or that follow-up was read from.
     columns: set[str]
@@ -87,7 +89,7 @@ def read_sent(
     columns = {PATIENT_ID: np.array(written, dtype=object)} | others | followed.columns
     unwanted = [name for name in others if name not in wanted]
     rows = _rows({name: column for name, column in columns.items() if name not in unwanted})
-    notes = list(followed.notes)
+    notes = []
     if id_key not in (None, PATIENT_ID):
         notes.append(f"{id_key} is stored as {PATIENT_ID}.")
     if unnamed := written.count(""):
@@ -100,7 +102,9 @@ def read_sent(
         listed = ", ".join(table.sources(name)[0] for name in unwanted[:40] if table.sources(name))
         notes.append(f"Not stored, as no model uses them (--keep): {listed}.")
     ids = [identity(row[PATIENT_ID]) for row in rows]
-    return Sent(settled, ids, rows, problems, notes, wanted | followed.sources, cards)
+    return Sent(
+        settled, ids, rows, problems, followed.notes, notes, wanted | followed.sources, cards
+    )
 
 
 def _settled(

@@ -28,7 +28,7 @@ def review_cases(model: Model, opened: Brought, mapping: FileMapping) -> tuple[R
         if is_usable and EVENT in row
     }
     counts = f"With follow-up: {len(events):,}, and with the event: {sum(events.values()):,}."
-    summary = " ".join(sent.notes if model.card.outcomes else [counts, *sent.notes])
+    summary = "" if model.card.outcomes else " ".join([counts, *sent.about_follow_up])
     rows = brought.table.row_numbers[~usable].tolist()
     reasons = join_remarks(sent.problems, size)[~usable].tolist()
     return Review(brought, summary, rows=rows, reasons=reasons), sent.reading()

@@ -24,9 +24,10 @@ def describe(each: Import) -> str:
     return f"{each.id}: {each.added:,} added, {each.updated:,} updated ({when}, {each.created_by})"
 
 
-def effect_of_undoing(number: int) -> Undo:
+def effect_of_undoing(tool: str, number: int) -> Undo | None:
+    """None if nothing of that import is left to undo."""
     with reading() as db:
-        return imports.effect_of_undoing(db, number)
+        return imports.find(db, tool, number) and imports.effect_of_undoing(db, number)
 
 
 def undo_import(tool: str, number: int, by: str) -> str:

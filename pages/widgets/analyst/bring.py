@@ -107,9 +107,8 @@ def _edit(model: Model, draft: Draft, slot: str, to_store: bool) -> None:
     with st.expander("The first rows"):
         preview(passed_through(opened.table, {}), rows=20)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            "**Columns.** Check where each is taken from. Your others are kept.", width="stretch"
-        )
+        others = "" if to_store else " Your others are kept."
+        st.markdown(f"**Columns.** Check where each is taken from.{others}", width="stretch")
         with st.popover("Load a saved mapping"):
             _load_mapping(card, draft, slot)
     form = ColumnForm(card, draft, to_store)
