@@ -17,6 +17,7 @@ def add(tool: str, body: bytearray, by: str) -> bodies.CasesAdded:
         time_unit=asked.time_unit,
         event_values=tuple(map(str, asked.event_values)),
         date_order=asked.date_order,
+        others_censored=bool(asked.event_values),
     )
     done = add_cases(tool, Table.of_records(asked.patients), coding, by, asked.correct, asked.keep)
     rejected = zip(done.rejected_rows, done.reasons, strict=True)

@@ -48,13 +48,15 @@ class CaseFields:
         if _attempt(kept_as).is_done:
             session.replace_visit(kept_as, session.Visit())
         self.form, self._attempt = Form(card, kept_as), _attempt(kept_as)
-        self._labels: dict[str, str] = {}
+        self._labels = {each.name: each.label for each in card.inputs}
+        self._drawn: set[str] = set()
         self._marked: list[str] = []
 
     @contextmanager
     def field(self, name: str, label: str, also: Sequence[str] = ()) -> Iterator[None]:
         """Around the widget that is bound to `name`. It also takes the faults of `also`."""
-        self._labels |= dict.fromkeys((name, *also), label)
+        self._labels[name] = label
+        self._drawn |= {name, *also}
         with st.container(key=f"case-field-{name.encode().hex()}", gap="xsmall"):
             yield
             causes = [self._attempt.causes.get(each) for each in (name, *also)]
@@ -103,8 +105,8 @@ class CaseFields:
                 st.rerun()
         said = [f"Check: {'; '.join(self._marked)}."] if self._marked else []
         for name, cause in attempt.causes.items():
-            if name not in self._labels:
-                said.append(f"{name}: {cause}." if name else f"{cause}.")
+            if name not in self._drawn:
+                said.append(f"{self._labels.get(name, name)}: {cause}." if name else f"{cause}.")
         if said:
             st.error(on_page(" ".join(["Nothing was changed.", *said])))
         if not attempt.is_revealed:

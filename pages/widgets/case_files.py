@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.models.model import Model
 from core.patients.identity import given_ids
+from core.patients.table import Table
 from core.store.imports import UNDO_DAYS, Undo
 from core.workflows.cases.adding import WITHOUT_IDS, Added, add_cases
 from core.workflows.cases.stored import find_cases
@@ -50,25 +51,29 @@ def add_from_file(model: Model) -> None:
         return ""
 
     ids = always_kept("case-ids", brought, lambda: given_ids(table) or [""]) or []
-    if known := always_kept(
-        "known-ids", (brought, standing_imports(tool, 1)), lambda: _known(tool, ids)
-    ):
-        st.write(known)
+    # Counted again after each import.
+    subject = (brought, standing_imports(tool, 1))
+    st.write(always_kept("known-ids", subject, lambda: _known(tool, ids)))
     is_stopped = not all(ids) and not _may_lack_ids(key)
     if once.button(f"Store these {len(table):,} rows", type="primary", disabled=is_stopped):
         with st.spinner("Storing"):
             act(store)
-    if not (added := results.get(brought)):
-        return
-    effect = effect_of_undoing(tool, added.import_id) if added.import_id else None
-    if added.import_id and not effect:
+    if added := results.get(brought):
+        _show_added(tool, table, added)
+
+
+def _show_added(tool: str, table: Table, added: Added) -> None:
+    """Until it is undone."""
+    number = added.import_id
+    effect = effect_of_undoing(tool, number) if number else None
+    if number and not effect:
         return
     show = st.warning if added.rejected_rows else st.success
     show(on_page(" ".join([added.sentence, *added.notes])), width=900)
     show_rejected(table, added.rejected_rows, added.reasons, "cases")
-    if added.import_id and effect:
+    if number and effect:
         with st.popover("Undo this import"):
-            _confirm_undo(tool, added.import_id, effect)
+            _confirm_undo(tool, number, effect)
 
 
 def _known(tool: str, ids: Sequence[str]) -> str:

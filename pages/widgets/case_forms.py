@@ -15,6 +15,7 @@ from core.store.cases import Case
 from core.survival.follow_up import COMPETING, END_NAMES, Coding
 from core.tools.layout import layout_of
 from core.tools.nmcrpc.history import DATE, TREATMENT
+from core.tools.nmcrpc.history_text import HISTORY
 from core.tools.nmcrpc.inputs import PSA, PSADT
 from core.tools.nmcrpc.treatments import ARM_LABELS
 from core.workflows.cases.adding import add_cases
@@ -31,7 +32,7 @@ from .text import plain
 from .user import is_steward, who
 
 _WIDTH = 420
-_HISTORY, _LAST_DATE = "history", END_NAMES[-1]
+_LAST_DATE = END_NAMES[-1]
 # Unlike "", this is sent, so that half a follow-up is refused for want of the other half.
 _LEFT_EMPTY = " "
 
@@ -52,9 +53,9 @@ def add_form(model: Model) -> None:
         with st.container(width=_WIDTH):
             values = _patient_id(fields)
             if layout.has_visits:
-                with fields.field(_HISTORY, "PSA history", also=(DATE, PSA.name, PSADT.name)):
+                with fields.field(HISTORY, "PSA history", also=(DATE, PSA.name, PSADT.name)):
                     history = history_field(fields.form, "PSA history")
-            skipped = {*card.auxiliary, *(history.supplies if history else ())}
+            skipped = {*_questionnaire(card), *(history.supplies if history else ())}
             fields.inputs([field for field in card.inputs if field.name not in skipped])
             if history and history.table and not _has(history.table, TREATMENT):
                 values[TREATMENT] = fields.radio(TREATMENT, "Treatment received", ARM_LABELS)
@@ -109,6 +110,12 @@ def _find(tool: str, patient_id: str) -> Case:
     return case
 
 
+def _questionnaire(card: Card) -> set[str]:
+    """The single answers behind a model's scores. Only a file brings those."""
+    excluding = layout_of(card).excluding_answers(card)
+    return set(card.auxiliary) - set(excluding) if card.outcomes else set()
+
+
 def _patient_id(fields: CaseFields) -> dict[str, str]:
     help = "A study or registry number, and not a name. It is how you find the case again."
     return {PATIENT_ID: fields.text(PATIENT_ID, "Patient ID", help=help, max_chars=LONGEST_ID)}
@@ -154,7 +161,7 @@ def _has(table: Table, name: str) -> bool:
 def _on_each_visit(history: EnteredHistory, patient: Table) -> Table:
     if history.error or (visits := history.table) is None:
         cause = str(history.error or "give one, with a date and a result on every line")
-        raise FaultsError({_HISTORY: cause.removeprefix("PSA history: ").removesuffix(".")})
+        raise FaultsError({HISTORY: cause.removeprefix("PSA history: ").removesuffix(".")})
     shared = {
         name: np.repeat(column, len(visits))
         for name, column in zip(patient.keys, patient.columns, strict=True)

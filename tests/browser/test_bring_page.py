@@ -78,11 +78,15 @@ def test_a_file_in_a_sites_own_words_is_mapped_scored_and_kept(visit, write, tmp
     expect(page.get_by_role("combobox", name="Its unit")).to_have_value("years")
     button(page, "Use another file").click()
     expect(button(page, "Try it with simulated patients")).to_be_visible()
-    upload(page, file)
+    corrected = rejected.assign(AgeAtDx=52, FU=1).to_csv(index=False)
+    upload(page, write(corrected, "corrected.csv"))
     page.get_by_role("button", name="Load a saved mapping").click()
     expect(page.get_by_text("A mapping that you saved")).to_be_visible()
     upload(page, saved)
-    expect(page.get_by_text(COUNTS)).to_be_visible()
+    expect(page.get_by_text("Follow-up is fu, read in years")).to_be_visible()
+    button(page, "Confirm").click()
+    button(page, "Score the patients").click()
+    expect(page.get_by_text("1 of 1 patients have a figure.")).to_be_visible()
 
 
 @pytest.mark.parametrize("tool", ["Breast", "nmCRPC", "quality of life"])

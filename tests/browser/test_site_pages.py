@@ -139,7 +139,8 @@ def test_training_outlives_its_tab_and_gives_a_working_page(open_page, write):
 
 
 def test_a_clinician_adds_updates_and_deletes_a_case(open_page):
-    page = open_page("cases")
+    # So small that the first fields are far above the button.
+    page = open_page("cases", width=390, height=600)
 
     def fill(label, text):
         page.get_by_role("textbox", name=label).fill(text)
@@ -159,7 +160,7 @@ def test_a_clinician_adds_updates_and_deletes_a_case(open_page):
     assert serious_findings(page) == []
     fill("Age at diagnosis", "67")
     press(page, "Store the case")
-    expect(page.get_by_text("The case was stored.")).to_be_visible()
+    expect(page.get_by_text("The case was stored.")).to_be_in_viewport()
     expect(page.get_by_role("textbox", name="Age at diagnosis")).to_have_value("")
 
     tab(page, "Update follow-up")
