@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..arrays import Floats
 from .checking import column_names, own_names
 from .inputs import ChoiceInput, Input, NumberInput
@@ -14,7 +16,7 @@ from .targets import Counts, choice_of
 
 # What registries write for "unknown", which says nothing about the other codes.
 _NO_ANSWER = re.compile(r"9+|88+|9+[78]")
-_MOST_LISTED = 12
+_MOST_LISTED, _FEWEST_TO_JUDGE = 12, 5
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ def may_mislead(field: Input, values: Floats) -> bool:
     """Whether a column can be in doubt although each of its cells was read, as these values."""
     if isinstance(field, ChoiceInput):
         return field.is_numbered
-    return field.is_percentage and not (values > 1).any()
+    if field.is_percentage:
+        return not (values > 1).any()
+    return bool(field.other_units) and _mostly_unusual(field, values)
 
 
 def doubtful_codes(field: ChoiceInput, counts: Counts, is_accepted: bool = False) -> list[Cell]:
@@ -92,22 +96,38 @@ def _bare_numbers(counts: Counts) -> dict[Cell, float]:
 
 
 def _ask_unit(field: NumberInput, counts: Counts, name: str) -> str | None:
-    found = _bare_numbers(counts).values()
-    numbers = [n for n in found if field.in_range(n) or not _NO_ANSWER.fullmatch(key(n))]
-    fitting = [number for number in numbers if field.in_range(number)]
-    if not fitting:
+    found = _bare_numbers(counts).items()
+    kept = {c: n for c, n in found if field.in_range(n) or not _NO_ANSWER.fullmatch(key(n))}
+    numbers = (
+        np.repeat(list(kept.values()), [counts[cell] for cell in kept]) if kept else np.empty(0)
+    )
+    if not (fits := field.in_range(numbers)).any():
         return None
-    if field.is_percentage and max(numbers) <= 1 and any(number % 1 for number in numbers):
+    if field.is_percentage and numbers.max() <= 1 and (numbers % 1).any():
         return (
             f"no value is over 1, on a scale to {field.maximum:g}, so they may be shares of 1. "
             "Multiply them by 100, or name this column in a mapping to read them as they are"
         )
-    for unit in field.other_units if len(fitting) < len(numbers) else ():
-        if all(field.in_range(unit.convert(number)) for number in numbers):
-            stray = next(number for number in numbers if not field.in_range(number))
-            return (
-                f"{stray:g} is impossible in {field.unit}, and every value would fit {unit.name}. "
-                f"Give the unit in the header, as {unit.column} or {name}_{key(field.unit)}, or "
-                "in a mapping"
+    for unit in field.other_units:
+        if _mostly_unusual(field, converted := unit.convert(numbers)):
+            continue
+        if not fits.all() and field.in_range(converted).all():
+            cause = (
+                f"{numbers[~fits][0]:g} is impossible in {field.unit}, and every value would fit"
             )
+        elif _mostly_unusual(field, numbers):
+            cause = f"most values are extreme in {field.unit}, and usual in"
+        else:
+            continue
+        return (
+            f"{cause} {unit.name}. Give the unit in the header, as {unit.column} or "
+            f"{name}_{key(field.unit)}, or in a mapping"
+        )
     return None
+
+
+def _mostly_unusual(field: NumberInput, values: Floats) -> bool:
+    """An input's slider spans its usual values. One patient may lie beyond them, but not most."""
+    known = np.count_nonzero(~np.isnan(values))
+    beyond = np.count_nonzero((values < field.slider.start) | (values > field.slider.stop))
+    return bool(known >= _FEWEST_TO_JUDGE and beyond > known / 2)

@@ -92,6 +92,8 @@ def _with_second_row(header: list[str], below: list[Column]) -> list[str] | None
     second = ["" if part == name else part for name, part in zip(header, second, strict=True)]
     if second[0] or not any(second):
         return None
+    # A dash stands for no unit.
+    second = [part if key(part) else "" for part in second]
     names, group = [], ""
     for place, (name, part) in enumerate(zip(header, second, strict=True)):
         group = name or group

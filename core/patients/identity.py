@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import repeat
 
 from .spelling import means_unknown
@@ -26,7 +27,7 @@ def written_ids(column: Column) -> list[str]:
     if column.dtype.kind in "iu":
         # As floats, long ones would lose their last digits.
         return list(map(str, column.tolist()))
-    if column.dtype.kind == "T":
+    with suppress(TypeError):
         return list(map(str.strip, column.tolist()))
     cells, places = distinct_cells(column)
     texts = [f"{cell:.17g}" if isinstance(cell, float) else cell.strip() for cell in cells]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from .doubts import doubtful_codes
 from .inputs import ChoiceInput
@@ -54,11 +55,14 @@ _MOSTLY = 0.6
 MOST_VALUES = 40
 
 
-def words(name: str) -> list[str]:
+# For headers only: a patient's values are never cached.
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
     """`AgeAtDx` and "Age at diagnosis" have the same, as has `diagnoses.age_at_diagnosis`."""
     name = re.sub(r"^(?:[a-z_]{5,}\.)+(?=[a-z]+_|gender|race|morphology)", "", name)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return "_".join(_SAME_WORDS.get(word, word) for word in key(spaced).split("_")).split("_")
+    same = "_".join(_SAME_WORDS.get(word, word) for word in key(spaced).split("_"))
+    return tuple(same.split("_"))
 
 
 def gist(name: str, keeping: str = "") -> list[str]:

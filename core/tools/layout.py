@@ -4,6 +4,7 @@ A tool that differs from this default defines `LAYOUT` in its `layout.py`.
 """
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -104,4 +105,9 @@ class Layout:
 
 
 def layout_of(card: Card) -> Layout:
-    return own.LAYOUT if (own := find_tool(card.tool).optional("layout")) else Layout()
+    return _layout(card.tool)
+
+
+@cache
+def _layout(tool: str) -> Layout:
+    return own.LAYOUT if (own := find_tool(tool).optional("layout")) else Layout()

@@ -1,6 +1,7 @@
 """Score a table of patients. REST, the command line and Python all come through here."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress, repeat
 from typing import Any
@@ -15,7 +16,7 @@ from ..patients.batch import distinct, take
 from ..patients.checking import Remark, check, column_names, rows_without
 from ..patients.dates import DateOrder
 from ..patients.doubts import column_doubts, may_mislead
-from ..patients.identity import patient_ids
+from ..patients.identity import PATIENT_ID, id_header, patient_ids
 from ..patients.inputs import Input
 from ..patients.repeats import repeats, set_aside
 from ..patients.spelling import key, quoted
@@ -99,7 +100,7 @@ def predict(
         text = "There is no figure past the oldest age that this model covers."
         remarks += Remark.on("", cut_short, text)
         accepted &= ~no_figure
-    if not (by_visit or table.from_records):
+    if not (is_brought or by_visit or table.from_records) and _has_equal_ids(table):
         remarks += repeats(table)
     if survived:
         results["survived_months"] = np.full(len(table), float(survived))
@@ -121,6 +122,14 @@ def _in_doubt(card: Card, screened: Screened) -> Iterator[Remark]:
     for doubt in column_doubts(fields, table):
         rows = cells_that(doubt.cells.__contains__, table.columns[table.keys.index(doubt.column)])
         yield from Remark.on(doubt.name, rows, doubt.question)
+
+
+def _has_equal_ids(table: Table) -> bool:
+    """As they are written, which takes a tenth of the time."""
+    column = table.find(id_header(table) or PATIENT_ID)
+    with suppress(TypeError):
+        return column is not None and len(set(column.tolist())) < len(column)
+    return False
 
 
 def _echoed(given: Table, settled: Table, screened: Screened) -> Table:

@@ -149,6 +149,9 @@ def test_one_number_in_another_unit_puts_the_column_in_doubt(score):
         "lung", text, "--model", "advanced", mapping={"bilirubin": {"column": "bilirubin"}}
     )
     assert told.exit_code == 1
+    in_pounds = pd.DataFrame({"age": 55, "Weight": [135, 150, 160, 175, 190]})
+    assert "extreme in kg, and usual in lb" in score("breast-onset", in_pounds).stderr
+    assert score("breast-onset", in_pounds.rename(columns={"Weight": "weight_kg"})).exit_code == 0
     assert "shares of 1" in score("quality-of-life", "incontinence\n1\n0.94\n").stderr
 
 

@@ -59,7 +59,7 @@ def cohort(tool):
         return pd.concat(each.assign(testosterone=castrate) for each in visits)
     frame["age"] = rng.integers(40, 70, SIZE)
     if tool == "breast-onset":
-        weight = np.append(rng.integers(50, 100, SIZE - 1), 140)
+        weight = rng.integers(50, 100, SIZE)
         history = rng.choice(["no", "yes"], SIZE)
         return frame.assign(family_history=history, height_cm=170, weight_kg=weight)
     return frame.assign(

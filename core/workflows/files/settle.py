@@ -9,9 +9,9 @@ from ...models.card import Card
 from ...patients.checking import column_names
 from ...patients.doubts import column_doubts
 from ...patients.identifier import ask_about_repeats, identify_patients, identify_visitors
-from ...patients.identity import PATIENT_ID, known_ids
+from ...patients.identity import PATIENT_ID, id_header, known_ids
 from ...patients.inputs import Input
-from ...patients.passed_over import category_counts, looks_like, may_exclude
+from ...patients.passed_over import Unread
 from ...patients.repeats import first_rows, merged
 from ...patients.spelling import quoted
 from ...patients.table import Table, name_key
@@ -23,8 +23,8 @@ from ...tools.layout import layout_of
 def settle(card: Card, table: Table, follow_up: Collection[str] = (), merge: bool = True) -> Table:
     """Find the identifier, merge the rows that repeat a patient, and apply units and code lists.
 
-    `follow_up` has the headers that it may be read from. Raises `InputError` if it is unclear
-    whose the visits are.
+    `follow_up` has the headers that it may be read from. Without `merge`, only a history needs its
+    identifier to be found by its values. Raises `InputError` if it is unclear whose the rows are.
     """
     if table.provenance.is_settled or not len(table):
         return table
@@ -32,37 +32,35 @@ def settle(card: Card, table: Table, follow_up: Collection[str] = (), merge: boo
     table = layout.decoded(card, table)
     if unread := unread_keys(card, table, follow_up):
         table = with_units(table, card.inputs, unread)
-        unread = unread_keys(card, table, follow_up)
+        unread = unread_keys(card, table, follow_up) if table.provenance.with_units else unread
     read = set(table.keys) - set(unread) - {PATIENT_ID}
-    table = table.noting(rows=len(table), follow_up=frozenset(map(name_key, follow_up)))
+    settled = table.noting(
+        is_settled=True, rows=len(table), follow_up=frozenset(map(name_key, follow_up))
+    )
     if PATIENT_ID in table.provenance.absent:
-        return table.noting(is_settled=True)
+        return settled
     if layout.holds_visits(card, table):
-        return _with_visitors(table, identify_visitors(table, read))
-    if not merge and (PATIENT_ID in table.keys or not unread):
-        return table.noting(
-            is_settled=True, identifier=PATIENT_ID if PATIENT_ID in table.keys else None
-        )
-    found = identify_patients(table, read)
-    if found and found.needs_asking and merge:
+        return _with_visitors(settled, identify_visitors(table, read))
+    if not merge:
+        return settled.noting(identifier=id_header(table))
+    if not (found := identify_patients(settled, read)):
+        return settled
+    if found.needs_asking:
         raise ask_about_repeats(table, found.name)
-    if not found or found.needs_asking:
-        return table.noting(is_settled=True)
-    table = table.noting(is_settled=True, identifier=found.name)
-    # With dates but no history to read, a man's rows are still his visits.
-    if not merge or table.find(*layout.visit_dates) is not None:
-        return table
-    return merged(table, found.first).noting(is_merged=True)
+    # With dates, a man's rows are his visits, though this model reads each by itself.
+    if table.find(*layout.visit_dates) is not None:
+        return _with_visitors(settled, found.name)
+    return merged(settled.noting(identifier=found.name), found.first).noting(is_merged=True)
 
 
 def _with_visitors(table: Table, name: str | None) -> Table:
     """With a column `patient_id`, in which each patient is spelled in one way."""
     if name is None or (column := table.find(name)) is None:
-        return table.noting(is_settled=True)
+        return table
     ids = known_ids(column)
     spelled = np.array(ids, dtype=object)[first_rows(ids)]
     table = table.with_columns({PATIENT_ID: spelled}).fed(PATIENT_ID, *table.sources(name))
-    return table.noting(is_settled=True, identifier=PATIENT_ID)
+    return table.noting(identifier=PATIENT_ID)
 
 
 def unread_keys(card: Card, table: Table, follow_up: Collection[str] = ()) -> list[str]:
@@ -125,15 +123,13 @@ def passed_over(card: Card, table: Table) -> Iterator[tuple[Input, list[str]]]:
     columns = zip(table.names, table.keys, table.columns, strict=True)
     # A column such as `post_surgery` says what happened later, so it cannot hold an input.
     others = {h: c for h, name, c in columns if name in unread and not name.startswith("post_")}
-    counts = category_counts(others) if lacking else {}
+    candidates = [Unread(header, column) for header, column in others.items()]
     for field in lacking:
         headers = [
-            header
-            for header, cells in counts.items()
-            if (field.name in inputs and looks_like(field, header, cells))
-            or (
-                field.name in excluding and may_exclude(field, excluding[field.name], header, cells)
-            )
+            each.header
+            for each in candidates
+            if (field.name in inputs and each.looks_like(field))
+            or (field.name in excluding and each.may_exclude(field, excluding[field.name]))
         ]
         if headers:
             yield field, headers
