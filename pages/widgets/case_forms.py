@@ -55,10 +55,10 @@ def add_form(model: Model) -> None:
             if layout.has_visits:
                 with fields.field(HISTORY, "PSA history", also=(DATE, PSA.name, PSADT.name)):
                     history = history_field(fields.form, "PSA history")
-            skipped = {*_questionnaire(card), *(history.supplies if history else ())}
-            fields.inputs([field for field in card.inputs if field.name not in skipped])
             if history and history.table and not _has(history.table, TREATMENT):
                 values[TREATMENT] = fields.radio(TREATMENT, "Treatment received", ARM_LABELS)
+            skipped = {*_questionnaire(card), *(history.supplies if history else ())}
+            fields.inputs([field for field in card.inputs if field.name not in skipped])
         with st.container(width=_WIDTH):
             start = layout.start_dates[0]
             values |= {start: fields.date(start, layout.start_label)} | _follow_up(fields)

@@ -75,6 +75,17 @@ def test_a_last_contact_counts_from_the_stored_diagnosis(each_database):
     assert float(row["time_months"]) == pytest.approx(730 / 30.4375)
 
 
+def test_a_list_of_deaths_moves_the_living_on_only_with_a_closing_date(cli, write):
+    def stored():
+        return [(round(float(r["time_months"])), r["event"]) for r in case_records("colorectal")]
+
+    send(*(CASE | ALIVE | {"patient_id": n, "diagnosis_date": "2020-01-01"} for n in "AB"))
+    deaths = ["cases", "add", "colorectal", write("patient_id,death_date\nA,2022-01-01\nB,\n")]
+    assert cli(*deaths).exit_code == 0 and stored() == [(24, "1"), (12, "0")]
+    cli(*deaths, "--closing-date", "2023-01-01")
+    assert stored() == [(24, "1"), (36, "0")]
+
+
 def test_bad_rows_are_named_and_the_others_are_kept(each_database):
     good = CASE | ALIVE | {"surname": "Ångström", "ward": "東'); DROP TABLE cases; --"}
     bad = [{"stage": "V"}, {"age": None}, {"time_months": -1}, {"event": None}, {"ward": "a\0"}]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
@@ -49,13 +50,23 @@ def read_followed(
         [],
     )
     name = layout.start_dates[0]
-    if follow_up_columns(card, table) or (coding.columns and not card.outcomes):
-        if read.uses_dates(table, coding):
-            sent = followed.columns.get(name, [None] * len(table))
-            starts = [own or stored for own, stored in zip(sent, stored_starts(), strict=True)]
-            table = table.with_columns({name: np.array(starts, dtype=object)})
-            coding = replace(coding, start_column=name)
-        _add_follow_up(followed, table, coding)
+    named = follow_up_columns(card, table)
+    if not (named or (coding.columns and not card.outcomes)):
+        return followed
+    follows_all, death = bool(coding.closing_date), death_column(table, is_date=True)
+    lists_deaths = named == [death] and set(coding.columns) <= {coding.start_column}
+    if lists_deaths:
+        # Today is never used, as without a closing date the other rows say nothing.
+        closing = coding.closing_date or str(date.today())
+        coding = replace(coding, event_date_column=death, closing_date=closing)
+    if read.uses_dates(table, coding):
+        sent = followed.columns.get(name, [None] * len(table))
+        starts = [own or stored for own, stored in zip(sent, stored_starts(), strict=True)]
+        table = table.with_columns({name: np.array(starts, dtype=object)})
+        coding = replace(coding, start_column=name)
+    _add_follow_up(followed, table, coding, follows_all)
+    if lists_deaths and not follows_all:
+        followed.notes = [f"Follow-up is from {name} to {death}, for those who have died."]
     return followed
 
 
@@ -73,12 +84,15 @@ def _as_text(days: list[float]) -> Column:
     return np.array([str(as_date(day)) if day == day else None for day in days], dtype=object)
 
 
-def _add_follow_up(followed: Followed, table: Table, coding: Coding) -> None:
-    """A row that says nothing of follow-up leaves the stored one as it is."""
+def _add_follow_up(followed: Followed, table: Table, coding: Coding, follows_all: bool) -> None:
+    """A row that says nothing of follow-up leaves the stored one as it is.
+
+    With `follows_all`, as up to a closing date, an empty row says that there was no event.
+    """
     follow_up = read.read_follow_up(table, coding)
     outcomes, flag = follow_up.outcomes, np.array(["0", "1"], dtype=object)
     ends = [name for name, role in follow_up.roles.items() if role not in ("start", "competing")]
-    is_sent = np.any([_filled(table, name) for name in ends], axis=0)
+    is_sent = np.any([_filled(table, name) for name in ends], axis=0) | follows_all
     columns = {
         TIME: np.array([f"{months:.10g}" for months in outcomes.time.tolist()], dtype=object),
         EVENT: flag[outcomes.event.astype(int)],
