@@ -44,15 +44,26 @@ def with_rules(
     """
     known = {field.name for field in card.inputs}
     added = [question for question in questions if question.name not in known]
-    replaced = [rule.when for rule in exclusions]
-    kept = [rule for rule in card.exclusions if rule.when not in replaced]
+    inputs = [*card.inputs, *added]
+    applicable = [own for rule in exclusions if (own := _in_own_values(rule, inputs))]
+    kept = [rule for rule in card.exclusions if all(rule.when != new.when for new in applicable)]
     return card.model_copy(
         update={
-            "inputs": [*card.inputs, *added],
+            "inputs": inputs,
             "auxiliary": [*card.auxiliary, *(question.name for question in added)],
-            "exclusions": [*kept, *exclusions],
+            "exclusions": [*kept, *applicable],
         }
     )
+
+
+def _in_own_values(rule: Exclusion, inputs: Sequence[Input]) -> Exclusion | None:
+    """A site's model offers only the values that its patients had."""
+    offered = {f.name: [c.value for c in f.choices] for f in inputs if f.kind == "choice"}
+    when = {
+        name: [v for v in values if v in offered.get(name, ())]
+        for name, values in rule.when.items()
+    }
+    return rule.model_copy(update={"when": when}) if all(when.values()) else None
 
 
 class Rules:
@@ -90,7 +101,7 @@ class Rules:
         return ""
 
     def complete(self, card: Card, patients: Patients) -> tuple[Patients, list[Remark]]:
-        """Fill the gaps that other values imply, with a note for each."""
+        """Set the values that others imply for this model, with a note for each."""
         return patients, []
 
     def contradictions(self, card: Card, patients: Patients) -> list[Remark]:

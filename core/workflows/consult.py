@@ -82,7 +82,9 @@ class Consultation:
         return curves.arms[NO_ARM].values
 
     def if_changed(self, patients: Patients) -> Outcomes:
-        patients = self._without_clashing_parts(patients)
+        patients, _ = rules_of(self.card).complete(
+            self.card, self._without_clashing_parts(patients)
+        )
         few = np.flatnonzero(few_similar(self.card, patients)).tolist()
         cautions = dict.fromkeys(few, "Few similar patients were in the data.")
         for caution in self.card.cautions:

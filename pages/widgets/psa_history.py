@@ -31,6 +31,8 @@ from .form import Form
 from .text import plain
 
 _ORDER = "date order"
+# How many texts the box has held. It is part of each cell's key.
+_TEXTS = "history-texts"
 _TITLES = {DATE: "Date", PSA.name: "PSA", TESTOSTERONE.name: "Testosterone"}
 
 
@@ -80,10 +82,9 @@ def _text_box(form: Form, label: str) -> str:
     file_key = f"{bound['key']}-file"
 
     def changed() -> None:
-        # The answers were about the last text.
-        if st.session_state[bound["key"]] != form.stored.get(HISTORY):
-            form.stored.pop(_ORDER, None)
-            form.stored.pop(SIDE, None)
+        old, new = str(form.stored.get(HISTORY, "")), st.session_state[bound["key"]] or ""
+        if new != old:
+            _forget_answers(form, old, new)
         bound["on_change"]()
 
     def uploaded() -> None:
@@ -118,6 +119,17 @@ def _text_box(form: Form, label: str) -> str:
     return text or ""
 
 
+def _forget_answers(form: Form, old: str, new: str) -> None:
+    """Corrections outlast an edit of the text, but not a new text, which may be another man's."""
+    form.stored.pop(_ORDER, None)
+    form.stored.pop(SIDE, None)
+    lines = set(old.splitlines())
+    if 2 * len(lines.intersection(new.splitlines())) <= len(lines):
+        for name in [name for name in form.stored if name.startswith(f"{HISTORY} ")]:
+            del form.stored[name]
+        st.session_state[_TEXTS] = st.session_state.get(_TEXTS, 0) + 1
+
+
 def _ask(form: Form, name: str, question: str, answers: Mapping[str, str]) -> Any:
     """Each text gets a control of its own, so that it starts unanswered."""
     place = f"{name.replace(' ', '-')}-{zlib.crc32(ascii(form.stored[HISTORY]).encode())}"
@@ -129,7 +141,7 @@ def _ask(form: Form, name: str, question: str, answers: Mapping[str, str]) -> An
 
 def _show_table(form: Form, history: History) -> None:
     titles = {c: _TITLES.get(c, c.replace("_", " ").capitalize()) for c in history.columns}
-    further = len(titles) - 2
+    texts, further = st.session_state.get(_TEXTS, 0), len(titles) - 2
     shape = f"--further-columns: {min(max(further, 1), 2)}; --lines: {ceil(len(titles) / 4)};"
     st.html(f"<style>{asset('history.css')} .st-key-history-table {{ {shape} }}</style>")
     with st.container(key="history-table", gap="xxsmall"):
@@ -143,7 +155,9 @@ def _show_table(form: Form, history: History) -> None:
                 st.checkbox(
                     f"Use line {row.line}",
                     label_visibility="collapsed",
-                    **form.bound(cell_name(name, USED), f"{name}-used", True, (True, False)),
+                    **form.bound(
+                        cell_name(name, USED), f"{texts}-{name}-used", True, (True, False)
+                    ),
                 )
                 for place, (column, title) in enumerate(titles.items()):
                     read = row.cells.get(column, "")
@@ -154,7 +168,7 @@ def _show_table(form: Form, history: History) -> None:
                         label_visibility="collapsed",
                         autocomplete="off",
                         live=True,
-                        **form.bound(cell_name(name, column), f"{name}-{place}", shown),
+                        **form.bound(cell_name(name, column), f"{texts}-{name}-{place}", shown),
                     )
             if name in corrected and (question := question_on(corrected[name])):
                 st.warning(plain(question))

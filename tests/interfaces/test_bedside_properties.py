@@ -51,8 +51,18 @@ FINDINGS = SCORES | {
     "benign_breast_disease": ["no", "yes"],
     "alcohol_g_day": [0, 3, 10, 20, 30, 40, 60],
 }
-# Where a published model itself does better with a worse finding, and its card's words for that.
-PUBLISHED_REVERSALS = {("gail", "biopsies"): "a biopsy without atypia"}
+
+
+def is_published_reversal(card, finding, patient, loss):
+    """Gail multiplies by 0.93 for a biopsy without atypia, which from 50 is all that it does in
+    Black women. Its card says so.
+    """
+    return (
+        (card.name, finding, patient.get("race")) == ("gail", "biopsies", "black")
+        and patient["hyperplasia"] == "no"
+        and loss <= 0.07
+        and any("a biopsy without atypia" in text for text in card.limits)
+    )
 
 
 def random_patients(card, count, seed):
@@ -150,9 +160,25 @@ def test_no_worse_finding_improves_a_figure(tool, name):
             good = good.reshape(len(patients), len(steps), -1)
             gain = good[:, 1:] - np.fmin.accumulate(good, axis=1)[:, :-1]
             compared += np.isfinite(gain).sum()
-            if (gain > 1e-9).any():
-                who = patients[np.argwhere(gain == np.nanmax(gain))[0, 0]]
-                excuse = PUBLISHED_REVERSALS.get((name, finding))
-                assert excuse, (finding, survived, np.nanmax(gain), who)
-                assert card.basis == "published" and any(excuse in text for text in card.limits)
+            for row, step, time in np.argwhere(gain > 1e-9):
+                share = gain[row, step, time] / abs(good[row, 0, time])
+                assert is_published_reversal(card, finding, patients[row], share), (
+                    finding,
+                    patients[row],
+                )
     assert compared > 1000
+
+
+def test_a_higher_latest_psa_never_improves_a_mans_figure():
+    rng, rows = random.Random(4), []
+    for man in range(200):
+        earlier = np.cumprod([rng.uniform(1, 6), *(rng.uniform(0.6, 2) for _ in range(3))])
+        for step, ratio in enumerate((0.85, 1, 1.2, 1.5, 2, 4)):
+            results = zip((1, 4, 7, 9, 12), [*earlier, ratio * earlier[-1]], strict=True)
+            rows += [
+                {"patient_id": f"{man}-{step}", "date": f"2025-{m:02}-15", "psa": psa}
+                for m, psa in results
+            ]
+    alive = oncurve.predict("nmcrpc", rows)["survival_24m_adt"].to_numpy().reshape(200, -1)
+    gain = alive[:, 1:] - np.fmin.accumulate(alive, axis=1)[:, :-1]
+    assert np.isfinite(gain).sum() > 300 and not (gain > 1e-9).any()

@@ -1,6 +1,7 @@
 """Patients who once got a wrong figure, under shipped models and those that a site has stored."""
 
 import re
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -10,9 +11,12 @@ import pytest
 
 import oncurve
 from core.models.what_if import WhatIf
+from core.patients.inputs import Choice, ChoiceInput
+from core.patients.table import Table
 from core.reports.breast_onset.panel import onset_panel
 from core.workflows.catalogue import load_model
 from core.workflows.consult import consult
+from core.workflows.screening import screen
 
 STAGES = ["I", "II", "III", "IV"]
 COLON = {"age": 67, "sex": "male", "site": "colon"}
@@ -128,6 +132,30 @@ def test_the_whole_staging_table(stored, model):
         assert np.isnan(figure) == is_named == (staging not in possible), staging
 
 
+def test_n2_gets_one_figure_whichever_edition_staged_it():
+    staged = [{"stage": stage, "t_stage": "T1", "n_stage": "N2"} for stage in ("II", "III")]
+    (ninth, eighth), notes = first_figure("lung", staged)
+    assert ninth == eighth and "counts as III" in notes[0]
+    answer = consult(load_model("lung"), staged[0] | {"n_stage": "N1"})
+    what_if = WhatIf(answer.card.inputs, answer.patient, {}, answer.if_changed)
+    (nodes,) = (control for control in what_if.controls if control.field.name == "n_stage")
+    assert nodes.frames[2].curves[0, 12] == pytest.approx(eighth)
+
+
+def test_a_network_with_its_own_coding_of_a_question_still_refuses():
+    model = load_model("nmcrpc", "wtte-rnn-demo")
+    own = ChoiceInput(
+        name="distant_metastasis", label="M", choices=[Choice(value=v, label=v) for v in "10"]
+    )
+    inputs = [own if field.name == own.name else field for field in model.card.inputs]
+    recoded = replace(model, card=model.card.model_copy(update={"inputs": inputs}))
+    men = [
+        MAN | {"psa": 9, own.name: code, "testosterone": level}
+        for code, level in (("0", 20), ("1", 20), ("0", 55))
+    ]
+    assert screen(recoded, Table.of_records(men)).accepted.tolist() == [True, False, False]
+
+
 def test_a_what_if_never_shows_an_impossible_staging():
     answer = consult(load_model("lung"), {"stage": "II", "t_stage": "T2", "n_stage": "N1"})
     what_if = WhatIf(answer.card.inputs, answer.patient, {}, answer.if_changed)
@@ -137,9 +165,16 @@ def test_a_what_if_never_shows_an_impossible_staging():
     assert not third.withheld and np.isnan(third.patient["n_stage"][0])
 
 
-@pytest.mark.parametrize("model", ["resected", "moved"])
+@pytest.mark.parametrize("model", ["resected", "moved", "trained"])
 def test_the_unfit_and_the_unoperated_get_no_figure_from_operated_lungs(stored, model):
-    values = [{}, {"ecog": 2}, {"surgery": "yes"}, {"ecog": 3}, {"ecog": 4}, {"surgery": "no"}]
+    values = [
+        {},
+        {"ecog": 2},
+        {"surgery": "yes"},
+        {"ecog": 3},
+        {"m_stage": "M1"},
+        {"surgery": "no"},
+    ]
     figures, notes = first_figure("lung", [{"stage": "I"} | each for each in values], model)
     assert np.isnan(figures).tolist() == [False] * 3 + [True] * 3
     assert "ECOG 3 or 4" in notes[3] and "had surgery" in notes[5]

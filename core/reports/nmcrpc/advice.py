@@ -195,7 +195,11 @@ def _with_figures(advice: Advice, model: Model, smallest_gain: float) -> Advice:
         ratio = predictor.structure.hazard_ratio
         interval = (alone**ratio.high - alone, alone**ratio.low - alone)
     benefit = Benefit(milestone, alone, float(band.values[0, at]), interval)
-    cautions = [*advice.cautions, *wording.cautions(model, patient)]
+    cautions = [
+        *advice.cautions,
+        *wording.cautions(model, patient),
+        *wording.age_of(advice.doubling),
+    ]
     rule = wording.rule(advice.doubling.months if advice.doubling else _typed_doubling(patient))
     advice = replace(advice, rule=rule, benefit=benefit, curves=curves, cautions=cautions)
     if unlike := no_recommendation(model, patient):

@@ -6,9 +6,10 @@ from ...models.card import Exclusion
 from ...models.model import Model
 from ...patients.batch import Patients
 from ...patients.checking import Remark
+from ...patients.dates import today
 from ...patients.inputs import ChoiceInput
 from ...tools.nmcrpc import inputs
-from ...tools.nmcrpc.doubling import RULE_MONTHS
+from ...tools.nmcrpc.doubling import RULE_MONTHS, WINDOW_DAYS, DoublingTime
 from ...tools.nmcrpc.eligibility import LOW_PSA, SLOW, answer
 from ...tools.nmcrpc.evidence import LOWEST_TRIAL_PSA, SEARCH_MEDIANS, SEARCH_SOURCE
 from ...tools.nmcrpc.trials import Trials
@@ -114,3 +115,9 @@ def cautions(model: Model, patient: Patients) -> list[str]:
             if answer(model, patient, field)[0] == field.code(given)
         ),
     ]
+
+
+def age_of(doubling: DoublingTime | None) -> list[str]:
+    if doubling is None or not len(doubling.days) or today() - doubling.days[-1] <= WINDOW_DAYS:
+        return []
+    return ["The latest PSA is over a year old, and the figures are for that day. Repeat it."]

@@ -70,7 +70,8 @@ SAO_PAULO = Description(
         "Survival in this largely public-hospital series is about 20 points below that of "
         "operated patients in Sweden. Its ranking of patients carries over; its figures do not.",
         "The registry's follow-up is cut at five years.",
-        "The youngest patients did a little worse than those around 50, and so do their figures.",
+        "The youngest patients did worse than those around 50, and so do their figures. Under 30 "
+        "there were too few to be sure by how much.",
         "Stage is clinical stage, under TNM editions 5 to 7, without substages.",
         "The registry extract starts at age 20 and holds four histologies only.",
         _ANY_CAUSE,

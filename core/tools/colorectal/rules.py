@@ -25,7 +25,4 @@ class ColorectalRules(Rules):
             card = with_rules(
                 card.model_copy(update={"inputs": inputs}), [RESECTED], [_NOT_OPERATED]
             )
-        asks_histology = any(field.name == HISTOLOGY.name for field in card.inputs)
-        if asks_histology and not card.counts(HISTOLOGY.name):
-            card = with_rules(card, [], [_RARE_HISTOLOGY])
-        return card
+        return card if card.counts(HISTOLOGY.name) else with_rules(card, [], [_RARE_HISTOLOGY])

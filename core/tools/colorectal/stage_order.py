@@ -16,7 +16,7 @@ from ...patients.common import STAGE
 
 @dataclass(frozen=True)
 class InStageOrder:
-    """Each figure is capped at the same patient's in every lower stage, and its range moves along.
+    """Each figure is capped at the same patient's in every lower stage. Its range covers both.
 
     Stages have their own baselines or trees, which cross where patients are few.
     """
@@ -45,7 +45,7 @@ def _capped(band: Band, cap: Floats) -> Band:
     if band.low is None or band.high is None:
         return replace(band, values=values)
     excess = band.values - values
-    return Band(values, np.maximum(band.low - excess, 0), band.high - excess)
+    return Band(values, np.maximum(band.low - excess, 0), band.high)
 
 
 def in_stage_order(load: Kind) -> Kind:

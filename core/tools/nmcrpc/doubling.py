@@ -1,6 +1,7 @@
 """PSA doubling time: ln 2 over the least-squares slope of ln(PSA) on months."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -15,7 +16,11 @@ LOWEST_PSA = 0.2
 WINDOW_DAYS = 365
 SHORTEST_SPAN_DAYS = 56
 # A result within this share below the highest before it is noise, not a fall.
-NOISE = 0.15
+NOISE = 0.2
+# A rise from the nadir takes this many results, the nadir included, and this ratio.
+FEWEST_IN_RISE, LEAST_RISE = 3, 1.25
+# PSA has levelled off if it has risen by no more than this ratio in this many days.
+LEVEL_RATIO, LEVEL_DAYS = 1.1, 150
 _FLAT_SLOPE = 1e-9
 
 TOO_FEW = f"a doubling time needs PSA of {LOWEST_PSA} or more on two dates or more"
@@ -70,7 +75,7 @@ def doubling_time(days: Floats, psa: Floats, undetectable: Flags) -> DoublingTim
     """From one man's results, in any order.
 
     The series restarts after a low result and at the nadir. It takes the dates within a year of
-    the latest, or the latest three if those are fewer, but never reaches back across a fall.
+    the latest, or the latest three if those are fewer.
     """
     flags = []
     if (low := undetectable | (psa < LOWEST_PSA)).any():
@@ -86,7 +91,7 @@ def doubling_time(days: Floats, psa: Floats, undetectable: Flags) -> DoublingTim
     if len(dates) < 2:
         return DoublingTime("insufficient", tuple(flags), dates, merged)
     in_window = min(len(dates), max(3, int((dates >= dates[-1] - WINDOW_DAYS).sum())))
-    in_rise = _results_in_rise(dates, merged)
+    in_rise = _results_in_rise(merged)
     if 0 < in_rise < in_window:
         flags.append("from_nadir")
     used = min(in_window, in_rise or in_window)
@@ -96,7 +101,8 @@ def doubling_time(days: Floats, psa: Floats, undetectable: Flags) -> DoublingTim
         flags.append("window_extended")
     months = (dates - dates.mean()) / DAYS_IN_MONTH
     growth = float(months @ np.log(merged / merged[0]) / (months @ months))
-    if not in_rise or growth <= _FLAT_SLOPE:
+    is_stale = meets_rule(np.array(growth)) and _has_levelled_off(dates, merged)
+    if not in_rise or is_stale or growth <= _FLAT_SLOPE:
         return DoublingTime("not_rising", tuple(flags), dates, merged, min(growth, 0))
     doubts = {"two_values": len(dates) == 2, "short_span": span < SHORTEST_SPAN_DAYS}
     applying = [flag for flag, applies in doubts.items() if applies]
@@ -104,18 +110,29 @@ def doubling_time(days: Floats, psa: Floats, undetectable: Flags) -> DoublingTim
     return DoublingTime(status, (*flags, *applying), dates, merged, growth)
 
 
-def _results_in_rise(dates: Floats, psa: Floats) -> int:
-    """How many of the latest results make the present rise: 0 if PSA is falling or has stalled."""
+def _results_in_rise(psa: Floats) -> int:
+    """How many of the latest results make the present rise, or 0 if there is none.
+
+    Two low results in a row confirm a fall. One stays in the fit, or any stray value would start a
+    steep rise.
+    """
     last_fall, highest = 0, psa[0]
-    for place, value in enumerate(psa.tolist()):
-        if value < (1 - NOISE) * highest:
+    for place, (value, following) in enumerate(pairwise(psa.tolist())):
+        if max(value, following) < (1 - NOISE) * highest:
             last_fall, highest = place, value
         highest = max(highest, value)
-    latest = len(psa) - 1
-    nadir = latest - int(psa[last_fall:][::-1].argmin())
-    peak = nadir + int(psa[nadir:].argmax())
-    has_stalled = latest - peak >= 2 and dates[latest] - dates[peak] >= SHORTEST_SPAN_DAYS
-    if nadir == latest or has_stalled:
+    if psa[-1] < (1 - NOISE) * highest:
         return 0
-    # A nadir that is only noise must not leave the rise to two results.
-    return len(psa) - max(last_fall, min(nadir, len(psa) - 3))
+    since_fall = psa[last_fall:]
+    rise = since_fall[len(since_fall) - 1 - since_fall[::-1].argmin() :]
+    has_risen = len(rise) >= FEWEST_IN_RISE and rise[-1] >= LEAST_RISE * rise[0]
+    if last_fall:
+        return len(rise) if has_risen else 0
+    is_still_rising = has_risen and rise[1] < (1 - NOISE) * rise[-1]
+    return len(rise) if is_still_rising else len(psa)
+
+
+def _has_levelled_off(dates: Floats, psa: Floats) -> bool:
+    """Two or more recent results show no rise, or else the whole series shows none."""
+    earlier = np.flatnonzero(dates[:-2] <= dates[-1] - LEVEL_DAYS)
+    return bool(psa[-1] <= LEVEL_RATIO * psa[earlier.max(initial=0)])

@@ -10,6 +10,7 @@ from ...models.model import Model
 from ...patients.batch import Patients, count
 from ...patients.checking import Remark
 from ...patients.inputs import Input
+from ...patients.spelling import key
 from ..rules import Excluded
 from .doubling import RULE_MONTHS
 from .evidence import CASTRATE_NG_DL, LOWEST_TRIAL_PSA
@@ -42,7 +43,7 @@ ON_DRUG = _refusal(
     "If PSA is rising, review him with new imaging.",
 )
 FALLING = _refusal(
-    "PSA is not rising now: it is falling or level.",
+    "PSA is not rising now: it is falling or level, or a rise since its fall is not yet confirmed.",
     "Check the results, repeat PSA, and come back if it rises again.",
 )
 SLOW = _refusal(
@@ -75,11 +76,14 @@ def exclusions(model: Model, patients: Patients) -> Excluded:
 
 
 def answer(model: Model, patients: Patients, question: Input) -> Floats:
-    """Unknown if the model does not ask, or has learned its own input of that name and coding."""
-    learned = model.predictor.structure.features if isinstance(model.predictor, Networks) else []
-    if question.name in patients and all(question.name != feature.name for feature in learned):
-        return patients[question.name]
-    return np.full(count(patients), np.nan)
+    """In the question's own coding, even if a site's model has learned it in another."""
+    field = next((each for each in model.card.inputs if each.name == question.name), None)
+    if field is None or field.kind != question.kind:
+        return np.full(count(patients), np.nan)
+    if field.kind == "number" or question.kind == "number":
+        return patients[field.name]
+    codes = [question.codes.get(key(choice.value), np.nan) for choice in field.choices]
+    return np.array([*codes, np.nan])[np.nan_to_num(patients[field.name], nan=-1).astype(np.intp)]
 
 
 def no_recommendation(model: Model, patients: Patients) -> list[Remark]:

@@ -48,9 +48,11 @@ class Histories:
 
     @cached_property
     def doubling_times(self) -> list[DoublingTime]:
-        """Each man's, from the results since he was last off ADT."""
-        man = self.visits.of_row
-        on_adt = np.arange(len(man)) > self.visits.last_row(self.treatment == OFF_ADT)[man]
+        """Each man's, from the results since he was last off ADT. A blank is no change."""
+        man, row = self.visits.of_row, np.arange(len(self.day))
+        stated = np.maximum.accumulate(np.where(np.isnan(self.treatment), 0, row))
+        is_off = (self.treatment[stated] == OFF_ADT) & (man[stated] == man)
+        on_adt = row > self.visits.last_row(is_off)[man]
         rows = np.flatnonzero(on_adt & ~np.isnan(self.psa))
         each = np.split(rows, np.searchsorted(man[rows], np.arange(1, self.visits.count)))
         return [

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -15,8 +16,9 @@ from ...patients.spelling import key
 from ...patients.table import Table
 from .history import DATE, TREATMENT
 from .inputs import PSA
-from .pasted import SEVERAL_MEN, UNCLEAR, Row, Side, read_pasted
+from .pasted import SEVERAL_MEN, UNCLEAR, Row, Side, headings_in, read_pasted
 from .pasted_table import Header
+from .report_line import read_line
 
 # The names under which a form keeps the text, where its dates stand, and whether a row counts.
 HISTORY, SIDE, USED = "history", "history side", "used"
@@ -31,8 +33,7 @@ _CELL_QUESTIONS = {
 class History:
     """Only dates, results and a model's inputs: whatever names the man stays in the text."""
 
-    # By a name that lasts while the text down to the row's line does, so that a correction
-    # outlives an added line but cannot reach another man's results.
+    # By a name made from the line itself, so that a correction outlasts changes to other lines.
     rows: dict[str, Row]
     asks_side: bool = False
     # A pasted table's headers that are none of those.
@@ -65,11 +66,28 @@ class History:
         rows = [row for row in self.rows.values() if any(row.cells.values())]
         if asked := next(filter(None, map(question_on, rows)), None):
             raise InputError(f"PSA history: {asked} Complete its row in the table, or untick it.")
+        _refuse_two_for_one_day(rows)
         if not any(row.cells.get(PSA.name) for row in rows):
             raise InputError('PSA history: no line has a date and a PSA, as in "5 Mar 2026  4.2".')
         cells = [[row.cells.get(name, "") for row in rows] for name in self.columns]
         lines = np.array([row.line for row in rows])
         return Table(self.columns, list(np.array(cells, dtype=object)), lines)
+
+
+def _refuse_two_for_one_day(rows: list[Row]) -> None:
+    """Results so far apart are not one test repeated: one may be free PSA, or misdated."""
+    first: dict[str, tuple[int, float]] = {}
+    for row in rows:
+        try:
+            psa = PSA.read(row.cells.get(PSA.name, ""))
+        except ValueError:
+            continue
+        line, other = first.setdefault(row.cells[DATE], (row.line, psa))
+        if max(psa, other) > 2 * min(psa, other):
+            raise InputError(
+                f"PSA history: lines {line} and {row.line} give very different results for one "
+                "day. Correct or untick one of them."
+            )
 
 
 def cell_name(row: str, column: str) -> str:
@@ -102,30 +120,38 @@ def read_history(text: str, inputs: Sequence[Input], side: Side | None = None) -
             f"PSA history: it may have {MOST_CHARACTERS:,} characters at most, and "
             f"{MOST_IN_A_LINE:,} in one line."
         )
-    header, rows, loose, men = None, [], [], set()
+    header, men = None, set()
+    rows: list[Row] = []
+    loose: list[tuple[int, str]] = []
+    unread: list[str] = []
     for number, line in enumerate(lines, 1):
         if found := Header.of(line, inputs):
             header = found
+            unread += header.unread
+            loose += [] if header.has_results else [(number, line)]
         elif header and (cells := header.cells_of(line)):
             men |= {key(cells[place]) for place in header.identifiers[:1]} - {""}
-            if PSA.name in header.places:
-                rows.append(Row(number, header.read(cells)))
+            if header.has_results:
+                rows += [Row(number, each) for each in header.read(cells)]
             else:
                 kept = (cell for place, cell in enumerate(cells) if place not in header.identifiers)
                 loose.append((number, "  ".join(kept)))
         else:
             loose.append((number, line))
+            # A heading for another test ends the table.
+            header = None if headings_in(read_line(line)) else header
     if len(men) > 1:
         raise InputError(SEVERAL_MEN)
     pasted = read_pasted(loose, side)
     if len(rows := sorted([*rows, *pasted.rows], key=lambda row: row.line)) > MOST_ROWS:
         raise InputError(f"PSA history: it has {len(rows):,} results; the limit is {MOST_ROWS}.")
-    return History(_named(rows, lines), pasted.asks_side, header.unread if header else [])
+    return History(_named(rows, lines), pasted.asks_side, unread)
 
 
 def _named(rows: list[Row], lines: list[str]) -> dict[str, Row]:
-    digest, named, done = hashlib.sha256(), {}, 0
+    named, seen = {}, Counter[str]()
     for row in rows:
-        digest.update(ascii([*lines[done : row.line], row.cells]).encode())
-        named[digest.hexdigest()[:16]], done = row, row.line
+        content = ascii([lines[row.line - 1].strip(), row.cells])
+        seen[content] += 1
+        named[hashlib.sha256(f"{seen[content]}{content}".encode()).hexdigest()[:16]] = row
     return named

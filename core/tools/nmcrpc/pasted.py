@@ -1,10 +1,12 @@
 """Results out of typed lines or a laboratory report. Whatever may be a PSA gets a row."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from ...errors import InputError
+from .evidence import CASTRATE_NG_DL
 from .history import DATE, TREATMENT
 from .inputs import PSA, TESTOSTERONE
 from .report_line import OTHER_TEST, DateKind, Finding, ReportLine, read_line
@@ -44,8 +46,19 @@ class _Entry:
 
     @property
     def is_comment(self) -> bool:
-        has_other_tests = len(self.line.findings) > 2 or self.line.findings[0].figures
+        """It may hold a PSA, but is too doubtful to take another line's date."""
+        first, *named = self.line.findings
+        if not (self.line.dates or named) and first.words and not first.has_psa_unit:
+            return True
+        has_other_tests = len(named) > 1 or first.figures
         return self.line.words > _MOST_WORDS and not (self.line.dates or has_other_tests)
+
+    @property
+    def lacks_date(self) -> bool:
+        """Its PSA has no date on the line, or only the previous result beside it has one."""
+        line = self.line
+        has_previous = line.has_figure_before_date and len(self.psa) == len(line.dates) + 1
+        return bool(self.psa) and not self.is_comment and (has_previous or not line.dates)
 
     @property
     def gives_date(self) -> bool:
@@ -61,7 +74,7 @@ def read_pasted(lines: Iterable[tuple[int, str]], side: Side | None = None) -> P
     if len({birth.lower() for entry in entries for birth in entry.line.births}) > 1:
         raise InputError(SEVERAL_MEN)
     above, below = _nearest_dates(entries, "above"), _nearest_dates(entries, "below")
-    undated = [e.number for e in entries if e.psa and not (e.line.dates or e.is_comment)]
+    undated = [e.number for e in entries if e.lacks_date]
     found = [[dates[number] for number in undated] for dates in (above, below)]
     fitting = [dates for dates in found if all(dates)] or [dates for dates in found if any(dates)]
     asks_side = len(fitting) == 2 and found[0] != found[1]
@@ -79,8 +92,8 @@ def read_pasted(lines: Iterable[tuple[int, str]], side: Side | None = None) -> P
 
 def _entries(lines: Sequence[tuple[int, str, ReportLine]]) -> Iterator[_Entry]:
     """A heading says whose the bare figures below it are. At first they are PSA's."""
-    section, is_awaited, is_under_way = [PSA.name], False, False
-    has_psa_heading = any(_headings(line) == [PSA.name] for _, _, line in lines)
+    section, is_awaited, is_under_way, is_list = [PSA.name], False, False, False
+    has_psa_heading = any(headings_in(line) == [PSA.name] for _, _, line in lines)
     for number, text, line in lines:
         treatment = treatment_named(text)
         entry = _Entry(number, line, treatment=UNCLEAR if treatment is None else treatment)
@@ -88,19 +101,22 @@ def _entries(lines: Sequence[tuple[int, str, ReportLine]]) -> Iterator[_Entry]:
         if named:
             _take_named(entry, first, named)
         else:
-            _take_unnamed(entry, first, section, is_awaited)
+            _take_unnamed(entry, first, section, is_awaited, is_list)
             if entry.psa and text.lower().split()[-1] == "none":
                 entry.treatment = "none"
-        if headings := _headings(line):
+        if headings := headings_in(line):
             section, is_awaited = headings, PSA.name in headings
         elif entry.psa:
             section, is_awaited, is_under_way = section if not named else [PSA.name], False, True
         elif _may_name_a_test(text, entry) and not is_awaited and (is_under_way or has_psa_heading):
             section = [_UNKNOWN_TEST]
+        # Whether results come with their own dates, and not in blocks of many tests.
+        if entry.psa or line.date_kind == DateKind.COLLECTION:
+            is_list = bool(entry.psa and line.dates)
         yield entry
 
 
-def _headings(line: ReportLine) -> list[str]:
+def headings_in(line: ReportLine) -> list[str]:
     """The tests on a line that has their names and no result."""
     named = line.findings[1:]
     has_result = line.has_figure or any(each.is_unclear or each.has_period for each in named)
@@ -120,37 +136,46 @@ def _take_named(entry: _Entry, first: Finding, named: list[Finding]) -> None:
     for found in named:
         if found.test == PSA.name:
             entry.psa += _psa_results(found, entry.line)
-        elif found.test == TESTOSTERONE.name and found.figures:
-            figures = [UNCLEAR] if found.words and not found.unit else found.figures
-            entry.testosterone += [f"{figure} {found.unit}".strip() for figure in figures]
+        elif found.test == TESTOSTERONE.name:
+            entry.testosterone += _testosterone_results(found)
+    if not entry.psa and any(found.may_hide_psa for found in named):
+        entry.psa = [UNCLEAR]
+
+
+def _testosterone_results(found: Finding) -> list[str]:
+    """Without a unit, 11 is castrate in ng/dL and normal in nmol/L."""
+    if found.unit:
+        return [f"{figure} {found.unit}" for figure in found.figures]
+    levels = [float(re.sub(r"\D", " ", figure).split()[0]) for figure in found.figures]
+    is_clear = not found.words and all(level < 1 or level > CASTRATE_NG_DL for level in levels)
+    return found.figures if is_clear else [UNCLEAR for _ in found.figures]
 
 
 def _psa_results(found: Finding, line: ReportLine) -> list[str]:
     if not found.figures:
         return [UNCLEAR] if found.is_unclear else []
-    if not found.has_psa_unit and (found.words or found.unit):
+    if line.is_conditional or (not found.has_psa_unit and (found.words or found.unit)):
         return [UNCLEAR]
-    is_limit = len(found.figures) == 2 != len(line.dates) and found.figures[1][0] in "<≤"
-    return found.figures[:1] if is_limit and found.figures[0][0] not in "<≤" else found.figures
+    is_limit = len(found.figures) == 2 != len(line.dates) and found.figures[1][0] == "<"
+    return found.figures[:1] if is_limit and found.figures[0][0] != "<" else found.figures
 
 
-def _take_unnamed(entry: _Entry, found: Finding, section: list[str], is_awaited: bool) -> None:
+def _take_unnamed(
+    entry: _Entry, found: Finding, section: list[str], is_awaited: bool, is_list: bool
+) -> None:
     line, figures = entry.line, found.figures
     if found.is_unclear and not found.words and section == [PSA.name]:
         entry.psa = [UNCLEAR] if line.dates or is_awaited else []
     if not figures or section == [OTHER_TEST]:
         return
     if section == [TESTOSTERONE.name] and not found.words:
-        entry.testosterone = [f"{figure} {found.unit}".strip() for figure in figures]
+        entry.testosterone = _testosterone_results(found)
     elif found.unit and not found.has_psa_unit and len(section) == 1:
         return
     elif found.words or section == [_UNKNOWN_TEST]:
         is_dated = bool(line.dates) and line.date_kind != DateKind.COLLECTION
-        is_decimal = not figures[0].isdigit()
-        may_be_psa = (
-            found.has_psa_unit or not found.words or is_dated or (is_awaited and is_decimal)
-        )
-        entry.psa = [UNCLEAR] if may_be_psa else []
+        is_in_place = is_dated or is_list or (is_awaited and not figures[0].isdigit())
+        entry.psa = [UNCLEAR] if found.has_psa_unit or not found.words or is_in_place else []
     elif len(section) == 1:
         entry.psa = _psa_results(found, line)
     elif len(section) != len(figures):
@@ -193,7 +218,10 @@ def _rows(entry: _Entry, nearest: list[str], beside: list[str]) -> Iterator[Row]
         (PSA.name, entry.psa, nearest),
         (TESTOSTERONE.name, entry.testosterone, beside),
     ):
-        dates = own[:1] if own and len(results) == 1 else own or dates
+        if own and name == PSA.name and entry.lacks_date:
+            dates = [*(dates[:1] or [""]), *own]
+        elif own:
+            dates = own[:1] if len(results) == 1 else own
         if len(results) == len(dates):
             pairs = list(zip(dates, results, strict=True))
         elif len(dates) == 1 and results:

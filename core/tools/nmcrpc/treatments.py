@@ -9,10 +9,19 @@ ARM_LABELS = {ADT: "ADT alone", INTENSIFIED: "Intensified"}
 OFF_ADT, ON_ADT_ALONE, ON_INTENSIFIED = 0.0, 1.0, 2.0
 
 _INTENSIFIED = {
-    *("intensified", "arpi", "arsi", "abi", "enza"),
-    *("enzalutamide", "xtandi", "apalutamide", "erleada", "darolutamide", "nubeqa"),
-    *("abiraterone", "zytiga", "yonsa"),
+    "intensified",
+    "arpi",
+    "arsi",
+    "abi",
+    "daro",
+    "xtandi",
+    "erleada",
+    "nubeqa",
+    "zytiga",
+    "yonsa",
 }
+# These also begin the drugs' short forms, misspellings and names in other languages.
+_INTENSIFIED_STEMS = ("enza", "apalu", "darolu", "abirat")
 _ADT = {
     *("adt", "lhrh", "gnrh", "orchiectomy", "orchidectomy"),
     *("leuprolide", "leuprorelin", "lupron", "eligard", "goserelin", "zoladex", "triptorelin"),
@@ -21,31 +30,24 @@ _ADT = {
     *("bicalutamide", "casodex", "flutamide", "nilutamide"),
 }
 _OFF = {"none", "no_treatment", "untreated", "no_adt", "off_adt", "off"}
-_NEGATIONS = {
-    "consider",
-    "considering",
-    "discuss",
-    "discussed",
-    "ceased",
-    "paused",
-    "no",
-    "not",
-    "non",
-    "off",
-    "without",
-    "stop",
-    "stopped",
-    "declined",
-    "before",
-    "pre",
+_DOUBTS = {
+    *("no", "not", "non", "none", "off", "without", "before", "pre", "declined", "last"),
+    *("stop", "stopped", "ceased", "discontinued", "paused", "held", "finished", "completed"),
+    *("holiday", "break", "intermittent", "consider", "considering", "discuss", "discussed"),
 }
+
+
+def _is_intensified(word: str) -> bool:
+    return word in _INTENSIFIED or word.startswith(_INTENSIFIED_STEMS)
 
 
 def treatment_named(text: str) -> str | None:
     """The treatment in free text, as a cell: "" if there is none, and None if it is in doubt."""
+    if key(text) in _OFF:
+        return "none"
     words = key(text).split("_")
-    named = [word for word in words if word in _INTENSIFIED | _ADT]
-    if not named or _NEGATIONS.isdisjoint(words):
+    named = [word for word in words if word in _ADT or _is_intensified(word)]
+    if not named or _DOUBTS.isdisjoint(words):
         return " + ".join(dict.fromkeys(named))
     is_off = named == ["adt"] and not _OFF.isdisjoint(map("_".join, pairwise(words)))
     return "none" if is_off else None
@@ -56,8 +58,8 @@ def read_treatment(cell: Cell) -> float:
     if key(cell) in _OFF:
         return OFF_ADT
     words = set(key(cell).split("_"))
-    if not means_unknown(cell) and not words & _NEGATIONS:
-        if words & _INTENSIFIED:
+    if not means_unknown(cell) and not words & _DOUBTS:
+        if any(map(_is_intensified, words)):
             return ON_INTENSIFIED
         if words & _ADT:
             return ON_ADT_ALONE

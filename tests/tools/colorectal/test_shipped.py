@@ -33,7 +33,9 @@ def public(shared_data):
     ]
     return {
         "sao-paulo": pd.read_csv(folder / "fosp_site_2025.csv.gz"),
-        "sweden-us": pd.concat(surgical, ignore_index=True).assign(resected="yes"),
+        "sweden-us": pd.concat(surgical, ignore_index=True)
+        .drop(columns="subsite")
+        .assign(resected="yes"),
         "u-can": pd.read_csv(folder / "ucan_nunes2024.csv").dropna(subset="time_months"),
     }
 

@@ -58,12 +58,15 @@ def quarterly(*psa):
     [
         ((5.8, 4, 3, 4.5, 7.2), 3),
         ((45, 20, 1.1, 2, 4.4, 8.5), 4),
-        ((1, 3, 12, 4, 6), 2),
+        ((1, 3, 12, 4, 6, 7), 3),
         ((3.4, 3.2, 3, 4.5, 7.2), 3),
-        # Dips of up to 15% are noise, wherever they are.
+        ((5.8, 3, 5.2, 9), 3),
+        # Noise and one stray result stay in the fit.
         ((2, 4, 3.5, 6), 4),
         ((2, 4, 8, 7), 4),
-        ((4, 4.1, 3.9, 4.8), 3),
+        ((4, 4.1, 3.9, 4.8), 4),
+        ((4, 4, 3, 5.2), 4),
+        ((4.2, 0.43, 4.5, 4.6), 4),
     ],
 )
 def test_the_rise_is_counted_from_the_nadir(psa, counted):
@@ -71,8 +74,14 @@ def test_the_rise_is_counted_from_the_nadir(psa, counted):
     assert quarterly(*psa).months == pytest.approx(np.log(2) / slope)
 
 
+def test_noise_alone_seldom_meets_the_rule():
+    flat = 4 * np.random.default_rng(0).lognormal(0, 0.1, (1000, 5))
+    assert np.mean([quarterly(*psa).meets_rule for psa in flat]) < 0.02
+
+
 @pytest.mark.parametrize(
-    "psa", [(1, 3, 12, 8, 4), (1, 2, 4, 8, 6.5), (1, 3, 12, 11.5, 11), (1, 3, 9, 9, 9), (9, 4, 3.9)]
+    "psa",
+    [(1, 3, 12, 8, 4), (1, 2, 4, 8, 6), (1, 3, 12, 11.5, 11), (2, 8, 8, 8.01), (20, 10, 4, 5)],
 )
 def test_a_psa_that_is_falling_or_level_now_has_no_doubling_time(psa):
     doubling = quarterly(*psa)

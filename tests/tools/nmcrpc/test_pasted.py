@@ -72,6 +72,13 @@ def test_one_history_however_it_is_written(text):
         "Collected 14/12/2026\nPSA\nYour value\n9.8 ng/mL\nReported 16/12/2026",
         "14/12/2026 PSA 9.8* - 0.0-4.0 free PSA 1.1 (11%)",
         "14/12/2026 9.8 rechecked",
+        "14/12/2026 PSA (free and total) 9.8 ng/mL",
+        "14/12/2026 PSA Free 1.1 Total 9.8",
+        "Collected 14/12/2026\nPSA, Free and Total\nTotal 9.8 ng/mL\nFree 1.1 ng/mL",
+        "14.12.2026 PSA gesamt 9,8 ng/ml\n14.12.2026 PSA frei 1,1 ng/ml",
+        "14-Dec-2026 Prostate specific antigen (43Z2) 9.8 ug/L",
+        "Collected 14/12/2026\nProstate Specific Ag 01 9.8 High 2.5 14/09/2026 ng/mL 0.0-4.0",
+        "Collected 14/12/2026\nPSA\nNormal range: below <4.00 ng/mL\nValue\n9.8",
     ],
 )
 def test_a_flagged_last_result_is_not_lost(trials, last):
@@ -84,6 +91,12 @@ def test_a_flagged_last_result_is_not_lost(trials, last):
     "last",
     [
         "PSA 9.8",
+        "today 9.8",
+        "Clinic date 14/12/2026\nUnfortunately it has now risen to 9.8 in spite of that.",
+        "14/12/2026 PSA doubling time 4 months, latest 9.8",
+        "14/12/2026 rescan if PSA >20",
+        "14/12/2026 Testosterone 11.2",
+        "14/12/2026 ADT holiday",
         "14/12/2026 PSA pending",
         "14/12/2026 PSA 9.8 12.1",
         "14/12/2026 PSA went from 2.5 to 9.8",
@@ -109,8 +122,7 @@ def test_a_row_can_be_completed_or_left_out_and_that_outlasts_an_added_line():
     form = {cell_name(undated, "date"): "14/12/2026", cell_name(pending, "used"): False}
     later = read(text + "\n20/12/2026 10").corrected(form).table
     assert later.find("psa").tolist() == ["2.1", "2.3", "2.5", "9.8", "10"]
-    with pytest.raises(InputError, match="Line 4 has no clear date"):
-        read(text.replace("2.1", "1.9")).corrected(form).table  # noqa: B018
+    assert len(read("14/12/2025 1.5\n" + text).corrected(form).table) == 5
 
 
 def test_dates_that_could_stand_above_or_below_bring_a_question():
@@ -131,11 +143,28 @@ def test_dates_that_could_stand_above_or_below_bring_a_question():
         "15/01/2024 PSA 3\n15/04/2024 PSA 4\n22/04/2024 repeat PSA in 3 months",
         "15/01/2024 PSA 3\nCollected 15/04/2024\nAge-specific PSA upper limit 6.5\nPSA 4",
         "15/01/2024 PSA 3\n15/04/2024 PSA 4\n15/04/2024 PSA doubling time 7.2, PSA density 0.1",
+        "Smithers, Q (23/04/49) 943 476 5919\n1. 15/01/2024 3\n2. 15/04/2024 4",
+        "Date\tPrevious PSA\tPSA\n15/01/2024\t2\t3\n15/04/2024\t3\t4\nSmithers\tMRN 7654321",
+        "Date\tPSA\tDate\tPSA\n15/01/2024\t3\t15/04/2024\t4",
+        "Report date,Sample date,PSA\n18/01/2024,15/01/2024,3\n18/04/2024,15/04/2024,4",
+        "Date\tPSA\n15/01/2024\t3\n15/04/2024\t4\n\nDate\tALP\n15/04/2024\t88",
         "Results for the clinic\n15/01/2024 3\n15/04/2024 4",
     ],
 )
 def test_other_figures_are_not_taken_for_psa(text):
     assert cells(text) == [("15/01/2024", "3"), ("15/04/2024", "4")]
+
+
+@pytest.mark.parametrize("drug", ["daro", "enzalutimide", "Apalutamid", "Zoladex + Nubeqa"])
+def test_a_drug_is_known_however_it_is_spelled_and_a_name_beside_it_is_dropped(trials, drug):
+    history = read(f"Date\tPSA\tTreatment\n14/06/2026\t4\n14/12/2026\t9\t{drug} (Smithers)")
+    assert "already on" in advise(trials, {}, history.table).refusal
+    assert "smithers" not in str(history).lower()
+
+
+def test_a_rise_off_adt_does_not_count(trials):
+    text = "14/03/2026 2 none\n14/06/2026 4\n14/09/2026 8\n14/12/2026 16 ADT"
+    assert "two dates or more" in advise(trials, {}, read(text).table).reason
 
 
 def test_a_treatment_is_read_but_its_dose_is_no_psa():
@@ -153,6 +182,9 @@ def test_a_treatment_is_read_but_its_dose_is_no_psa():
         "Date\tPSA\tTestosterone\n14/06/2026\t4\t12\n14/12/2026\t9\t369",
         "Date\tPSA (µg/L)\tTestosterone (nmol/L)\n14/06/2026\t4\n14/12/2026\t9\t12.8",
         "Lab\nSample date;Total PSA;Testosterone;Unit\n14/06/2026;4;;\n14/12/2026;9;12,8;nmol/L",
+        "Date\tPSA\n14/06/2026\t4\n14/12/2026\t9\n\nDate\tTestosterone\n14/12/2026\t369",
+        "Date\tPSA\tT\n14/06/2026\t4\n14/12/2026\t9\t369",
+        "14/06/2026 PSA 4\n14/12/2026 PSA 9 T 369",
         "Date PSA Testosterone\n14/06/2026 4 12\n14/12/2026 9 369",
         "14/06/2026 PSA 4\nCollected 14/12/2026\nTestosterone 12.8 H 8.6-29 nmol/L\nPSA 9",
     ],
@@ -178,6 +210,7 @@ def test_an_uploaded_report_or_workbook_is_read_like_pasted_text(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        (EARLIER + "14/09/2026 0.4", "lines 3 and 4 give very different results"),
         ("Dear colleague", "no line has a date"),
         ("2024-01-01 PSA " + "1" * 30_000, "2,000 in one line"),
         ("2024-01-01 4\n" * 301, "the limit is 300"),
