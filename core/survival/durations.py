@@ -37,8 +37,12 @@ class Times:
 
 def read_duration(name: str, column: Column, unit: str, table: Table, rounded_down: bool) -> Times:
     cells, places = distinct_cells(column)
-    mark = column_mark(cells, table)
+    mark = _mark_of_whole_days(cells) if unit == "days" else None
+    mark = mark or column_mark(cells, table)
     values, causes = read_cells(cells, np.arange(len(cells)), lambda cell: _length(cell, mark))
+    # Rejecting only these rows would lose everyone who was followed for long.
+    if unclear := next((cause for cause in causes if "could mean" in cause), None):
+        raise InputError(f"{name}: {unclear}.")
     causes[np.isnan(values) & (causes == "")] = REQUIRED
     for place in np.flatnonzero(is_code := _codes_for_unknown(values, unit)):
         causes[place] = f"{values[place]:g} is far beyond the others, like a code for unknown"
@@ -55,6 +59,16 @@ def read_duration(name: str, column: Column, unit: str, table: Table, rounded_do
         values = _middles(name, values)
     months = values[places] * MONTHS_IN[unit]
     return Times(name, months, causes[places], ~np.isnan(months))
+
+
+def _mark_of_whole_days(cells: list[Cell]) -> str | None:
+    """Among whole numbers of days below a thousand, the mark in 1,092 or 1.092 is no decimal."""
+    numbers = [cell.strip() for cell in cells if isinstance(cell, str) and re.search(r"\d", cell)]
+    for thousands, decimal in (",.", ".,"):
+        form = re.compile(rf"-?(\d{{1,3}}|[1-9]\d?[{thousands}]\d{{3}})")
+        if all(map(form.fullmatch, numbers)) and any(map(str.isdigit, numbers)):
+            return decimal
+    return None
 
 
 def _length(cell: Cell, mark: str | None) -> float:

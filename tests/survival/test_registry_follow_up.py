@@ -209,6 +209,12 @@ def test_a_column_of_times_is_judged_as_a_whole():
     with pytest.raises(InputError, match="read in months, 2 rows have over 100 years"):
         read(time_months=[300, 1500, 2100], event=[0, 1, 0])
     assert "code for unknown" in reasons(read(time_months=[30, 999, 99], event=[0, 1, 0]))[1]
+    for long in ("1,092", "1.092"):
+        assert read(time_days=["30", long], event=[0, 1]).outcomes.time[1] == pytest.approx(
+            1092 / MONTH
+        )
+    with pytest.raises(InputError, match="'1,092' could mean"):
+        read(time_months=["30", "1,092"], event=[0, 1])
     assert not read(time_days=[30, 999, 99], event=[0, 1, 0]).problems
 
 
