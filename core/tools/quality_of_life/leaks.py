@@ -12,7 +12,7 @@ from ...survival.column_checks import MOST_CATEGORIES, Candidate, Leaks, check_u
 _LATER = re.compile(r"_[1-9]\d*m$|(^|_)(month|week|year)_?[1-9]\d*($|_)|_post$")
 _FEWEST_PAIRS, _MOST_TREATMENTS = 30, 10
 # Shares of a score's variance. A column must beat the usual predictors by the margin.
-_RESTATED, _TOO_GOOD, _STRONG, _MARGIN = 0.96, 0.8, 0.3, 0.1
+_RESTATED, _STRONG, _MARGIN = 0.96, 0.3, 0.1
 
 
 def find_later_scores(
@@ -41,7 +41,7 @@ def find_later_scores(
             )
             # A treatment may beat the rest too, and so may a baseline that has another name.
             is_other_score = has_baseline and len(np.unique(column.known)) > _MOST_TREATMENTS
-            if own > rival + _MARGIN and (is_other_score or own >= _TOO_GOOD):
+            if own > rival + _MARGIN and is_other_score:
                 leaks.found[column.name] = f"{better}, like a score from a later visit"
             elif own > rival + _MARGIN:
                 leaks.doubts[column.name] = better
