@@ -13,7 +13,7 @@ from .batch import Patients, contradicts, exceeds, meets
 from .inputs import ChoiceInput, Input, Unit
 from .numbers import decimal_mark
 from .spelling import BETWEEN_ROWS, Cell, means_unknown, quoted
-from .table import Column, Table, as_numbers, distinct_cells
+from .table import Column, Table, as_numbers, as_plain_decimals, distinct_cells
 
 REQUIRED = "a value is required"
 
@@ -176,7 +176,10 @@ def _read_column(
 ) -> tuple[Floats, Column | None]:
     if field.kind == "choice":
         return _read_each(*distinct_cells(column), field.read)
-    if (numbers := as_numbers(column)) is not None:
+    numbers = as_numbers(column)
+    if numbers is None and table.point_is_decimal:
+        numbers = as_plain_decimals(column)
+    if numbers is not None:
         numbers = unit.convert(numbers) if unit else numbers
         if field.accepts_all(numbers):
             return numbers, None

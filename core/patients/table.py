@@ -1,6 +1,6 @@
 """Unchecked patients, as they arrive from a form, a request, a file or a DataFrame."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -168,6 +168,18 @@ def as_numbers(column: Column) -> Floats | None:
     return None
 
 
+def as_plain_decimals(column: Column) -> Floats | None:
+    """The same for a long column of text, if each cell is empty or like 67 or 67.25."""
+    if column.dtype.kind != "T":
+        return None
+    blank = column == ""
+    if not (blank | np.strings.isdecimal(np.strings.replace(column, ".", "", 1))).all():
+        return None
+    numbers = np.full(len(column), np.nan)
+    numbers[~blank] = column[~blank].astype(float)
+    return numbers
+
+
 def cells_that(test: Callable[[Cell], bool], column: Column) -> Flags:
     cells, places = distinct_cells(column)
     return np.array([test(cell) for cell in cells], dtype=bool)[places]
@@ -197,6 +209,11 @@ def numbered(values: Sequence[Any]) -> tuple[list[Any], Integers]:
 
 
 def count_cells(column: Column) -> dict[Cell, int]:
+    if column.dtype.kind == "O":
+        with suppress(TypeError):
+            counts = Counter(column.tolist())
+            if all(type(cell) is str for cell in counts):
+                return dict(counts)
     cells, places = distinct_cells(column)
     return dict(zip(cells, np.bincount(places).tolist(), strict=True))
 

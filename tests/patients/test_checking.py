@@ -57,6 +57,18 @@ def test_a_column_decides_its_own_decimal_mark(cells, expected):
     assert read(SIZE, *cells) == expected
 
 
+@pytest.mark.parametrize(
+    "odd", ["", "1.234", ".5", "5.", "\uff16\uff17", "1,5", "1.2.3", ".", "1e3"]
+)
+def test_a_packed_column_reads_like_any_other(odd):
+    plain, packed = (
+        check([SIZE], Table(["size_mm"], [np.array(["12.5", "7", odd], kind)], np.arange(3)))
+        for kind in (object, "T")
+    )
+    np.testing.assert_array_equal(packed.patients["size_mm"], plain.patients["size_mm"])
+    assert packed.accepted.tolist() == plain.accepted.tolist()
+
+
 def test_an_ambiguous_number_is_not_guessed():
     assert read(SIZE, "1,234", "7") == ["'1,234' could mean 1.2340 or 1234; write one of those", 7]
 
