@@ -62,7 +62,7 @@ def read_text(text: bytes, wanted: set[str]) -> Table:
     return table_of(grid, header_row, point_is_decimal=separator != ";" and not has_commas)
 
 
-def _parts(text: bytes, separator: str, width: int) -> Iterator[Column]:
+def _parts(text: bytes, separator: str, width: int) -> Iterator[list[list[str]]]:
     """Some rows at a time, by columns. Short rows are filled out."""
     lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     end = [_END, _END]
@@ -75,7 +75,7 @@ def _parts(text: bytes, separator: str, width: int) -> Iterator[Column]:
         for number, row in enumerate(reader, 1):
             if len(row) != width or row[-1] == _END:
                 if row == end:
-                    yield np.array(cells, dtype=object).reshape(-1, width).T
+                    yield [cells[place::width] for place in range(width)]
                     return
                 if row and row[-1].endswith(_END):
                     break
@@ -84,7 +84,7 @@ def _parts(text: bytes, separator: str, width: int) -> Iterator[Column]:
                 row += [""] * (width - len(row))
             cells += row
             if len(cells) >= _CELLS_AT_ONCE and len(cells) > 2 * _VARIED * width:
-                yield np.array(cells, dtype=object).reshape(-1, width).T
+                yield [cells[place::width] for place in range(width)]
                 cells = []
     except csv.Error:
         raise InputError(
@@ -94,7 +94,7 @@ def _parts(text: bytes, separator: str, width: int) -> Iterator[Column]:
     raise InputError(f"row {number} opens a quotation mark that is never closed.")
 
 
-def _gather(parts: Iterator[Column], most_rows: int) -> list[Column]:
+def _gather(parts: Iterator[list[list[str]]], most_rows: int) -> list[Column]:
     grid: list[Column] = []
     rows = 0
     for part in parts:
@@ -102,13 +102,12 @@ def _gather(parts: Iterator[Column], most_rows: int) -> list[Column]:
         for whole, cells in zip(grid, part, strict=True):
             if whole.dtype.kind == "O":
                 # So that a cell which recurs is held once.
-                texts = cells.tolist()
-                cells = np.fromiter(map({}.setdefault, texts, texts), object, len(texts))
+                cells = list(map({}.setdefault, cells, cells))
             whole[rows : rows + len(cells)] = cells
-        rows += part.shape[1]
+        rows += len(part[0])
     return [column[:rows] for column in grid]
 
 
-def _storage(cells: Column) -> np.dtype[Any]:
+def _storage(cells: list[str]) -> np.dtype[Any]:
     """A Python string takes 60 bytes or more, so a long column of varied ones is packed."""
     return np.dtype("T" if len(set(cells)) > _VARIED else object)
