@@ -179,6 +179,7 @@ class Panel {
     for (const box of document.querySelectorAll(`${TEXT_BOX}:not([inputmode], .st-key-history-table *)`)) box.inputMode = "decimal";
     const isOutdated = this.isOutdated();
     this.root.classList.toggle("oc-outdated", isOutdated);
+    this.root.classList.toggle("oc-typed", this.typedAt !== undefined);
     // A button acts only once Python has the values that are on screen, and has finished the form.
     if (this.asked && !isOutdated && !document.querySelector("[data-test-script-state=running]")) {
       this.ask(this.asked);
