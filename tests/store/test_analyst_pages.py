@@ -187,3 +187,10 @@ def test_a_column_that_may_hold_an_input_is_asked_about():
     assert "Columns not read: cStage" in page.set(label, "pStage").text
     page.press("Confirm").press("Score the patients")
     assert "2 of 2 patients have a figure" in page.text
+
+
+def test_a_confirmed_file_is_read_again_for_another_model():
+    page = brought(patients(5).assign(subsite="sigmoid colon", site="colon")).press("Confirm")
+    assert "Columns not read: subsite" in page.text
+    assert "Columns not read" not in page.set("Model", "sao-paulo").text
+    assert "5 rows made 5 patients" in page.text

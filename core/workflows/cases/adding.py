@@ -137,11 +137,13 @@ def _merge_and_check(
     whole: dict[str, list[Row]] = {}
     refusals: dict[str, dict[int, str]] = defaultdict(dict)
     refused = {name for name, rows in rows_of.items() if not all(is_read[row] for row in rows)}
+    said = {(each.name, row) for each in problems for row in each.rows.tolist()}
 
     def refuse(name: str, field: str, cause: str) -> None:
         refused.add(name)
         for row in rows_of[name]:
-            refusals[field].setdefault(row, cause)
+            if (field, row) not in said:
+                refusals[field].setdefault(row, cause)
 
     for name, rows in rows_of.items():
         own = [sent.rows[row] for row in rows]

@@ -44,6 +44,12 @@ def bring_file_step(model: Model, key: str, to_store: bool = False) -> Brought |
             st.rerun()
         return None
     _suggest_for_new_inputs(card, draft)
+    if draft.confirmed:
+        # Another model may read the file otherwise, or have a question of its own.
+        try:
+            draft.confirmed = _checked(model, draft, draft.start, to_store)
+        except InputError:
+            draft.confirmed = None
     with st.container(border=True, key="brought-file"):
         _heading(draft, slot)
         if draft.confirmed:
@@ -114,15 +120,14 @@ def _edit(model: Model, draft: Draft, slot: str, to_store: bool) -> None:
     form = ColumnForm(card, draft, to_store)
     mapping = FileMapping(tool=card.tool, columns=form.columns, same_for_all=form.same_for_all)
     try:
-        table = draft.remember("table", mapping, lambda: mapped(card, opened, mapping).table)
+        table = draft.remember(
+            "table", (card.name, mapping), lambda: mapped(card, opened, mapping).table
+        )
         _ask_about_passed_over(card, draft, table, mapping)
         mapping = _with_outcomes(card, draft, table, mapping, to_store)
         if form.errors:
             raise InputError(form.errors[0])
-        check = review_cases if to_store else _review
-        found, reading = draft.remember(
-            "review", (card.name, mapping), lambda: check(model, opened, mapping)
-        )
+        found, reading = _checked(model, draft, mapping, to_store)
     except InputError as error:
         st.warning(on_page(error))
         st.button("Confirm", type="primary", disabled=True)
@@ -136,6 +141,13 @@ def _edit(model: Model, draft: Draft, slot: str, to_store: bool) -> None:
     if st.button("Confirm", type="primary"):
         draft.start, draft.confirmed = mapping, (found, reading)
         st.rerun()
+
+
+def _checked(
+    model: Model, draft: Draft, mapping: FileMapping, to_store: bool
+) -> tuple[Review, Reading]:
+    check, basis = review_cases if to_store else _review, (model.card.name, mapping)
+    return draft.remember("review", basis, lambda: check(model, draft.opened, mapping))
 
 
 def _review(model: Model, opened: Brought, mapping: FileMapping) -> tuple[Review, Reading]:
