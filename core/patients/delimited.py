@@ -102,7 +102,8 @@ def _gather(parts: Iterator[list[list[str]]], most_rows: int) -> list[Column]:
         for whole, cells in zip(grid, part, strict=True):
             if whole.dtype.kind == "O":
                 # So that a cell which recurs is held once.
-                cells = list(map({}.setdefault, cells, cells))
+                seen: dict[str, str] = {}
+                cells = list(map(seen.setdefault, cells, cells))
             whole[rows : rows + len(cells)] = cells
         rows += len(part[0])
     return [column[:rows] for column in grid]

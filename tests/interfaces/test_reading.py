@@ -209,6 +209,14 @@ def test_a_column_that_may_hold_an_exclusion_stops_the_file(tool, name, header, 
     assert score(tool, pd.DataFrame([patient]), mapping={name: None}).exit_code == 0
 
 
+def test_the_kind_of_surgery_says_whether_the_tumour_was_resected():
+    patient = {"age": 60, "sex": "male", "stage": "III", "site": "rectum"}
+    result = oncurve.predict(
+        "colorectal", [patient | {"surgery": s} for s in ("none", "resection")]
+    )
+    assert result["survival_60m"].isna().tolist() == [True, False]
+
+
 def test_other_columns_bring_no_question(score):
     others = {"BRCA1": "negative", "breast_density": "C", "general_health": "good", "risk": 0.2}
     assert score("breast-onset", pd.DataFrame([{"age": 55} | others])).exit_code == 0

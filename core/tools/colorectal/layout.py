@@ -1,12 +1,18 @@
 """Colorectal files, and the SEER variables that are particular to colon and rectum."""
 
+import numpy as np
+
 from ...models.card import Card
+from ...patients.checking import own_names
 from ...patients.seer_listing import Variable, by_ranges, by_surgery_code, histology
-from ...patients.table import Table, cells_that
+from ...patients.spelling import key, means_unknown
+from ...patients.table import Table, cells_that, distinct_cells
 from ...patients.targets import choice_of
 from ...patients.topography import topography, without_other_sites
 from ..layout import Layout
-from .inputs import SUBSITE
+from .inputs import RESECTED, SUBSITE
+
+_RESECTED = {"none": "no", "local": "no", "resection": "yes", "no": "no", "yes": "yes"}
 
 
 def _site(cell: str) -> str:
@@ -17,6 +23,21 @@ def _site(cell: str) -> str:
 
 def _subsite(cell: str) -> str:
     return choice_of(SUBSITE, topography(cell) or cell) or cell
+
+
+def _with_resected(card: Card, table: Table) -> Table:
+    """The paper's `surgery` also answers whether the tumour was resected."""
+    inputs, given = {field.name for field in card.inputs}, {*table.keys, *table.provenance.absent}
+    if "surgery" not in table.keys or "surgery" in inputs or RESECTED.name not in inputs:
+        return table
+    if not given.isdisjoint(map(key, own_names(RESECTED))):
+        return table
+    cells, places = distinct_cells(table.columns[table.keys.index("surgery")])
+    answers = ["" if means_unknown(cell) else _RESECTED.get(key(cell)) for cell in cells]
+    if None in answers:
+        return table
+    made = table.with_columns({RESECTED.name: np.array(answers, dtype=object)[places]})
+    return made.fed(RESECTED.name, *table.sources("surgery"))
 
 
 def _cea(cell: str) -> str:
@@ -114,6 +135,7 @@ class ColorectalLayout(Layout):
 
     def decoded(self, card: Card, table: Table) -> Table:
         """The appendix is not the colon, unless the model has learned it as a subsite."""
+        table = _with_resected(card, table)
         subsites = [f for f in card.inputs if f.name == SUBSITE.name and f.kind == "choice"]
         if any("appendix" in field.codes for field in subsites):
             return without_other_sites(table, "C18|C19|C20", "the large bowel")

@@ -66,13 +66,13 @@ def _with_visitors(table: Table, name: str | None) -> Table:
 def unread_keys(card: Card, table: Table, follow_up: Collection[str] = ()) -> list[str]:
     """Of the columns that feed nothing which this model reads."""
     past = table.provenance
-    read = {field.name for field in card.inputs} | {PATIENT_ID, past.identifier}
+    read = {field.name for field in card.inputs} | {PATIENT_ID, past.identifier or PATIENT_ID}
     if not (others := [name for name in table.keys if name not in read]):
         return []
     names = [name for field in card.inputs for name in column_names(field)]
     names += [*layout_of(card).other_columns(card), *follow_up]
-    names += [header for headers in past.sources.values() for header in headers[1:]]
-    names += past.sources.get(PATIENT_ID, ())
+    names += [header for name in read & past.sources.keys() for header in past.sources[name]]
+    names += [header for name in past.with_units for header in past.sources[name]]
     known = set(map(name_key, names)) | past.constants
     return [name for name in others if name not in known]
 
