@@ -2,6 +2,7 @@
 
 import re
 from decimal import ROUND_HALF_UP, Decimal
+from itertools import product
 
 import numpy as np
 import pytest
@@ -67,8 +68,8 @@ def test_every_what_ifs_table_is_what_its_curve_shows(panel_for, tool, name, dec
 
 def test_a_listed_difference_is_that_of_the_same_what_if(panel_for):
     compared = 0
-    for score in range(0, 100, 20):
-        values = {"treatment": "prostatectomy", "sexual": score, "age": 60 + score // 5}
+    for score, treatment in product((10, 50, 80), ("prostatectomy", "surveillance", "")):
+        values = {"treatment": treatment, "sexual": score, "age": 85 - score // 3}
         panel = panel_for("quality-of-life", "cb-dnn-demo", values)
         rows = re.findall(
             r'"row">([^:<]+):\s+([^,<]+), not [^<]+</th>\s+<td>([^<]+)',
