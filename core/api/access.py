@@ -16,11 +16,20 @@ from ..errors import StoreError
 from ..store.schema import now
 from ..store.tokens import Token
 from .downloads import MEDIA, Downloads, FilesOffered
-from .gate import API, DATABASE_DOWN, STEWARDS_ONLY, Gate, is_metrics, refusal, wants_a_page
+from .gate import (
+    API,
+    DATABASE_DOWN,
+    PROCESS_HEALTH,
+    STEWARDS_ONLY,
+    Gate,
+    is_metrics,
+    refusal,
+    wants_a_page,
+)
 from .settings import SignIn
 from .sign_in import AUTH, cookie_name, find_token, sign_in_routes
 
-_OPEN = (f"{API}v1/health", "/_stcore/health")
+_OPEN = (f"{API}v1/health", PROCESS_HEALTH)
 # An open tab asks here whether its session still holds.
 _SESSION = f"{AUTH}session"
 _RECHECK_SECONDS = 5.0

@@ -1,14 +1,22 @@
 """What the checks in front of the server share."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Callable, Mapping
+from functools import cache
+from html import escape
+from string import Template
 
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, JSONResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ..paths import ASSETS
 
 API = "/api/"
+PROCESS_HEALTH = "/_stcore/health"
 STEWARDS_ONLY = "This needs the steward role."
 DATABASE_DOWN = "The database cannot be used just now. Try again in a few minutes."
+_NOTICE = Template((ASSETS / "notice.html").read_text(encoding="utf-8"))
 
 
 class Gate:
@@ -28,6 +36,33 @@ class Gate:
     async def route(self, request: HTTPConnection) -> ASGIApp:
         """`self.app` to let the request in, or else whatever answers it."""
         raise NotImplementedError
+
+
+class WarmUpFirst(Gate):
+    """Runs `warm_up` in a thread, and holds every request that could import beside it.
+
+    Two threads that import NumPy at once can leave it broken until the next start. Streamlit's own
+    files need not wait, so a browser loads them meanwhile, unless their sign-in must be checked.
+    """
+
+    def __init__(self, app: ASGIApp, warm_up: Callable[[], None], has_sign_in: bool) -> None:
+        super().__init__(app)
+        self._held = "/" if has_sign_in else API
+        self._warming = cache(lambda: asyncio.create_task(asyncio.to_thread(warm_up)))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_and_begin(message: Message) -> None:
+            await send(message)
+            if message["type"] == "lifespan.startup.complete":
+                self._warming()
+
+        await super().__call__(scope, receive, send_and_begin)
+
+    async def route(self, request: HTTPConnection) -> ASGIApp:
+        path, is_tab = request.scope["path"], request.scope["type"] == "websocket"
+        if is_tab or (path.startswith(self._held) and path != PROCESS_HEALTH):
+            await asyncio.shield(self._warming())
+        return self.app
 
 
 def is_metrics(path: str) -> bool:
@@ -53,8 +88,7 @@ def notice(
     link: tuple[str, str] | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> Response:
-    """A page that needs no script, style sheet or sign-in."""
-    # Here, so that the port opens before NumPy and the models are loaded.
-    from ..reports.templating import render
-
-    return HTMLResponse(render("notice.html", title=title, text=text, link=link), status, headers)
+    """A page that needs no script, style sheet or sign-in, and none of the warm-up's imports."""
+    button = f'<a href="{escape(link[1])}">{escape(link[0])}</a>' if link else ""
+    page = _NOTICE.substitute(title=escape(title), text=escape(text), link=button)
+    return HTMLResponse(page, status, headers)

@@ -6,8 +6,10 @@ from core.store.location import has_database, is_demo
 
 
 def warm_up() -> None:
+    """Imports what pages and the API share. Neither is served until this has returned."""
     import_module("core.tools.tool").all_tools()
     import_module("pages.widgets.consultation")
+    import_module("core.api.rest")
     if has_database() and not is_demo():
         import_module("core.store.models")
         import_module("core.store.database")
