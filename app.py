@@ -1,12 +1,12 @@
 """The dashboard and the REST API, in one process and on one port."""
 
-from threading import Timer
-
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.routing import Mount, Route
 from starlette.types import Receive, Scope, Send
 from streamlit import config
 
+from core.api.gate import WarmUpFirst
 from core.api.guard import guards
 from core.api.logs import hide_patient_values
 from core.api.settings import read_settings
@@ -39,7 +39,7 @@ def main() -> None:
 
 
 async def api(scope: Scope, receive: Receive, send: Send) -> None:
-    # Here, so that no page waits for FastAPI.
+    # Here, so that the port opens before FastAPI is loaded.
     from core.api import rest
 
     await rest.api(scope, receive, send)
@@ -52,14 +52,15 @@ except InputError as error:
 # The guards check host names on every route. Streamlit's own check knows only some of the names.
 config.set_option("server.allowedHosts", [])
 hide_patient_values()
-# Late enough not to hold up the opening of the port.
-Timer(0.4, warm_up).start()
 
 # A function, not a script: otherwise a direct link to a page would run without `main`.
 app = st.App(
     main,
     routes=[Mount("/api", api), Route(f"/{PLOTLY_PATH}", plotly_script)],
-    middleware=guards(settings, files_offered),
+    middleware=[
+        Middleware(WarmUpFirst, warm_up, has_sign_in=bool(settings.sign_in)),
+        *guards(settings, files_offered),
+    ],
     lifespan=sweeping,
     on_script_error=show_failure,
 )
