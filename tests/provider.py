@@ -60,6 +60,7 @@ class Provider:
             return JSONResponse({"error": "invalid_client"}, 401)
         now, user = int(time.time()), self._users[name]
         claims = {"iss": self.url, "aud": CLIENT_ID, "sub": name, "iat": now, "exp": now + 60}
+        claims |= {"auth_time": now} if "max_age" in asked else {}
         claims |= {"nonce": asked["nonce"]} | user["claims"]
         signed = jwt.encode({"alg": "RS256", "kid": "only"}, claims, user["key"])
         access = name.encode().hex()
@@ -67,12 +68,18 @@ class Provider:
 
     async def userinfo_endpoint(self, request):
         name = bytes.fromhex(request.headers["authorization"].split()[1]).decode()
-        return JSONResponse({"sub": name} | self._users[name]["userinfo"])
+        if (info := self._users[name]["userinfo"]) == "refused":
+            return JSONResponse({"error": "invalid_token"}, 401)
+        return JSONResponse({"sub": name} | info)
 
     async def jwks_uri(self, _):
         return JSONResponse(KeySet([self._key]).as_dict(private=False))
 
     async def end_session_endpoint(self, request):
+        """Like Okta's, it needs one of its own ID tokens."""
+        if "id_token_hint" not in request.query_params:
+            return JSONResponse({"error": "invalid_request"}, 400)
+        jwt.decode(request.query_params["id_token_hint"], self._key)
         return RedirectResponse(request.query_params["post_logout_redirect_uri"], 303)
 
 

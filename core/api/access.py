@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ..errors import StoreError
 from ..store.schema import now
 from ..store.tokens import Token
+from .cookies import Cookies
 from .downloads import MEDIA, Downloads, FilesOffered
 from .gate import (
     API,
@@ -27,10 +28,10 @@ from .gate import (
     wants_a_page,
 )
 from .settings import SignIn
-from .sign_in import AUTH, cookie_name, find_token, sign_in_routes
+from .sign_in import AUTH, find_token, sign_in_routes
 
 _OPEN = (f"{API}v1/health", PROCESS_HEALTH)
-# An open tab asks here whether its session still holds.
+# An open tab asks here whose session the browser holds now.
 _SESSION = f"{AUTH}session"
 _RECHECK_SECONDS = 5.0
 _log = logging.getLogger("oncurve")
@@ -39,8 +40,9 @@ _log = logging.getLogger("oncurve")
 class SignedInOnly(Gate):
     def __init__(self, app: ASGIApp, settings: SignIn, files_offered: FilesOffered) -> None:
         super().__init__(app)
-        self._settings, self._cookie = settings, cookie_name(settings)
-        self._sign_in, self._downloads = sign_in_routes(settings), Downloads(files_offered)
+        self._settings, self._cookies = settings, Cookies(settings)
+        self._sign_in = sign_in_routes(settings, self._cookies)
+        self._downloads = Downloads(files_offered)
 
     async def route(self, request: HTTPConnection) -> ASGIApp:
         path, is_tab = request.scope["path"], request.scope["type"] == "websocket"
@@ -50,7 +52,7 @@ class SignedInOnly(Gate):
             return self._sign_in
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         by_token = scheme.lower() == "bearer" and (path.startswith(API) or is_metrics(path))
-        secret = bearer.strip() if by_token else request.cookies.get(self._cookie, "")
+        secret = bearer.strip() if by_token else self._cookies.session(request)
         try:
             token = await run_in_threadpool(find_token, secret) if secret else None
         except StoreError as error:
@@ -67,7 +69,7 @@ class SignedInOnly(Gate):
         request.scope["user"] = token.user
         if is_tab:
             return partial(self._tab, token, secret)
-        return Response(status_code=204) if path == _SESSION else self.app
+        return Response(None, 204, _identity(token)) if path == _SESSION else self.app
 
     def _stranger(self, request: HTTPConnection, by_token: bool) -> Response:
         path = request.scope["path"]
@@ -86,8 +88,7 @@ class SignedInOnly(Gate):
     ) -> None:
         """A page's websocket, which is closed when its session ends."""
         # These replace any that the client sent. The settings file maps them to `st.user`.
-        headers = MutableHeaders(scope=scope)
-        headers["x-oncurve-user"], headers["x-oncurve-role"] = quote(token.name), token.role
+        MutableHeaders(scope=scope).update(_identity(token))
 
         async def close_at_the_end() -> None:
             await _end_of(token, secret)
@@ -103,6 +104,10 @@ class SignedInOnly(Gate):
             await self.app(scope, receive, send_while_open)
         finally:
             closer.cancel()
+
+
+def _identity(session: Token) -> dict[str, str]:
+    return {"x-oncurve-user": quote(session.name), "x-oncurve-role": session.role}
 
 
 async def _end_of(session: Token, secret: str) -> None:

@@ -1,9 +1,9 @@
 """Sign in and out through the hospital's OpenID Connect provider."""
 
-import hashlib
 import logging
 import re
-from collections.abc import Mapping
+import secrets
+import time
 from typing import Any
 
 from authlib.common.errors import AuthlibBaseError
@@ -13,8 +13,6 @@ from httpx2 import HTTPError
 from joserfc.errors import JoseError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.middleware import Middleware
-from starlette.middleware.sessions import SessionMiddleware
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
@@ -22,19 +20,18 @@ from starlette.routing import Route
 from ..errors import StoreError
 from ..store import tokens
 from ..store.database import reading, writing
-from ..store.users import Role, User
+from ..store.users import User
+from .claims import Claims, has_group_overage, merged, name_in, role_in, signed_in_since
+from .cookies import SIGN_OUT, Cookies
 from .gate import DATABASE_DOWN, notice
 from .settings import SignIn
 
 AUTH = "/auth/"
 _AGAIN = ("Sign in", f"{AUTH}sign-in?again=1")
-_USED_SECONDS = 90 * 24 * 3600
+# Not 0, with which some providers ask for the password over and over.
+_FRESH = {"prompt": "login", "max_age": 10}
+_FAILURES = (AuthlibBaseError, JoseError, HTTPError, ValueError)
 _log = logging.getLogger("oncurve")
-
-
-def cookie_name(settings: SignIn) -> str:
-    # A browser lets no other host, and no plain HTTP page, set a cookie with this prefix.
-    return "__Host-oncurve" if settings.url.startswith("https:") else "oncurve"
 
 
 def find_token(secret: str) -> tokens.Token | None:
@@ -42,48 +39,22 @@ def find_token(secret: str) -> tokens.Token | None:
         return tokens.active(db, secret)
 
 
-def role_in(claims: Mapping[str, Any], settings: SignIn) -> Role | None:
-    """The claim's name may be a path, such as `realm_access.roles`."""
-    found: Any = claims
-    name = settings.roles_claim
-    for step in [name] if name in claims else name.split("."):
-        found = found.get(step) if isinstance(found, Mapping) else None
-    values = found if isinstance(found, list | dict) else [found]
-    held = {value for value in values if isinstance(value, str)}
-    return next((role for role, names in settings.roles.items() if names & held), None)
-
-
-def sign_in_routes(settings: SignIn) -> Starlette:
-    flow = _Flow(settings)
-    # This signs only the cookie of a sign-in that is under way. Every process derives the same.
-    key = hashlib.scrypt(settings.client_secret.encode(), salt=b"sign-in", n=2**14, r=8, p=1).hex()
-    under_way = Middleware(
-        SessionMiddleware,
-        key,
-        session_cookie=f"{cookie_name(settings)}-sign-in",
-        max_age=3600,
-        https_only=settings.url.startswith("https:"),
-    )
+def sign_in_routes(settings: SignIn, cookies: Cookies) -> Starlette:
+    flow = _Flow(settings, cookies)
     return Starlette(
         routes=[
             Route(f"{AUTH}sign-in", flow.start),
             Route(f"{AUTH}callback", flow.finish),
-            Route(f"{AUTH}sign-out", flow.sign_out, methods=["POST"]),
+            Route(SIGN_OUT, flow.sign_out, methods=["POST"]),
             Route(f"{AUTH}signed-out", _signed_out),
         ],
-        middleware=[under_way],
-        exception_handlers=dict.fromkeys(
-            (AuthlibBaseError, JoseError, HTTPError, ValueError), _failed
-        ),
+        exception_handlers=dict.fromkeys(_FAILURES, _failed),
     )
 
 
 class _Flow:
-    def __init__(self, settings: SignIn) -> None:
-        self._settings, self._cookie = settings, cookie_name(settings)
-        # This cookie outlasts a session, and says only that the browser has had one.
-        self._used = f"{self._cookie}-used"
-        self._secure = settings.url.startswith("https:")
+    def __init__(self, settings: SignIn, cookies: Cookies) -> None:
+        self._settings, self._cookies = settings, cookies
         self._provider = OAuth().register(
             "provider",
             client_id=settings.client_id,
@@ -94,35 +65,40 @@ class _Flow:
 
     async def start(self, request: Request) -> Response:
         wanted = request.query_params.get("next", "")
-        request.session["next"] = wanted if re.fullmatch(r"(/[\w-]{1,40}){1,4}", wanted) else "/"
         # On a shared computer, the provider must not wave the last user through.
-        is_again = "again" in request.query_params or self._used in request.cookies
-        prompt = {"prompt": "login"} if is_again else {}
-        callback = f"{self._settings.url}{AUTH}callback"
-        response: Response = await self._provider.authorize_redirect(request, callback, **prompt)
+        is_again = "again" in request.query_params or self._cookies.has_had_a_session(request)
+        # Authlib adds its own secrets to the scope's session.
+        request.scope["session"] = under_way = {
+            "next": wanted if re.fullmatch(r"(/[\w-]{1,40}){1,4}", wanted) else "/",
+            "since": int(time.time()) if is_again else None,
+        }
+        state, callback = secrets.token_urlsafe(16), f"{self._settings.url}{AUTH}callback"
+        response: Response = await self._provider.authorize_redirect(
+            request, callback, state=state, **(_FRESH if is_again else {})
+        )
+        self._cookies.begin(request, response, state, under_way)
         return response
 
     async def finish(self, request: Request) -> Response:
+        state = request.query_params.get("state", "")
+        request.scope["session"] = under_way = self._cookies.under_way(request, state)
         granted = await self._provider.authorize_access_token(request)
-        if not (claims := granted.get("userinfo")):
+        # This is Authlib's name for the ID token's claims.
+        if not (id_token := granted.get("userinfo")):
             raise ValueError("the provider sent no ID token")
-        role = role_in(claims, self._settings)
-        # Some providers keep groups out of the ID token.
-        if role is None and "userinfo_endpoint" in self._provider.server_metadata:
-            claims = {**await self._provider.userinfo(token=granted), **claims}
+        if under_way["since"] and not signed_in_since(id_token, under_way["since"]):
+            response = _not_fresh(id_token)
+        else:
+            claims = merged(id_token, await self._user_info(granted), self._settings)
             role = role_in(claims, self._settings)
-        name = str(claims.get("preferred_username") or claims.get("email") or claims["sub"])
-        if role is None:
-            _log.warning(
-                "%r has no role in the claim %r. The provider sent the claims %s.",
-                *(name, self._settings.roles_claim, sorted(claims)),
-            )
-            text = f"{name} has no role in Oncurve. Ask your IT department for one."
-            return notice("No access", text, 403, ("Sign in as someone else", _AGAIN[1]))
-        secret = await run_in_threadpool(self._change_session, request, User(name, role))
-        response = RedirectResponse(self._settings.url + request.session.pop("next", "/"), 303)
-        response.set_cookie(self._cookie, secret, secure=self._secure, httponly=True)
-        response.set_cookie(self._used, "1", _USED_SECONDS, secure=self._secure, httponly=True)
+            user = User(name_in(claims), role) if role else None
+            secret = await run_in_threadpool(self._change_session, request, user)
+            if user:
+                response = RedirectResponse(self._settings.url + under_way["next"], 303)
+                self._cookies.open_session(response, secret, granted["id_token"])
+            else:
+                response = _no_role(claims, self._settings)
+        self._cookies.end(response, state)
         return response
 
     async def sign_out(self, request: Request) -> Response:
@@ -130,18 +106,67 @@ class _Flow:
         target = f"{self._settings.url}{AUTH}signed-out"
         if end := (await self._provider.load_server_metadata()).get("end_session_endpoint"):
             asked = {"client_id": self._settings.client_id, "post_logout_redirect_uri": target}
+            if id_token := self._cookies.id_token(request):
+                asked["id_token_hint"] = id_token
             target = add_params_to_uri(end, asked)
         response = RedirectResponse(target, 303)
-        response.delete_cookie(self._cookie, secure=self._secure, httponly=True)
+        self._cookies.close_session(response)
         return response
 
+    async def _user_info(self, granted: dict[str, Any]) -> Claims:
+        """Some providers keep groups out of the ID token. Others refuse to give the user info."""
+        if "userinfo_endpoint" not in self._provider.server_metadata:
+            return {}
+        try:
+            return dict(await self._provider.userinfo(token=granted))
+        except _FAILURES as error:
+            if role_in(granted["userinfo"], self._settings) is None:
+                raise
+            _log.warning("The provider gave no user info (%s), so the ID token is used.", error)
+            return {}
+
     def _change_session(self, request: Request, user: User | None) -> str:
-        """End this browser's session, and with it its open tabs. Returns the new one's secret."""
+        """End anyone else's session in this browser, and so their tabs. Returns the user's secret.
+
+        The user's own goes on, since another of their tabs may just have opened it.
+        """
         with writing() as db:
-            old = tokens.active(db, request.cookies.get(self._cookie, ""))
+            old = tokens.active(db, secret := self._cookies.session(request))
             if old and old.is_session:
+                if old.user == user:
+                    return secret
                 tokens.revoke(db, old.id, old.name)
             return tokens.open_session(db, user, self._settings.lasts) if user else ""
+
+
+def _not_fresh(id_token: Claims) -> Response:
+    _log.warning(
+        "Sign-in failed: the provider was sent max_age, but its auth_time is %s.",
+        "too old" if id_token.get("auth_time") else "missing",
+    )
+    text = (
+        "The hospital's sign-in service did not confirm that it has just asked who you are. "
+        "Close the browser and try again. If this lasts, tell your IT department."
+    )
+    return notice("You are not signed in", text, 400, _AGAIN)
+
+
+def _no_role(claims: Claims, settings: SignIn) -> Response:
+    name = name_in(claims)
+    if has_group_overage(claims):
+        text = (
+            f"{name} is in too many groups for Microsoft Entra to list them (a group overage), so "
+            "Oncurve cannot see a role. Ask your IT department to use app roles, or to send only "
+            "the groups assigned to Oncurve."
+        )
+    else:
+        text = f"{name} has no role in Oncurve. Ask your IT department for one."
+    _log.warning(
+        "%r has no role in the claim %r%s. The provider sent the claims %s.",
+        *(name, settings.roles_claim, ", and a group overage" * has_group_overage(claims)),
+        sorted(claims),
+    )
+    return notice("No access", text, 403, ("Sign in as someone else", _AGAIN[1]))
 
 
 async def _signed_out(_: Request) -> Response:

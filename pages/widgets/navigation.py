@@ -1,4 +1,4 @@
-"""The pages that this user may open. A page that is not listed cannot be reached by its link."""
+"""The pages that this user may open. No link reaches any other."""
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
@@ -20,9 +20,23 @@ _SITE = {
 def pages() -> dict[str, list[StreamlitPage]]:
     consultations = [_page(tool.folder, tool.title) for tool in all_tools().values()]
     home = st.Page(ROOT / "pages" / "home.py", title="Oncurve", default=True)
-    site = [_page(*page) for page in _SITE.items() if is_steward() or page[0] == "cases"]
+    site = [_page(file, title, is_steward() or file == "cases") for file, title in _SITE.items()]
     return {"": [home, *consultations]} | ({} if is_demo() else {"This site": site})
 
 
-def _page(file: str, title: str) -> StreamlitPage:
-    return st.Page(ROOT / "pages" / f"{file}.py", title=title, url_path=file.replace("_", "-"))
+def _page(file: str, title: str, may_open: bool = True) -> StreamlitPage:
+    return st.Page(
+        ROOT / "pages" / f"{file}.py" if may_open else _for_stewards,
+        title=title,
+        url_path=file.replace("_", "-"),
+        visibility="visible" if may_open else "hidden",
+    )
+
+
+def _for_stewards() -> None:
+    st.title("This page is for stewards")
+    st.info(
+        "You are signed in as a clinician, who may consult and add cases. Validating, training, "
+        "choosing models and managing API tokens need the steward role, which your IT department "
+        "can give you."
+    )

@@ -103,8 +103,12 @@ def test_a_stewards_page_is_not_reached_by_its_link_or_its_hash(caller, site, de
     claimed = callers.get(caller, {}) | {"X-Oncurve-Role": "steward"}
     for path in sorted(EVERY_PAGE - allowed):
         with Tab((site if caller in callers else demo).url, claimed) as tab:
-            assert tab.open(path).page == "" and set(tab.pages) <= allowed
-            assert tab.open(page_hash=steward.pages.get(path, "")).page == ""
+            for link in ({"path": path}, {"page_hash": steward.pages[path]}):
+                tab.open(**link)
+                if caller == "clinician":
+                    assert "need the steward role" in tab.text and "Active:" not in tab.text
+                else:
+                    assert tab.page == "" and set(tab.pages) <= allowed
 
 
 @pytest.mark.parametrize("caller", ["clinician", "steward"])

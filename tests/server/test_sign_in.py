@@ -1,4 +1,5 @@
 import socket
+import time
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,8 +9,10 @@ from fastapi.testclient import TestClient
 from streamlit.testing.v1 import AppTest
 from websockets.exceptions import ConnectionClosed
 
+from core.api.claims import role_in
+from core.api.cookies import Cookies
 from core.api.settings import read_settings
-from core.api.sign_in import role_in, sign_in_routes
+from core.api.sign_in import sign_in_routes
 from core.paths import ROOT
 from core.store import audit, tokens
 from core.store.database import reading, writing
@@ -66,6 +69,92 @@ def test_only_a_sound_id_token_with_a_role_gets_in(user, status, site, provider)
     assert "<u3>" not in reply.text
 
 
+@pytest.mark.parametrize(
+    ("roles", "userinfo", "role"),
+    [
+        ([], {"roles": ["clinician"]}, "clinician"),
+        (["clinician"], {"roles": ["steward"]}, "steward"),
+        (["steward"], {"roles": []}, "steward"),
+        (["clinician"], "refused", "clinician"),
+        ([], "refused", None),
+        ([], {"roles": ["steward"], "sub": "someone else"}, None),
+    ],
+)
+def test_roles_count_from_the_id_token_and_the_user_info(roles, userinfo, role, site, provider):
+    provider.enrol("u8", userinfo, roles=roles)
+    with client_of(site) as client:
+        sign_in(client, "u8")
+        assert client.get("/auth/session").headers.get("x-oncurve-role") == role
+
+
+def test_a_group_overage_is_named_to_the_user_and_in_the_log(site, provider):
+    provider.enrol("u9", _claim_names={"groups": "src1"}, _claim_sources={"src1": {}})
+    with client_of(site) as client:
+        reply = sign_in(client, "u9")
+    assert reply.status_code == 403 and "group overage" in reply.text
+    assert "'u9' has no role in the claim 'roles', and a group overage" in site.log.read_text()
+
+
+@pytest.mark.parametrize(("hours_ago", "status"), [(0, 303), (6, 400), (None, 400)])
+def test_a_used_browser_needs_a_fresh_sign_in(hours_ago, status, site, provider):
+    provider.enrol("u10", roles=["clinician"], auth_time=int(time.time()) - 6 * 3600)
+    with client_of(site) as client:
+        assert sign_in(client, "u10").status_code == 303
+        client.post("/auth/sign-out")
+        asked = client.get("/", headers=PAGE, follow_redirects=True).url.params
+        assert asked["prompt"] == "login" and int(asked["max_age"]) <= 60
+        auth_time = None if hours_ago is None else int(time.time()) - 3600 * hours_ago
+        provider.enrol("u10", roles=["clinician"], auth_time=auth_time)
+        assert sign_in(client, "u10").status_code == status
+        assert is_signed_in(client) == (status == 303)
+
+
+@pytest.mark.parametrize("groups", [0, 100])
+def test_signing_out_gives_the_provider_its_id_token(groups, site, provider):
+    provider.enrol("u11", roles=["clinician"], groups=[f"{n:036}" for n in range(groups)])
+    with client_of(site) as client:
+        cookies = sign_in(client, "u11").headers.get_list("set-cookie")
+        assert max(map(len, cookies)) < 4096
+        assert len(client.get("/auth/session").request.headers["cookie"]) < 500
+        assert "You are signed out" in client.post("/auth/sign-out", follow_redirects=True).text
+        assert not any(name.startswith("oncurve-id") for name in client.cookies)
+
+
+def test_tabs_that_sign_in_together_each_land_on_their_own_page(site, provider):
+    provider.enrol("u12", roles=["clinician"])
+    with client_of(site) as client:
+        # Both leave before either reply has set a cookie.
+        starts = {p: client.build_request("GET", f"/auth/sign-in?next=/{p}") for p in ("a", "b")}
+        forms = {page: client.send(start).headers["location"] for page, start in starts.items()}
+        sessions = set()
+        for page, form in forms.items():
+            reply = client.get(client.post(form, data={"sub": "u12"}).headers["location"])
+            assert reply.headers["location"] == f"{site.url}/{page}"
+            sessions.add(client.cookies["oncurve"])
+        assert len(sessions) == 1 and is_signed_in(client)
+
+
+def test_abandoned_sign_ins_do_not_fill_the_browser_with_cookies(site, provider):
+    provider.enrol("u13", roles=["clinician"])
+    with client_of(site) as client:
+        for _ in range(30):
+            reply = client.get("/auth/sign-in")
+        assert len(reply.request.headers["cookie"]) < 4500
+        assert sign_in(client, "u13").status_code == 303
+
+
+@pytest.mark.parametrize(("roles", "holder"), [(["clinician"], "next"), ([], None)])
+def test_the_next_person_on_a_browser_ends_the_last_ones_session(roles, holder, site, provider):
+    provider.enrol("last", roles=["steward"])
+    provider.enrol("next", roles=roles)
+    with client_of(site) as client:
+        sign_in(client, "last")
+        with client_of(site, {"Cookie": f"oncurve={client.cookies['oncurve']}"}) as last:
+            sign_in(client, "next", "/auth/sign-in")
+            assert not is_signed_in(last)
+        assert client.get("/auth/session").headers.get("x-oncurve-user") == holder
+
+
 def test_a_refusal_or_another_browsers_callback_signs_nobody_in(site, provider):
     provider.enrol("u4", roles=["steward"])
     with client_of(site) as client, client_of(site) as other:
@@ -102,11 +191,11 @@ def test_a_provider_that_is_down_or_refuses_the_client_is_told_plainly(provider,
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         down = replace(settings, issuer=f"http://127.0.0.1:{deaf.getsockname()[1]}")
-        reply = TestClient(sign_in_routes(down)).get("/auth/sign-in")
+        reply = TestClient(sign_in_routes(down, Cookies(down))).get("/auth/sign-in")
     assert reply.status_code == 503 and "does not answer" in reply.text
 
     provider.enrol("u7", roles=["steward"])
-    wrong = sign_in_routes(replace(settings, client_secret="mistyped"))
+    wrong = sign_in_routes(replace(settings, client_secret="mistyped"), Cookies(settings))
     with TestClient(wrong, settings.url, follow_redirects=False) as client:
         form = client.get("/auth/sign-in").headers["location"]
         callback = httpx.post(form, data={"sub": "u7"}, trust_env=False).headers["location"]
@@ -139,8 +228,7 @@ def test_signing_out_ends_the_open_tabs_and_any_copy_of_the_cookie(site, provide
         tab.open()
         assert client.post("/auth/sign-out", headers={"Origin": provider.url}).status_code == 403
         assert is_signed_in(client)
-        reply = client.post("/auth/sign-out", follow_redirects=True)
-        assert str(reply.history[1].url).startswith(provider.url) and "signed out" in reply.text
+        assert client.post("/auth/sign-out").headers["location"].startswith(provider.url)
         assert not is_signed_in(client)
         wait_until_closed(tab)
 
