@@ -19,6 +19,7 @@ from .steps import (
     pick,
     press,
     sentence,
+    settled,
     statement,
     switch,
 )
@@ -155,12 +156,11 @@ def test_values_last_until_new_patient(visit):
     expected = f"About {alive('sao-paulo', histology='signet ring')} of 100"
     expect(sentence(page)).to_contain_text(expected)
     pick(page, "Model", "Sweden and US")
-    expect(page.locator(".oc-other")).to_contain_text(
-        f"about {alive('sao-paulo', histology='signet ring')} of 100"
-    )
+    expect(page.get_by_text("Shown instead: São Paulo registry")).to_be_visible()
+    expect(sentence(page)).to_contain_text(expected)
     expect(page.get_by_text("had no tumours of this histology")).to_be_visible()
     pick(page, "Model", "São Paulo registry")
-    page.get_by_role("link", name="Oncurve").click()
+    settled(page).get_by_role("link", name="Oncurve").click()
     expect(page.get_by_role("button", name="See an example").first).to_be_visible()
     page.get_by_role("link", name="Colorectal cancer").click()
     expect(sentence(page)).to_contain_text(expected)
