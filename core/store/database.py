@@ -117,6 +117,15 @@ def revision_of(db: Connection) -> str | None:
 
 
 def _migrated(engine: Engine) -> Engine:
+    try:
+        _migrate(engine)
+    except Exception:
+        engine.dispose()
+        raise
+    return engine
+
+
+def _migrate(engine: Engine) -> None:
     with transaction(engine, writes=False) as db:
         revision = revision_of(db)
     if revision not in (None, *_REVISIONS):
@@ -129,4 +138,3 @@ def _migrated(engine: Engine) -> Engine:
             settings = config.Config(attributes={"connection": db})
             settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
             command.upgrade(settings, "head")
-    return engine
