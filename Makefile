@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SKSURV := scikit-survival==0.28.0
 
-.PHONY: run test lint requirements
+.PHONY: run test lint requirements wheels
 
 run: .venv/base-installed
 	$(BIN)/oncurve serve
@@ -21,6 +22,20 @@ requirements: .venv/all-installed
 	# Which GPU libraries torch needs, if any, depends on its build.
 	sed -i -E '/^(nvidia-|cuda-|triton)/d' requirements.txt
 
+# Whether each system can install without a compiler. Packages in PURE_PYTHON have no wheel but need none.
+PURE_PYTHON := autograd-gamma feather-format
+RESOLVE = MACOSX_DEPLOYMENT_TARGET=14.0 $(BIN)/uv pip compile --quiet --only-binary :all: \
+	$(PURE_PYTHON:%=--no-binary %) --python-platform $$system --python-version $$python
+wheels: .venv/all-installed
+	for system in x86_64-manylinux_2_28 aarch64-apple-darwin x86_64-pc-windows-msvc; do \
+		for python in 3.11 3.12 3.13; do \
+			echo "$$system, Python $$python"; \
+			echo $(SKSURV) | $(RESOLVE) --no-deps - >/dev/null || exit 1; \
+			$(RESOLVE) requirements.txt pyproject.toml \
+				--extra train --extra postgres --extra cluster >/dev/null || exit 1; \
+		done; \
+	done
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -30,4 +45,6 @@ $(BIN)/python:
 
 .venv/all-installed: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --constraint requirements.txt --editable ".[train,postgres,cluster,dev]"
+	# On some systems the train extra leaves this out. docs/training.md says why.
+	$(BIN)/python -m pip install --no-deps $(SKSURV)
 	touch $@ .venv/base-installed
