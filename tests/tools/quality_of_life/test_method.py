@@ -53,7 +53,8 @@ def test_training_from_the_command_line(clinic, cli, write):
     assert run.exit_code == 1 and report["rejected_rows"] == {
         "32": "post_pain: 'bad' is not a number."
     }
-    assert 0.75 < report["r2"] < report["r2_mid"] < 1 and not report["warnings"]
+    assert 0.75 < report["r2"] < report["r2_mid"] < 1
+    assert [text.split(":")[0] for text in report["warnings"]] == ["Check lab_7"]
     assert set(report["left_out"]) == {"pain_6m", "copy"}
     models = {row["Model"] for row in report["studies"][0]["rows"]}
     assert {"Baseline score only", "Ridge on every variable"} < models
