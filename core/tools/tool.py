@@ -61,9 +61,11 @@ class Tool:
         try:
             return import_module(f".{self.folder}.{module}", __package__)
         except ModuleNotFoundError as error:
+            # On some systems the extra leaves this one out. docs/training.md says why.
+            what = "--no-deps scikit-survival==0.28.0" if error.name == "sksurv" else '".[train]"'
             raise InputError(
                 f"Training needs {error.name}, which is not installed. "
-                'In the Oncurve folder, run: pip install ".[train]"'
+                f"In the Oncurve folder, run: pip install {what}"
             ) from error
 
 

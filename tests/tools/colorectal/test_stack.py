@@ -133,7 +133,7 @@ def test_a_local_model_refuses_what_it_never_saw(cli, one_year):
     frame = pd.read_csv(one_year)
     frame[frame["stage"] != "I"].to_csv(one_year, index=False)
     cli("train", "colorectal", one_year, "--name", "late")
-    result = oncurve.predict("colorectal", frame, "late")
+    result = oncurve.predict("colorectal", frame.drop(columns="surgery"), "late")
     assert (result["survival_12m"].isna() == (frame["stage"] == "I")).all()
     assert "stage: 'I' is not one of II, III, IV." in result["note"].str.cat()
     with pytest.raises(oncurve.InputError, match="past the end of follow-up, which is 12"):
