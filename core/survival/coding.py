@@ -51,6 +51,11 @@ class Coding:
         return saved
 
     @property
+    def is_whole(self) -> bool:
+        """Whether every code was told."""
+        return self.censored_values is not None
+
+    @property
     def told(self) -> dict[Meaning, tuple[str, ...]]:
         return {
             "event": self.event_values,

@@ -19,6 +19,8 @@ _ALIVE = {"alive", "living", "censored", "lost"}
 # In these columns 1 is often the living: registries code vital status 0 dead, 1 alive.
 _REVERSIBLE = re.compile("alive|living|censor|cnsr|surviv|vital")
 _NAMES_THE_EVENT = re.compile("event|dead|died|death")
+# Not 9, 99 or -1, which usually mean unknown.
+_PLAIN_CODE = re.compile(r"(?!9+$)\d+")
 
 
 def speaks_of_death(text: Cell) -> bool:
@@ -82,8 +84,9 @@ def told_meanings(
             "(--event-value), competes with it (--competing-value) or is censored "
             f"(--censored-value). The column has {tally(counts)}."
         )
-    # Of two states, the one that is not the event needs no question.
-    rest_is_censored = not is_whole and (others_censored or len(others) == 1)
+    # Of two states, the one that is not the event needs no question. Nor do a user's own codes.
+    are_codes = all(map(_PLAIN_CODE.fullmatch, [*others, *map(key, told["event"])]))
+    rest_is_censored = not is_whole and (others_censored or len(others) == 1 or are_codes)
     for value in others:
         if rest_is_censored or in_words(value) == "censored":
             meanings[value] = "censored"
@@ -95,8 +98,10 @@ def told_meanings(
     return meanings
 
 
-def doubts(name: str, with_event: Collection[str], censored: Collection[str]) -> list[str]:
-    """The user's word stands, but these are easy slips."""
+def doubts(
+    name: str, with_event: Collection[str], censored: Collection[str], is_whole: bool
+) -> list[str]:
+    """The user's word stands, but these are easy slips. `is_whole` if every code was told."""
     if (set(map(key, with_event)), set(map(key, censored))) == ({"1"}, {"2"}):
         return [
             f"Check {name}: 1 is read as the event, but files coded 1 and 2 usually have 1 for "
@@ -108,6 +113,12 @@ def doubts(name: str, with_event: Collection[str], censored: Collection[str]) ->
         return [
             f"Check {name}: {quoted(deaths[0])} is read as censored, so not every death is "
             "counted. A model of all deaths will seem too gloomy."
+        ]
+    if not is_whole and len(codes := [value for value in censored if key(value).isdigit()]) > 1:
+        return [
+            f"Check {name}: {', '.join(map(quoted, codes[:8]))} are all read as censored. If one "
+            "is the event too (--event-value) or means unknown (--unknown-value), say so. If not, "
+            "list them (--censored-value)."
         ]
     return []
 

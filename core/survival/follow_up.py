@@ -55,6 +55,8 @@ class FollowUp:
     status: Status
     # Whose status is known, and not contradicted by their dates.
     has_status: Flags
+    # Whose status is not known, though one of their rows, or its own time, tells of the event.
+    likely_event: Flags
     # These rows have no event in `outcomes`.
     competing: Flags
     # What each column that was read is for.
@@ -132,7 +134,8 @@ def read_follow_up(table: Table, coding: Coding) -> FollowUp:
         status = read_status(columns.status, cells_of(table, columns.status), table, coding)
     else:
         status = implied_status(own or end)
-    cautions = doubts(status.name, status.counted_as("event"), status.counted_as("censored"))
+    with_event, censored = status.counted_as("event"), status.counted_as("censored")
+    cautions = doubts(status.name, with_event, censored, coding.is_whole)
     joined = two_times.join(status, end, None if own is end else own, coding, columns)
     status, own = joined.status, joined.own
     months = np.where(joined.at_own, (own or end).months, end.months)
@@ -154,6 +157,7 @@ def read_follow_up(table: Table, coding: Coding) -> FollowUp:
         problems=problems,
         status=status,
         has_status=rows_without(of_status, len(table)),
+        likely_event=status.disputed_event | two_times.only_timed(status, own),
         competing=competing,
         roles=roles,
         time_column=columns.end or (own or status).name,

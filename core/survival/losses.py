@@ -12,7 +12,8 @@ from .follow_up import FollowUp
 
 # Rejections are lopsided if chance would make them so less often than this.
 _DOUBTFUL, _CERTAIN = 0.05, 0.01
-# The relative change in the share with the event that brings a warning, and a refusal.
+# The relative change in the share with the event, or in that without it if that is the smaller,
+# that brings a warning, and a refusal.
 _NOTICEABLE, _MISLEADING = 0.01, 0.05
 
 
@@ -24,28 +25,23 @@ def check_losses(
     `counted` leaves out repeats, and patients to whom the model does not apply: losing those
     biases nothing.
     """
-    disputed = follow_up.status.disputed_event
-    counted, event = (
-        counted & (follow_up.has_status | disputed),
-        follow_up.outcomes.event | disputed,
-    )
+    likely = follow_up.likely_event
+    counted, event = counted & (follow_up.has_status | likely), follow_up.outcomes.event | likely
     lost = counted & ~rows_without(problems, len(counted))
     if not lost.any() or not (counted & ~lost).any():
         return []
     _check_living_are_followed(follow_up, counted, row_numbers)
     before, after = event[counted].mean(), event[counted & ~lost].mean()
-    if (
-        after >= before * (1 - _NOTICEABLE)
-        or (chance := _by_chance(event, lost, counted)) > _DOUBTFUL
-    ):
+    fall, rarer = before - after, min(before, 1 - before)
+    if fall <= _NOTICEABLE * rarer or (chance := _by_chance(event, lost, counted)) > _DOUBTFUL:
         return []
     text = (
         f"{event[lost].sum():,} of the {lost.sum():,} rejected patients had the event, against "
         f"{after:.0%} of the others, so without them the observed risk is too low. "
         f"{_main_cause(problems, lost & event, row_numbers)}"
     )
-    if event[lost].mean() > 0.5 and after <= before * (1 - _MISLEADING) and chance < _CERTAIN:
-        untimed = (~rows_without(follow_up.problems, len(counted)) & ~disputed)[lost & event]
+    if event[lost].mean() > 0.5 and fall >= _MISLEADING * rarer and chance < _CERTAIN:
+        untimed = (~rows_without(follow_up.problems, len(counted)) & ~likely)[lost & event]
         raise InputError(f"patients: {text} {_remedy(follow_up, untimed.mean() > 0.5)}")
     return [text]
 

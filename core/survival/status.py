@@ -85,8 +85,7 @@ def read_status(name: str, column: Column, table: Table, coding: Coding) -> Stat
     values, merged = numbered([spelt.setdefault(_key(cell), as_text(cell)) for cell in cells])
     places, parts = merged[places], [value.split(BETWEEN_ROWS) for value in values]
     counts = count_states(column)
-    is_whole = coding.censored_values is not None
-    known = told_meanings(name, counts, coding.told, is_whole, coding.others_censored)
+    known = told_meanings(name, counts, coding.told, coding.is_whole, coding.others_censored)
     for place, own in enumerate(parts):
         if unclear := [part for part in own if not means_unknown(part) and key(part) not in known]:
             raise InputError(

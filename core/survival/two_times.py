@@ -64,6 +64,13 @@ def join(status: Status, end: Times, own: Times | None, coding: Coding, of: Colu
     return replace(unread, problems=problems, cautions=cautions)
 
 
+def only_timed(status: Status, own: Times | None) -> Flags:
+    """Who has a time of the event but no status, unless the censored have such a time too."""
+    if own is None or (_is_habit(status, own) & status.is_alive).any():
+        return np.zeros(len(status.places), dtype=bool)
+    return status.means("unknown") & own.is_read
+
+
 def _is_time_of_event(death: Times, status: Status) -> bool:
     """Whether a time of death is that of the event, and not a later one."""
     event, dated = status.means("event"), death.is_read

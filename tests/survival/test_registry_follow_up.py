@@ -183,7 +183,9 @@ def test_a_time_of_death_is_not_joined_to_another_endpoint():
     [
         (["Dead: cancer", "Dead: other", "Alive"], ("Dead: cancer",), "'Dead: other' speaks of"),
         (["cancer", "other death", "well"], ("cancer",), "'other death' speaks of"),
-        ([0, 1, 2], ("1",), "--censored-value"),
+        ([0, 1, 9], ("1",), "--unknown-value"),
+        ([0, 1, -1], ("1",), "--unknown-value"),
+        (["Dead", 0, 1], ("Dead",), "--censored-value"),
         (["Alive", "Dead", "Emigrated"], ("Dead",), "what 'Emigrated' means"),
         (["1:DEAD WITH TUMOR", "0:ALIVE OR DEAD TUMOR FREE", ""], (), "ALIVE OR DEAD"),
         (["Death: yes", "Death: no", "Not dead"], (), "it is unclear"),
@@ -192,6 +194,14 @@ def test_a_time_of_death_is_not_joined_to_another_endpoint():
 def test_one_unclear_value_brings_a_question(values, events, question):
     with pytest.raises(InputError, match=question):
         read(Coding(event_values=events), time_months=[1, 2, 3], status=values)
+
+
+def test_other_numeric_codes_are_censored_and_named():
+    columns = {"time_months": [1, 2, 3], "status": [0, 1, 2]}
+    found = read(Coding(event_values=("2",)), **columns)
+    assert found.outcomes.event.tolist() == [False, False, True] and not found.problems
+    assert "'0', '1' are all read as censored" in found.cautions[0]
+    assert not read(Coding(event_values=("2",), censored_values=("0", "1")), **columns).cautions
 
 
 def test_one_endpoints_time_is_not_paired_with_anothers_status():
@@ -254,10 +264,38 @@ def test_few_or_even_losses_stop_nothing(cohort, cli, write):
         assert any("had the event" in warning for warning in found["warnings"]) == is_named
 
 
-def test_patients_outside_the_model_are_no_loss(cohort, cli, write):
+def test_lost_deaths_are_noticed_where_nearly_everyone_dies(cohort, cli, write):
+    # The share who died falls only from 90% to 87%, but the share alive rises by a third.
+    frame = cohort.assign(event=(np.arange(400) >= 40) * 1)
+    done = cli("validate", "lung", write(spoilt(frame, "time_days", frame.index[-100:])))
+    assert done.exit_code == 2 and "100 of the 100 rejected patients had" in done.stderr
+
+
+def test_a_time_of_death_without_a_status_is_a_lost_death(cohort, cli, write):
+    frame = pd.read_csv(write(kept_as(cohort, "two durations")[0]))
+    frame.loc[frame.index[frame["days_to_death"].notna()][:30], "vital_status"] = ""
+    done = cli("validate", "lung", write(frame.to_csv(index=False)))
+    assert done.exit_code == 2 and "vital_status rejects 30" in done.stderr
+    everyones = frame.assign(days_to_death=cohort["days"].to_numpy(), vital_status="Alive")
+    everyones.loc[:29, "vital_status"], everyones.loc[300:, "vital_status"] = "", "Dead"
+    done = cli("validate", "lung", write(everyones.to_csv(index=False)), "--json")
+    assert json.loads(done.stdout)["rejected"] == 30
+
+
+@pytest.mark.parametrize(
+    "outside",
+    [
+        {"histology": "small cell"},
+        {"histology": "small cell", "age": -1},
+        {"stage": "II", "t_stage": "T3", "n_stage": "N2"},
+        {"stage": "I", "m_stage": "M1"},
+    ],
+)
+def test_patients_outside_the_model_are_no_loss(cohort, outside, cli, write):
     frame = cohort.rename(columns={"days": "time_days"})[["age", "stage", "time_days", "event"]]
     frame = frame.assign(histology="adenocarcinoma")
-    frame.loc[frame.index[frame["event"] == 1][:40], "histology"] = "small cell"
+    for name, value in outside.items():
+        frame.loc[frame.index[frame["event"] == 1][:40], name] = value
     done = cli("validate", "lung", write(frame.to_csv(index=False)), "--json")
     assert (done.exit_code, json.loads(done.stdout)["rejected"]) == (1, 40)
 

@@ -23,7 +23,7 @@ from ...tools.followed import Followed
 from ..files.bring import Brought
 from ..files.reading import Reading, reading_of
 from ..predict import join_remarks
-from ..screening import Screened, rules_of, screen
+from ..screening import Screened, exclusions, rules_of, screen
 
 
 @dataclass(frozen=True)
@@ -101,18 +101,21 @@ def observe(model: Model, table: Table, coding: Coding) -> Observed:
         rejected_rows=table.row_numbers[rejected].tolist(),
         reasons=join_remarks(problems, len(scores))[followed.of_row[rejected]].tolist(),
         notes=followed.notes,
-        warnings=(*followed.warnings, *_check_losses(table, followed, screened, aside)),
+        warnings=(*followed.warnings, *_check_losses(model, table, followed, screened, aside)),
         follow_up=followed.follow_up,
     )
 
 
 def _check_losses(
-    table: Table, followed: Followed, screened: Screened, aside: list[Remark]
+    model: Model, table: Table, followed: Followed, screened: Screened, aside: list[Remark]
 ) -> list[str]:
     if followed.follow_up is None:
         return []
     counted = rows_without([*followed.repeats, *aside], len(followed.arm)) & ~followed.left_out
-    for _, outside in screened.excluded:
+    # The model would give these no figure, whatever else is wrong with their rows.
+    card, patients = model.card, screened.patients
+    counted &= rows_without(rules_of(card).contradictions(card, patients), len(counted))
+    for _, outside in exclusions(model, patients):
         counted &= ~outside
     first_rows = table.row_numbers[np.unique(followed.of_row, return_index=True)[1]]
     problems = [*followed.problems, *screened.problems]
