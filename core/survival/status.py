@@ -15,6 +15,9 @@ from .coding import Coding
 from .durations import Times
 from .event_coding import Meaning, speaks_of_death, tally, told_meanings
 
+# Fewer rows than this show no habit of the file's.
+SEVERAL_ROWS = 10
+
 
 @dataclass(frozen=True)
 class Status:
@@ -116,5 +119,11 @@ def _question(coding: Coding) -> str:
 
 def implied_status(own: Times) -> Status:
     """Without a status, whoever has a time of the event had it."""
+    fillers = ((own.causes != "") | (own.months == 0)).sum()
+    if own.is_filled.all() and fillers >= max(SEVERAL_ROWS, len(own.months) / 5):
+        raise InputError(
+            f"{own.name}: it is filled in for everyone, but is 0 or cannot be used in {fillers:,} "
+            "rows. Empty it for those without the event, or name the status (--outcome)."
+        )
     places, nobody = own.is_filled.astype(int), np.zeros_like(own.is_read)
     return Status(own.name, ["empty", "filled in"], ["censored", "event"], places, nobody)

@@ -12,10 +12,8 @@ from .coding import Coding
 from .durations import Times
 from .event_coding import speaks_of_death
 from .follow_up_columns import Columns, is_last_contact
-from .status import Status
+from .status import SEVERAL_ROWS, Status
 
-# Fewer rows than this show no habit of the file's.
-_SEVERAL = 10
 _NEARLY_ALL = 0.9
 # A month's rounding is no disagreement.
 _SLACK_MONTHS = 1.0
@@ -111,7 +109,7 @@ def _join(status: Status, end: Times, own: Times) -> Joined:
 def _is_habit(status: Status, own: Times) -> Flags:
     """A state in which nearly everyone has such a time is one that the column is kept for too."""
     sizes, dated = np.bincount(status.places), np.bincount(status.places, own.is_read)
-    is_habit: Flags = (sizes >= _SEVERAL) & (dated >= _NEARLY_ALL * sizes)
+    is_habit: Flags = (sizes >= SEVERAL_ROWS) & (dated >= _NEARLY_ALL * sizes)
     return is_habit[status.places]
 
 
@@ -133,7 +131,7 @@ def _contradictions(status: Status, own: Times, against: Flags) -> tuple[list[Re
     """The rejections of these rows, and a caution."""
     if not (count := against.sum()):
         return [], []
-    if count >= max(_SEVERAL, own.is_read.sum() / 5):
+    if count >= max(SEVERAL_ROWS, own.is_read.sum() / 5):
         raise InputError(
             f"{status.name}: it has no event in {count:,} of the {own.is_read.sum():,} rows where "
             f"{own.name} is filled in. Correct the one that is out of date."
@@ -147,7 +145,7 @@ def _contradictions(status: Status, own: Times, against: Flags) -> tuple[list[Re
 
 
 def _check_right_way_round(status: Status, own: Times, event: Flags, others: Flags) -> None:
-    if min(event.sum(), others.sum()) < _SEVERAL:
+    if min(event.sum(), others.sum()) < SEVERAL_ROWS:
         return
     with_event, without = own.is_read[event].mean(), own.is_read[others].mean()
     if with_event < 0.5 < without:

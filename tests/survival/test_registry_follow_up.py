@@ -160,6 +160,15 @@ def test_many_contradictions_put_the_whole_status_in_doubt():
         read(Coding(event_values=("1",)), vital_status=[0] * 40 + [1] * 40, **columns)
 
 
+def test_a_filler_for_the_living_does_not_make_them_dead():
+    with pytest.raises(InputError, match="days_to_death: it is filled in for everyone"):
+        read(days_to_death=[50, 0] * 20, days_to_last_follow_up=[0, 90] * 20)
+    dates = {"start_date": ["2020-01-01"] * 40, "last_contact_date": ["2021-01-01"] * 40}
+    with pytest.raises(InputError, match="cannot be used in 20 rows"):
+        read(death_date=["2021-01-01", "9999-12-31"] * 20, **dates)
+    assert read(death_date=["2021-01-01"] * 40, **dates).outcomes.event.all()
+
+
 def test_a_death_that_is_censored_ends_follow_up_and_is_no_contradiction():
     found = read(
         Coding(event_values=("Dead: cancer",), censored_values=("Dead: other",)),
