@@ -100,8 +100,8 @@ class CaseFields:
             try:
                 once.make(make)
             except InputError as error:
-                attempt.causes, attempt.values = _causes(error), dict(self.form.stored)
-                attempt.is_revealed = False
+                attempt.values = dict(self.form.stored)
+                attempt.causes, attempt.is_revealed = _causes(error, attempt.values), False
                 st.rerun()
         said = [f"Check: {'; '.join(self._marked)}."] if self._marked else []
         for name, cause in attempt.causes.items():
@@ -124,11 +124,13 @@ def _attempt(kept_as: str) -> _Attempt:
     return attempt
 
 
-def _causes(error: InputError) -> Mapping[str, str]:
+def _causes(error: InputError, typed: Mapping[str, Any]) -> Mapping[str, str]:
     if isinstance(error, FaultsError):
         return error.causes
     name, _, cause = str(error).removesuffix(".").partition(": ")
     if isinstance(error, AmbiguousDatesError):
         cause = f"day and month cannot be told apart. Write dates like {_DATE_EXAMPLE}"
-        return dict.fromkeys(name.split(" and "), cause)
+        # A date that was stored earlier is named too, though its box is empty.
+        names = name.split(" and ")
+        return dict.fromkeys([each for each in names if typed.get(each)] or names, cause)
     return {name: cause} if cause else {"": name}

@@ -177,8 +177,10 @@ def _store(
     table = table.noting(is_settled=True, identifier=PATIENT_ID)
     added = add_cases(card.tool, table, coding, by, correct, may_add=may_add, needs_ids=True)
     if added.reasons:
+        # Beside a date, the box of months is empty and locked, so its faults are the date's.
+        box = {TIME: _LAST_DATE} if _has(table, _LAST_DATE) else {}
         # Reversed, so that each field keeps its first cause.
-        raise FaultsError({each.name: each.texts[0] for each in reversed(added.problems)})
+        raise FaultsError({box.get(p.name, p.name): p.texts[0] for p in reversed(added.problems)})
     if added.unchanged:
         return "This case was stored already."
     return "The case was stored." if added.added else "The case was updated."

@@ -144,6 +144,31 @@ def test_a_date_retyped_as_one_in_the_future_is_refused():
     assert page.said("success") == ["The case was stored."] and not page.widget("Patient ID").value
 
 
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [("2020-06-25", "follow-up is shorter"), ("3/4/2022", "day and month cannot be told apart")],
+)
+def test_an_updates_fault_is_marked_at_the_date_that_was_typed(typed, cause):
+    post(CASE)
+    page = Page("cases", "Update follow-up")
+    page.fill({"Patient ID": "A7", "When last known": "none", "Date of the event": typed})
+    mark, _ = page.press("Update the case").said("error")
+    assert mark.startswith(f"Date of the event or last contact: {cause}")
+    assert not page.set("Date of the event", "2022-04-23").said("error")
+
+
+def test_a_file_with_no_row_to_store_says_why_and_cannot_be_confirmed():
+    page = Page("cases", "Add a file")
+    page.upload(
+        "patient_id,age,sex,stage,site,Found,last_contact_date,event\n"
+        "B8,60,m,I,colon,2020-01-24,2022-01-24,0\n"
+    )
+    assert "No row can be stored. Row 2: diagnosis_date" in page.text
+    assert page.widget("Confirm").disabled
+    page.set("Date of diagnosis", "Found").press("Confirm").press("Store these")
+    assert len(case_records(TOOL)) == 1
+
+
 def test_an_update_cannot_end_in_the_future():
     post(CASE)
     for end in ({"last_contact_date": FUTURE}, {"time_months": 600}):

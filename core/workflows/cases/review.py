@@ -1,5 +1,6 @@
 """What a mapping makes of a file of cases, before anything is stored."""
 
+from ...errors import InputError
 from ...models.model import Model
 from ...patients.checking import rows_without
 from ..files.bring import Brought, mapped
@@ -31,4 +32,6 @@ def review_cases(model: Model, opened: Brought, mapping: FileMapping) -> tuple[R
     summary = "" if model.card.outcomes else " ".join([counts, *sent.about_follow_up])
     rows = brought.table.row_numbers[~usable].tolist()
     reasons = join_remarks(sent.problems, size)[~usable].tolist()
+    if rows and not usable.any():
+        raise InputError(f"No row can be stored. Row {rows[0]}: {reasons[0]}")
     return Review(brought, summary, rows=rows, reasons=reasons), sent.reading()
