@@ -129,5 +129,7 @@ def _ask_unit(field: NumberInput, counts: Counts, name: str) -> str | None:
 def _mostly_unusual(field: NumberInput, values: Floats) -> bool:
     """An input's slider spans its usual values. One patient may lie beyond them, but not most."""
     known = np.count_nonzero(~np.isnan(values))
-    beyond = np.count_nonzero((values < field.slider.start) | (values > field.slider.stop))
+    # Nor does a laboratory mostly report traces: 0.6 is a testosterone in nmol/L, not in ng/dL.
+    least = max(field.slider.start, field.slider.step / 2 * field.assay)
+    beyond = np.count_nonzero((values < least) | (values > field.slider.stop))
     return bool(known >= _FEWEST_TO_JUDGE and beyond > known / 2)

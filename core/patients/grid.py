@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Integers
 from ..errors import InputError
+from .dates import is_date
 from .spelling import key, means_unknown
 from .table import MAX_COLUMNS, Column, Table
 
@@ -16,6 +18,8 @@ MAX_ROWS = 2_000_000
 MAX_CELLS = 200_000_000
 HEADER_WITHIN = 50
 _NUMBER = re.compile(r"\s*[<>+-]?\d[\d.,:/ -]*")
+_CONCENTRATION = re.compile(r"\b\w+/[dm]?l\b", re.IGNORECASE)
+_SUMMARY = re.compile(r"(grand_|sub_?)?(totals?|sum|mean|average|median)|\d+_rows?(_[a-z]+)?")
 
 
 def refuse_if_large(size: int) -> None:
@@ -68,6 +72,9 @@ def table_of(grid: list[Column], header_row: int, point_is_decimal: bool) -> Tab
     if footnotes := _count_footnotes(grid, rows):
         notes.append(f"From row {rows[-footnotes] + 1} on there are only notes, and no patients.")
         rows = rows[:-footnotes]
+    if totals := _count_totals(grid, rows):
+        notes.append(f"From row {rows[-totals] + 1} on there are only totals, and no patients.")
+        rows = rows[:-totals]
     if not len(rows):
         raise InputError("the file has a header but no patients.")
     last_named = max(place for place, name in enumerate(header) if name)
@@ -90,6 +97,12 @@ def _with_second_row(header: list[str], below: list[Column]) -> list[str] | None
     second = [str(cells[0]).strip() if len(cells) else "" for cells in below]
     # A cell that is merged over both rows is the same in each.
     second = ["" if part == name else part for name, part in zip(header, second, strict=True)]
+    if _gives_units(second):
+        # The rest of such a row, as in "Units" and "dd/mm/yyyy", is no part of a name.
+        second = [
+            "" if not place or any(map(is_date, map(str, below[place][1:]))) else part
+            for place, part in enumerate(second)
+        ]
     if second[0] or not any(second):
         return None
     # A dash stands for no unit.
@@ -103,6 +116,11 @@ def _with_second_row(header: list[str], below: list[Column]) -> list[str] | None
             return None
         names.append(f"{group} {part}".strip() if part else name)
     return names
+
+
+def _gives_units(row: list[str]) -> bool:
+    """A patient's own "12 nmol/L" has a number."""
+    return any(map(_CONCENTRATION.search, row)) and not re.search(r"(?<![a-z])\d", " ".join(row))
 
 
 def _further_headers(grid: list[Column], header: list[str], rows: Integers) -> Integers:
@@ -124,6 +142,16 @@ def _count_footnotes(grid: list[Column], rows: Integers) -> int:
             break
         count += 1
     return count if count and rows[-count] > rows[-count - 1] + 1 else 0
+
+
+def _count_totals(grid: list[Column], rows: Integers) -> int:
+    """The last rows that begin "Total" or "Mean", and leave out a cell that the first row has."""
+
+    def is_total(row: int) -> bool:
+        has_gap = any(not str(c[row]).strip() and str(c[rows[0]]).strip() for c in grid)
+        return has_gap and bool(_SUMMARY.fullmatch(key(str(grid[0][row]))))
+
+    return len(list(takewhile(is_total, rows[:0:-1])))
 
 
 def _is_number(cell: Any) -> bool:

@@ -21,6 +21,7 @@ _DECIMAL = re.compile(r"[<>-]?\d*[.,](?!0$)\d+|-\d+")
 _ROWS_SAMPLED = 2_000
 # With more rows than this for each value, a column holds categories.
 _MOST_ROWS_EACH = 20
+_MOST_CATEGORIES = 12
 _HALF, _MOSTLY = 0.5, 0.9
 _ANSWER = f"rename it {PATIENT_ID} or map it. If not, map {PATIENT_ID} to null (not in the file)"
 
@@ -42,9 +43,13 @@ def identify_patients(table: Table, read: Collection[str]) -> Identifier | None:
         return Identifier(PATIENT_ID, first_rows(known_ids(column)))
     named = [found for found in _candidates(table, read) if _is_named(found[0])]
     best = _best(table, named, read)
-    if best and not _may_count_rows(best):
+    if best and len(repeated_rows(best.first)):
         return best
-    return _best(table, [f for f in _candidates(table, read) if not _is_named(f[0])], read) or best
+    others = [found for found in _candidates(table, read) if not _is_named(found[0])]
+    if best and not _may_count_rows(best):
+        # Each case has a number of its own, while an `nhs_number` beside it may repeat.
+        others = [found for found in others if _LIKE_AN_ID.search(table.sources(found[0])[0])]
+    return _best(table, others, read) or best
 
 
 def _is_named(name: str) -> bool:
@@ -67,6 +72,9 @@ def _best(
         first, blank = first_rows(ids), ids.count("")
         patients = np.count_nonzero(first == np.arange(len(first)))
         agreeing = _share_agreeing(table, first, read)
+        if name == "hospital_id" and agreeing < _HALF:
+            # It is the hospital's own, and not its number for the patient.
+            continue
         if _is_named(name):
             is_usable = blank < len(ids) and (agreeing or patients * _MOST_ROWS_EACH >= len(ids))
         else:
@@ -140,7 +148,7 @@ def likely_identifier(table: Table, read: Collection[str]) -> str | None:
 
 
 def _candidates(table: Table, read: Collection[str]) -> Iterator[tuple[str, Column]]:
-    """The unread columns of codes or words. Small numbers count only first, or by their name."""
+    """The unread columns of codes or words. A few small numbers count only first, or by name."""
     for place, (name, column) in enumerate(zip(table.keys, table.columns, strict=True)):
         if name in read or table.keys.count(name) > 1 or not table.sources(name):
             continue
@@ -148,6 +156,7 @@ def _candidates(table: Table, read: Collection[str]) -> Iterator[tuple[str, Colu
         cells = set(sample) - {""}
         stands_out = not place or _LIKE_AN_ID.search(table.names[place])
         is_filled = all(len(cell) > 3 or (cell and not cell.isdigit()) for cell in sample)
+        is_filled |= len(cells) > _MOST_CATEGORIES and all(sample)
         if _is_named(name) or (
             cells and (stands_out or is_filled) and not any(map(_is_measurement, cells))
         ):

@@ -12,7 +12,11 @@ from .spelling import key, means_unknown
 from .table import Column, count_cells, name_key
 from .targets import Counts, choice_of, fit
 
-_NEGATIVE = re.compile(r"(no|not|none|never|neg|negative|absent|normal|false|n|0|wild_?type)(_.*)?")
+_NEGATIVE = re.compile(
+    r"(no|not|none|never|neg|negative|absent|normal|false|n|0|[cp]?m[0x]|wild_?type)(_.*)?"
+)
+# "No" to `emergency_surgery` does not deny surgery.
+_NARROWING = {"previous", "repeat", "emergency", "urgent", "elective", "open", "laparoscopic"}
 _ACRONYM = re.compile(r"\b[A-Z]{2}[A-Z\d]+\b")
 _MEASUREMENT = re.compile(r"\d*[.,]\d*[1-9]\d*")
 _STEM = 5
@@ -51,7 +55,10 @@ class Unread:
         if not field.is_yes_or_no:
             return self._names_choice(field, excluding)
         # "No" to `long_wait_for_surgery` does not deny surgery; "yes" to `bone_mets` affirms.
-        if not self._is_about(field) or ("yes" not in excluding and len(gist(self.header)) > 2):
+        said = gist(self.header)
+        if "yes" not in excluding and (len(said) > 2 or _NARROWING.intersection(said)):
+            return False
+        if not (self._is_about(field) or named_like(field, self.header)):
             return False
         answers = (key(cell) for cell in self.counts if not _MEASUREMENT.fullmatch(str(cell)))
         return any(("no" if _NEGATIVE.fullmatch(each) else "yes") in excluding for each in answers)
@@ -67,13 +74,13 @@ class Unread:
         return by_term or by_last or len(said.intersection(own)) > 1
 
     def _names_choice(self, field: ChoiceInput, excluding: Collection[str]) -> bool:
-        """A number could be anything, and a short word counts only among others of its kind."""
+        """A short word or a morphology code counts only among its kind; another number, never."""
         if self.column.dtype.kind in "iufM" or len(self.counts) > _MOST_VALUES:
             return False
         worded = {
             cell: rows
             for cell, rows in self.counts.items()
-            if re.search("[a-z/]", str(cell).lower())
+            if re.search(r"[a-z/]|^8\d{3}", str(cell).lower())
         }
         named = [cell for cell in worded if choice_of(field, cell) in excluding]
         if any(len(key(cell)) > 4 for cell in named):

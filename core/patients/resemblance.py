@@ -30,6 +30,7 @@ _SAME_WORDS = {
     "radiation": "radiotherapy", "rt": "radiotherapy", "mets": "metastasis", "mutation": "gene",
     "genetic": "gene", "resected": "surgery", "resection": "surgery", "operated": "surgery",
     "operation": "surgery", "surgical": "surgery", "surg": "surgery",
+    "enzalutamide": "arpi", "apalutamide": "arpi", "darolutamide": "arpi", "abiraterone": "arpi",
 }  # fmt: skip
 _OTHER_NAMES = {
     "sex": ["gender"],
@@ -45,6 +46,7 @@ _OTHER_NAMES = {
     "menarche_age": ["menarche"],
     "hormone_therapy": ["hrt", "mht"],
     "psadt_months": ["psadt"],
+    "distant_metastasis": ["m stage", "m", "cm"],
     "charlson": ["cci"],
     "date": ["visit date", "psa date", "sample date", "test date"],
     "treatment": ["therapy", "drug", "arm"],

@@ -12,6 +12,7 @@ from ...patients.identifier import ask_about_repeats, identify_patients, identif
 from ...patients.identity import PATIENT_ID, id_header, known_ids
 from ...patients.inputs import Input
 from ...patients.passed_over import Unread
+from ...patients.pooling import refuse_pooled_visits, refuse_rounded_ids
 from ...patients.repeats import first_rows, merged
 from ...patients.spelling import quoted
 from ...patients.table import Table, name_key
@@ -40,7 +41,10 @@ def settle(card: Card, table: Table, follow_up: Collection[str] = (), merge: boo
     if PATIENT_ID in table.provenance.absent:
         return settled
     if layout.holds_visits(card, table):
-        return _with_visitors(settled, identify_visitors(table, read))
+        name = identify_visitors(table, read)
+        if (dates := table.find(*layout.visit_dates)) is not None:
+            refuse_pooled_visits(table, name, dates, unread)
+        return _with_visitors(settled, name)
     if not merge:
         return settled.noting(identifier=id_header(table))
     if not (found := identify_patients(settled, read)):
@@ -50,6 +54,7 @@ def settle(card: Card, table: Table, follow_up: Collection[str] = (), merge: boo
     # With dates, a man's rows are his visits, though this model reads each by itself.
     if table.find(*layout.visit_dates) is not None:
         return _with_visitors(settled, found.name)
+    refuse_rounded_ids(table, found.name, found.first)
     return merged(settled.noting(identifier=found.name), found.first).noting(is_merged=True)
 
 
@@ -58,7 +63,8 @@ def _with_visitors(table: Table, name: str | None) -> Table:
     if name is None or (column := table.find(name)) is None:
         return table
     ids = known_ids(column)
-    spelled = np.array(ids, dtype=object)[first_rows(ids)]
+    refuse_rounded_ids(table, name, first := first_rows(ids))
+    spelled = np.array(ids, dtype=object)[first]
     table = table.with_columns({PATIENT_ID: spelled}).fed(PATIENT_ID, *table.sources(name))
     return table.noting(identifier=PATIENT_ID)
 

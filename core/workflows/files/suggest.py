@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...models.card import Card
+from ...patients.dates import is_date
 from ...patients.identifier import identify_patients, likely_identifier, possible_visitors
 from ...patients.identity import PATIENT_ID
 from ...patients.inputs import ChoiceInput
@@ -16,7 +17,7 @@ from ...patients.resemblance import (
     words,
 )
 from ...patients.spelling import key
-from ...patients.table import Table, count_cells
+from ...patients.table import Column, Table, as_text, count_cells
 from ...patients.targets import Counts, Target, fit, headers
 from ...survival.durations import MONTHS_IN, unit_in_name
 from ...survival.follow_up import END_NAMES, EVENT_NAMES, TIME_NAMES, Coding
@@ -123,7 +124,9 @@ def _suggest_coding(card: Card, table: Table, mapped: dict[str, Source]) -> Codi
         found = death_column(table, is_date) if layout.event_is_death else None
         return table.names[table.keys.index(found)] if found else None
 
-    if time := _like(names, TIME_NAMES) or _like(names, _TIMES, aside=list(MONTHS_IN)):
+    # Without its unit, "days to last contact" is also the header of a date.
+    undated = [name for name, c in zip(names, table.columns, strict=True) if not _has_dates(c)]
+    if time := _like(names, TIME_NAMES) or _like(undated, _TIMES, aside=list(MONTHS_IN)):
         own = death(is_date=False) if is_last_contact(time) else None
         return replace(
             coding, time_column=time, time_unit=unit_in_name(time), event_time_column=own
@@ -134,6 +137,10 @@ def _suggest_coding(card: Card, table: Table, mapped: dict[str, Source]) -> Codi
         start = _like(names, layout.origin(card, names).headers)
         return replace(coding, start_column=start, end_column=end, event_date_column=own)
     return coding
+
+
+def _has_dates(column: Column) -> bool:
+    return any(map(is_date, map(as_text, count_cells(column[:200]))))
 
 
 def _like(found: Sequence[str], usual: Sequence[str], aside: Sequence[str] = ()) -> str | None:
