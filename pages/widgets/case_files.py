@@ -17,7 +17,7 @@ from core.workflows.files.settle import unread_keys
 
 from . import once
 from .analyst.bring import bring_file_step
-from .analyst.messages import on_page
+from .analyst.messages import on_page, rows_of
 from .analyst.rejected import show_rejected
 from .analyst.results import always_kept
 from .case_base import CORRECTION
@@ -68,9 +68,12 @@ def _show_added(tool: str, table: Table, added: Added) -> None:
     effect = effect_of_undoing(tool, number) if number else None
     if number and not effect:
         return
-    show = st.warning if added.rejected_rows else st.success
-    show(on_page(" ".join([added.sentence, *added.notes])), width=900)
-    show_rejected(table, added.rejected_rows, added.reasons, "cases")
+    said, rejected = [added.sentence], added.rejected_rows
+    if rejected:
+        said.append(f"{rows_of(len(rejected))} rejected. Row {rejected[0]}: {added.reasons[0]}")
+    show = st.warning if rejected else st.success
+    show(on_page(" ".join([*said, *added.notes])), width=900)
+    show_rejected(table, rejected, added.reasons, "cases")
     if number and effect:
         with st.popover("Undo this import"):
             _confirm_undo(tool, number, effect)

@@ -169,6 +169,18 @@ def test_a_file_with_no_row_to_store_says_why_and_cannot_be_confirmed():
     assert len(case_records(TOOL)) == 1
 
 
+def test_the_message_after_storing_counts_the_rejected_rows_and_gives_a_cause():
+    page = Page("cases", "Add a file")
+    page.upload(
+        "patient_id,age,sex,stage,site,time_months,event\n"
+        "A,60,m,I,colon,5,0\nB,61,m,II,colon,6,1\nC,62,f,I,rectum,7,0\n"
+    )
+    page.set("Stage", 0).press("Confirm").press("Store these")
+    [said] = page.said("warning")
+    assert "3 rows rejected. Row 2: stage: a value is required." in said
+    assert "as no input is read from them: stage." in said and not case_records(TOOL)
+
+
 def test_an_update_cannot_end_in_the_future():
     post(CASE)
     for end in ({"last_contact_date": FUTURE}, {"time_months": 600}):

@@ -100,7 +100,7 @@ def read_sent(
         )
     if unwanted:
         listed = ", ".join(table.sources(name)[0] for name in unwanted[:40] if table.sources(name))
-        notes.append(f"Not stored, as no model uses them (--keep): {listed}.")
+        notes.append(f"Not stored, as no input is read from them (--keep): {listed}.")
     ids = [identity(row[PATIENT_ID]) for row in rows]
     return Sent(
         settled, ids, rows, problems, followed.notes, notes, wanted | followed.sources, cards
