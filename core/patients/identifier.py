@@ -66,7 +66,7 @@ def _best(
     ranked = []
     for name, column in columns:
         sample = known_ids(column[:_ROWS_SAMPLED])
-        if not _is_named(name) and len(set(sample)) * _MOST_ROWS_EACH < len(sample):
+        if not _is_named(name) and _holds_no_patients(table, sample, read):
             continue
         ids = known_ids(column)
         first, blank = first_rows(ids), ids.count("")
@@ -87,6 +87,14 @@ def _best(
             rank = is_words, _may_count_rows(found), agreeing < _HALF, blank, patients
             ranked.append((rank, found))
     return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
+
+
+def _holds_no_patients(table: Table, sample: list[str], read: Collection[str]) -> bool:
+    """A column's first rows rule most out, which spares reading a large file's others."""
+    kinds = len(set(sample))
+    if kinds * _MOST_ROWS_EACH < len(sample):
+        return True
+    return kinds < _HALF * len(sample) and _share_agreeing(table, first_rows(sample), read) < _HALF
 
 
 def ask_about_repeats(table: Table, name: str) -> InputError:
