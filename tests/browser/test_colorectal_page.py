@@ -204,8 +204,9 @@ def test_training_on_tcga_gives_a_working_page(visit, cli, server, shared_data, 
     page = visit()
     pick(page, "Model", "tcga (local)")
     expect(page.get_by_text("Patients like those in the file")).to_be_visible()
+    # Besides its inputs: the model, the question on surgery, and the time already lived.
     expect(page.locator(".st-key-patient-form [data-testid=stWidgetLabel]")).to_have_count(
-        len(report["inputs"]) + 2
+        len(report["inputs"]) + 3
     )
     page.get_by_role("button", name="Examples").click()
     page.get_by_text("Typical patient, stage III").click()
