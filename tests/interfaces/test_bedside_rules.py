@@ -71,7 +71,7 @@ def test_no_model_that_ignores_atypia_or_several_relatives_gives_a_figure(stored
 def test_several_relatives_bring_a_referral_and_a_figure_only_where_gail_counts_them():
     woman = {"age": 42, "relatives": 3, "family_history": "yes"}
     text = page_text(woman)
-    assert "Shown instead: Gail" in text and "offer referral" in text
+    assert "Shown instead: Gail" in text and text.count("offer referral") == 1
     assert "strong family history" not in text
     races = ["white", "black", "chinese", "hispanic_us_born"]
     figures, notes = first_figure("breast-onset", [woman | {"race": r} for r in races], "gail")

@@ -86,3 +86,9 @@ def test_compared_years_are_in_order(shown, lived):
     html = comparison_panel(scenarios)["html"]
     assert html.index("at 1 year") < html.index("at 3 years") < html.index("at 5 years")
     assert ">0 years<" in html and "not given" not in html
+
+
+def test_her_own_text_advises_referral_for_several_relatives(shown):
+    for relatives, is_advised in ((1, False), (3, True)):
+        snapshot = shown("breast-onset", values=WOMAN | HISTORY | {"relatives": relatives})
+        assert ("ask your doctor to refer you" in printed(snapshot)) == is_advised

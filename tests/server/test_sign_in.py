@@ -274,7 +274,8 @@ def test_the_page_shows_a_new_token_once_and_revokes_it():
     secret = page.button[0].click().run().code[0].value
     with reading() as db:
         assert tokens.active(db, secret).user == ("Pathology (token 1)", "clinician")
-    assert not page.selectbox[2].select(1).run().code
+    assert page.selectbox[2].select(1).run().code
+    assert not page.button[1].click().run().code
     page.button[1].click().run()
     with reading() as db:
         assert tokens.active(db, secret) is None

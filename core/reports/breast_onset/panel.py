@@ -12,7 +12,7 @@ from ...patients.batch import Patients
 from ...patients.checking import Remark
 from ...patients.inputs import Input
 from ...tools.breast_onset import lifestyle, paper_findings
-from ...tools.breast_onset.checks import with_bmi
+from ...tools.breast_onset.checks import has_several_relatives, with_bmi
 from ...tools.breast_onset.inputs import RACE, SAFETY_INPUTS
 from ...tools.breast_onset.onset import LIFETIME_AGE, OnsetModel
 from ...tools.breast_onset.rules import GAIL
@@ -27,6 +27,10 @@ from ..survival_panel import no_figure_panel
 from ..templating import render
 
 _PARTS = ("answer", "legend", "people", "years", "wide")
+_ASK_FOR_REFERRAL = (
+    "Because two or more of your close relatives have had breast cancer, ask your doctor to refer "
+    "you to a family history clinic."
+)
 
 
 def onset_panel(
@@ -125,6 +129,7 @@ def _summary(
             f"For the average woman of your age, it is {words.how_many_of_1000(average[at])} of "
             f"1,000. This estimate is for {card.population}.",
             *second_figure(answer, other, lambda p: f"{words.how_many_of_1000(p)} of 1,000"),
+            *([_ASK_FOR_REFERRAL] if has_several_relatives(woman)[0] else []),
             "Whatever the figure, go to screening when you are invited, and see a doctor about any "
             "change in your breasts.",
             *(["The picture below covers a longer time."] if at < len(risk) - 1 else []),

@@ -10,7 +10,7 @@ from .inputs import SAFETY_INPUTS
 # Rounded heights and weights move the index by less than this.
 _BMI_TOLERANCE = 1.0
 _ASSUMED = (
-    "The figure assumes no breast symptoms, previous breast cancer, high-risk gene, {}chest "
+    "The figure assumes no breast symptoms, previous breast cancer, high-risk gene{} or chest "
     "radiotherapy."
 )
 _NO_RELATIVES = (
@@ -33,6 +33,11 @@ def with_bmi(women: Patients) -> Patients:
     if "bmi" not in women:
         return women
     return women | {"bmi": np.where(np.isnan(women["bmi"]), _bmi_from_weight(women), women["bmi"])}
+
+
+def has_several_relatives(women: Patients) -> Flags:
+    """Two or more affected first-degree relatives, which warrants referral (NICE CG164)."""
+    return answer(women, "relatives") >= 2
 
 
 def implied_answers(women: Patients) -> list[tuple[str, Flags, str]]:
@@ -94,8 +99,12 @@ def assumptions(women: Patients) -> list[Remark]:
             (answer(women, "family_history") == 0) & (relatives >= 1),
             "no, yet close relatives are affected",
         ),
-        ("", unanswered & ~(relatives >= 2), _ASSUMED.format("strong family history or ")),
-        ("", unanswered & (relatives >= 2), _ASSUMED.format("or ")),
+        (
+            "",
+            unanswered & ~has_several_relatives(women),
+            _ASSUMED.format(", strong family history"),
+        ),
+        ("", unanswered & has_several_relatives(women), _ASSUMED.format("")),
     ]
     return [remark for rule in rules for remark in Remark.on(*rule)]
 

@@ -13,7 +13,7 @@ from ...patients.inputs import Input
 from ...patients.table import Table
 from ..rules import Derived, Excluded, Rules, with_rules
 from . import checks
-from .checks import answer
+from .checks import answer, has_several_relatives
 from .gail import Gail, counts_several_relatives
 from .icare import Icare
 from .inputs import BIOPSIES, FAMILY_HISTORY, HYPERPLASIA, RACE, RELATIVES
@@ -61,11 +61,11 @@ class OnsetRules(Rules):
         title, excluded = f"“{card.title}”", []
         if card.kind == GAIL:
             reason = f"In her population group the Gail model counts one relative only. {_REFER}"
-            uncounted = (relatives >= 2) & ~counts_several_relatives(patients)
+            uncounted = has_several_relatives(patients) & ~counts_several_relatives(patients)
             excluded.append((Exclusion(when={}, reason=reason), uncounted))
         if not card.counts(RELATIVES.name):
             several = f"{title} does not count how many relatives are affected. {_REFER}"
-            excluded.append((_for_gail(several), relatives >= 2))
+            excluded.append((_for_gail(several), has_several_relatives(patients)))
         if card.counts(FAMILY_HISTORY.name) and not card.counts(RELATIVES.name):
             uncounted = (relatives >= 1) & (answer(patients, FAMILY_HISTORY.name) == 0)
             reason = (
@@ -82,7 +82,7 @@ class OnsetRules(Rules):
         return excluded
 
     def cautions(self, model: Model, patients: Patients) -> list[Remark]:
-        remarks = Remark.on("", answer(patients, RELATIVES.name) >= 2, _REFER)
+        remarks = Remark.on("", has_several_relatives(patients), _REFER)
         remarks += checks.assumptions(patients)
         if model.card.kind in (ICARE, GAIL):
             text = "unknown, so the figure is that for non-Hispanic white women"
