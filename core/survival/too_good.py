@@ -14,8 +14,8 @@ from .discrimination import harrell_c
 from .likelihood import PartialLikelihood
 from .outcomes import Outcomes, kaplan_meier
 
-# In the public cohorts, no true predictor alone has a C above 0.76, nor a category an AUC for
-# death above 0.75.
+# In the public cohorts, the best true predictor is bilirubin in liver disease, with a C of 0.80.
+# No category has a C above 0.76, nor an AUC for death above 0.75.
 _TOO_GOOD_C, _TOO_GOOD_AUC = 0.8, 0.78
 _STRONG_C, _STRONG_AUC = 0.65, 0.72
 # A C below this tells next to nothing.
@@ -108,6 +108,6 @@ def beats(usual: UsualPredictors, column: Candidate) -> tuple[str | None, str | 
         "alone it ranks patients better than the usual predictors together "
         f"(C {c_index.value:.2f} against {usual.together.c_index.value:.2f})"
     )
-    if c_index.value >= _TOO_GOOD_C:
+    if (c_index.low if column.is_continuous else c_index.value) >= _TOO_GOOD_C:
         return f"{better}, like something that is known only later", None
     return None, better if usual.are_informative or c_index.low >= _STRONG_C else None
