@@ -25,8 +25,12 @@ def until(condition, seconds=90):
 
 
 def process_of(job):
-    children = psutil.Process().children()
-    return next(child for child in children if child.cmdline()[-2:] == ["work", str(job)])
+    # An earlier job's process may be a zombie, whose command line cannot be read.
+    return next(
+        child
+        for child in psutil.Process().children()
+        if child.as_dict(["cmdline"], ad_value=[])["cmdline"][-2:] == ["work", str(job)]
+    )
 
 
 def test_jobs_queue_report_and_can_be_cancelled_or_killed(each_database, cli, write, monkeypatch):
