@@ -1,6 +1,5 @@
 """The routes under /api."""
 
-import logging
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Path, Query, Request
@@ -13,12 +12,12 @@ from pydantic_core import to_json
 from ..errors import InputError, StoreError
 from ..patients.table import Table
 from ..store.users import Role, User
-from ..tools.tool import all_tools, find_tool
-from ..workflows.catalogue import catalogue, load_model, usable_models
+from ..tools.tool import find_tool
+from ..workflows.catalogue import load_model, usable_models
 from ..workflows.predict import predict
-from . import bodies, cases
+from . import bodies, cases, health
 from .bodies import problems
-from .gate import DATABASE_DOWN, STEWARDS_ONLY
+from .gate import STEWARDS_ONLY
 from .settings import most_body_bytes
 
 MAX_BODY_BYTES = most_body_bytes()
@@ -59,16 +58,7 @@ async def _bad_parameter(_: Request, error: RequestValidationError) -> Response:
     return JSONResponse({"detail": f"{first['loc'][-1]}: {first['msg']}."}, 422)
 
 
-@api.get("/v1/health", tags=["Server"], openapi_extra={"security": []})
-def health() -> bodies.Health:
-    """Whether the server and its database answer. It needs no token."""
-    try:
-        catalogue(next(iter(all_tools())))
-    except StoreError as error:
-        # The cause names the database's host, so it is for the log alone.
-        logging.getLogger("oncurve").error("Unhealthy. %s", str(error))
-        raise HTTPException(503, DATABASE_DOWN) from None
-    return bodies.Health(status="ok")
+api.include_router(health.router)
 
 
 @api.get(
