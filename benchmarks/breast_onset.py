@@ -31,7 +31,7 @@ TOOL = "breast-onset"
 
 
 def cohort_of(frame):
-    return Request(TOOL, "benchmark", Table.of_frame(frame)).take_in([]).cohort
+    return Request(TOOL, "benchmark", Table.of_frame(frame)).prepare_training_data([]).cohort
 
 
 def published(arguments):

@@ -16,7 +16,7 @@ from core.parallel.running import run_jobs
 from core.survival.calibration import observed_survival
 from core.tools.nmcrpc.cross_fit import CrossFit
 from core.tools.nmcrpc.doubling import meets_rule
-from core.tools.nmcrpc.intake import take_in_visits
+from core.tools.nmcrpc.intake import prepare_visits
 from core.tools.nmcrpc.method import value_of_advice
 from core.tools.nmcrpc.overlap import unlike
 from core.tools.nmcrpc.policy import EVERYBODY, NOBODY, fit_overlap
@@ -35,7 +35,7 @@ NULL_SETTINGS = Settings(folds=2, hidden_units=4, most_epochs=12, resamples=100,
 
 
 def landmark_men(simulated):
-    return take_in_visits(Request("nmcrpc", "simulated", simulated.table), LANDMARK_MONTHS)[0]
+    return prepare_visits(Request("nmcrpc", "simulated", simulated.table), LANDMARK_MONTHS)[0]
 
 
 def pbcseq(data):

@@ -16,7 +16,7 @@ from core.tools.nmcrpc.concordance import compare
 from core.tools.nmcrpc.cross_fit import CrossFit
 from core.tools.nmcrpc.features import standardise
 from core.tools.nmcrpc.gru_fit import Fitting, weibull_loss
-from core.tools.nmcrpc.intake import take_in_visits
+from core.tools.nmcrpc.intake import prepare_visits
 from core.tools.nmcrpc.policy import policy_values
 from core.tools.nmcrpc.settings import Settings
 from core.tools.training import Request
@@ -97,7 +97,7 @@ def pbcseq(folder: Path, landmark_days: int, cores: int = -1):
     # Half a day on, so that rounding cannot move a visit across the landmark.
     settings = Settings(landmark_months=(landmark_days + 0.5) / DAYS_IN_MONTH)
     request = Request("nmcrpc", "pbcseq", Table.of_frame(frame))
-    men, _ = take_in_visits(request, settings.landmark_months)
+    men, _ = prepare_visits(request, settings.landmark_months)
     fitter = CrossFit(men, settings, cores)
     curves = (fitter.networks()[1]["adt"], fitter.landmark_cox()["adt"])
     c = [harrell_c(men.cohort.outcomes, -each[:, fitter.milestone]).value for each in curves]

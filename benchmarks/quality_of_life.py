@@ -19,7 +19,7 @@ from core.patients.table import Table
 from core.tools.quality_of_life import selection
 from core.tools.quality_of_life.epic import DOMAINS
 from core.tools.quality_of_life.features import Features
-from core.tools.quality_of_life.intake import take_in_scores
+from core.tools.quality_of_life.intake import prepare_scores
 from core.tools.quality_of_life.method import TRAIN, split
 from core.tools.quality_of_life.networks import Networks
 from core.tools.quality_of_life.simulator import PAPER_BANDS, simulate
@@ -47,7 +47,7 @@ def trained(*given, **options):
 
 def training_part(frame, outcomes=(), seed=0):
     """The matrix, scores, names and owners that the deep networks are given."""
-    cohort, _ = take_in_scores(request(frame, outcomes))
+    cohort, _ = prepare_scores(request(frame, outcomes))
     rows = split(len(cohort.scores), seed) == TRAIN
     patients = take(cohort.patients, rows)
     features = Features.fit(cohort.inputs, patients)

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from core.workflows.catalogue import catalogue
-from pages.widgets.analyst.bring import bring_file_step
+from pages.widgets.analyst.load_dataset import load_dataset_step
 from pages.widgets.analyst.recalibrate import recalibrate_step
 from pages.widgets.analyst.retrain import retrain_step
 from pages.widgets.analyst.score import score_step
@@ -27,15 +27,15 @@ with st.container(horizontal=True):
 
 st.header("1. Bring a file")
 with st.container():
-    brought = bring_file_step(model, f"own-{tool.name}")
+    dataset = load_dataset_step(model, f"own-{tool.name}")
 
 with st.container():
-    if brought:
+    if dataset:
         st.header("2. Use it")
         tabs = st.tabs(list(STEPS), key="own-step", on_change="rerun")
         for tab, step in zip(tabs, STEPS.values(), strict=True):
             if tab.open:
                 with tab:
-                    step(model, brought)
+                    step(model, dataset)
 
 show_jobs(tool.name, from_cases=False)

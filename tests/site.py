@@ -8,8 +8,8 @@ import pandas as pd
 from core.patients.inputs import Choice, ChoiceInput
 from core.patients.table import Table
 from core.workflows.catalogue import load_model
+from core.workflows.eligibility import check_eligibility
 from core.workflows.jobs import jobs_of
-from core.workflows.screening import screen
 from core.workflows.versions import keep_model
 
 
@@ -44,7 +44,7 @@ def patients(count, seed=0, first_id=0, hazard=1.0):
         }
     )
     model = load_model("colorectal", "sweden-us")
-    checked = screen(model, Table.of_frame(frame)).patients
+    checked = check_eligibility(model, Table.of_frame(frame)).patients
     [curves] = model.predictor.predict(checked, months, interval=False).arms.values()
     death = (curves.values**hazard > rng.random((count, 1))).sum(axis=1) - rng.random(count)
     end = np.where(rng.random(count) < 0.1, rng.uniform(1, 60, count), 61)

@@ -20,7 +20,7 @@ from core.tools.breast_onset.pipeline_fit import Plan
 from core.tools.breast_onset.study import FULL, run_study
 from core.tools.colorectal import comparison
 from core.tools.colorectal import simulator as colorectal
-from core.tools.colorectal.intake import admit
+from core.tools.colorectal.intake import prepare_training_data
 from core.tools.colorectal.stack_method import StackMethod
 from core.tools.lung import simulator as lung
 from core.tools.lung.bands import cuts_for, to_states
@@ -72,7 +72,7 @@ def _recurrent(run):
 def _schemes(run):
     """One of the eleven splits: 14 schemes, five years, two attribute sets and two samplings."""
     frame = colorectal.simulate(600, 0, run.seed)
-    cohort = admit(Request("colorectal", "x", Table.of_frame(frame))).cohort
+    cohort = prepare_training_data(Request("colorectal", "x", Table.of_frame(frame))).cohort
     method, is_test = StackMethod.plan(cohort, 0), stratified_folds(cohort.outcomes, 10, 0) == 0
     given = method, method.prepare(cohort.take(~is_test)), cohort.take(is_test)
     cells = list(comparison.cells(*given))

@@ -12,7 +12,7 @@ from ..errors import InputError
 if TYPE_CHECKING:
     from ..models.card import Card
     from ..survival.follow_up import Coding
-    from ..workflows.files.bring import Brought
+    from ..workflows.files.dataset import Dataset
 
 Command = Callable[..., Any]
 _PATH = click.Path(path_type=Path)
@@ -90,16 +90,16 @@ _CODING_FIELDS = {
 }
 
 
-def bring(
+def dataset_from_options(
     card: "Card", given: dict[str, Any], *outputs: Path | None, to_train: bool = False
-) -> "Brought":
+) -> "Dataset":
     """Takes the values of `file_options` and `follow_up_options` out of `given`.
 
     An option outranks the saved mapping. `outputs` are the spreadsheets that will be written.
     """
     from ..patients.files import contents
     from ..tools.tool import find_tool
-    from ..workflows.files.bring import bring_file
+    from ..workflows.files.dataset import load_dataset
     from ..workflows.files.mapping import FileMapping, read_mapping
 
     _check_outputs(given["file"], *outputs)
@@ -120,7 +120,7 @@ def bring(
         said["date_order"] = order
     mapping = mapping.model_copy(update={"follow_up": _overruled(mapping.follow_up, said)})
     file, sheet, settings = map(given.pop, ("file", "sheet", "settings"))
-    return bring_file(card, file, sheet, mapping, settings, to_train)
+    return load_dataset(card, file, sheet, mapping, settings, to_train)
 
 
 def _overruled(saved: "Coding", said: dict[str, Any]) -> "Coding":

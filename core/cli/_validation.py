@@ -12,7 +12,7 @@ from ..errors import InputError
 from ._output import report_reading, report_rejected
 
 if TYPE_CHECKING:
-    from ..workflows.files.bring import Brought
+    from ..workflows.files.dataset import Dataset
     from ..workflows.validation.validated import Validated
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
@@ -22,7 +22,7 @@ report_option = click.option(
 
 
 def save_report(
-    path: Path | None, brought: "Brought", validated: "Validated", before: "Validated | None" = None
+    path: Path | None, dataset: "Dataset", validated: "Validated", before: "Validated | None" = None
 ) -> None:
     from ..reports.validation.report import validation_report
 
@@ -32,22 +32,22 @@ def save_report(
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--report: {path} must end in .html.")
     try:
-        path.write_text(validation_report(validated, brought, before), encoding="utf-8")
+        path.write_text(validation_report(validated, dataset, before), encoding="utf-8")
     except OSError as error:
         raise InputError(f"--report: {path} cannot be written ({error.strerror}).") from error
 
 
 def show(
-    brought: "Brought",
+    dataset: "Dataset",
     summary: Mapping[str, Any] | None,
     validated: "Validated",
     before: "Validated | None" = None,
 ) -> None:
     """As JSON, if there is a summary."""
     from ..reports.validation.report import validation_text
-    from ..workflows.validation.observe import what_was_read
+    from ..workflows.validation.cohort import what_was_read
 
-    reading = what_was_read(validated.card, brought, validated.observed)
+    reading = what_was_read(validated.card, dataset, validated.observed)
     report_reading(reading)
     for note in [*validated.notes, *(validated.warnings if summary else ())]:
         click.echo(note, err=True)
@@ -57,7 +57,7 @@ def show(
         click.echo(validation_text(validated, before).rstrip().encode())
 
 
-def finish(brought: "Brought", validated: "Validated", rejected: Path | None) -> None:
+def finish(dataset: "Dataset", validated: "Validated", rejected: Path | None) -> None:
     observed = validated.observed
-    report_rejected(brought.table, observed.rejected_rows, observed.reasons, rejected)
+    report_rejected(dataset.table, observed.rejected_rows, observed.reasons, rejected)
     sys.exit(1 if observed.rejected_rows else 0)

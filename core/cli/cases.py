@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import InputError
-from ._files import bring, file_options, follow_up_options, rejected_option
+from ._files import dataset_from_options, file_options, follow_up_options, rejected_option
 from ._output import report_reading, report_rejected, write_out
 from ._user import who
 
@@ -40,10 +40,10 @@ def add(
     from ..workflows.cases.adding import WITHOUT_IDS, add_cases
     from ..workflows.catalogue import load_model
 
-    brought = bring(load_model(tool).card, given, rejected)
-    if _can_ask() and not all(given_ids(brought.table) or [""]):
+    dataset = dataset_from_options(load_model(tool).card, given, rejected)
+    if _can_ask() and not all(given_ids(dataset.table) or [""]):
         click.confirm(f"{WITHOUT_IDS} Store them all the same?", abort=True, err=True)
-    added = add_cases(tool, brought.table, brought.coding, who(), correct, keep)
+    added = add_cases(tool, dataset.table, dataset.coding, who(), correct, keep)
     report_reading(added.reading)
     click.echo(added.sentence)
     for note in added.notes:
@@ -52,7 +52,7 @@ def add(
         click.echo(f"To undo this: oncurve cases undo {tool} {added.import_id}", err=True)
     if added.job:
         click.echo(f"Job {added.job} is making a candidate: see `oncurve jobs list`.", err=True)
-    report_rejected(brought.table, added.rejected_rows, added.reasons, rejected)
+    report_rejected(dataset.table, added.rejected_rows, added.reasons, rejected)
     sys.exit(1 if added.rejected_rows else 0)
 
 

@@ -9,7 +9,7 @@ from ._files import file_argument, model_option, sheet_option
 
 if TYPE_CHECKING:
     from ..models.card import Card
-    from ..workflows.files.bring import Brought
+    from ..workflows.files.dataset import Dataset
     from ..workflows.files.mapping import FileMapping
 
 
@@ -25,7 +25,7 @@ def mapping(tool: str, file: Path, model: str | None, sheet: str | None) -> None
     """
     from ..patients.files import contents
     from ..workflows.catalogue import load_model
-    from ..workflows.files.bring import open_file
+    from ..workflows.files.dataset import open_file
     from ..workflows.files.suggest import suggest_mapping
 
     card = load_model(tool, model).card
@@ -36,10 +36,10 @@ def mapping(tool: str, file: Path, model: str | None, sheet: str | None) -> None
         click.echo(line, err=True)
 
 
-def _account(card: "Card", opened: "Brought", suggested: "FileMapping") -> Iterator[str]:
+def _account(card: "Card", opened: "Dataset", suggested: "FileMapping") -> Iterator[str]:
     """What the suggestion would read, and what is still to be answered."""
     from ..patients.spelling import quoted
-    from ..workflows.files.bring import mapped, missing_inputs
+    from ..workflows.files.dataset import mapped, missing_inputs
     from ..workflows.files.reading import reading_of
     from ..workflows.files.review import misfits, review
 

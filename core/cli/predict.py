@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ._files import bring, file_options, model_option, out_option, rejected_option
+from ._files import dataset_from_options, file_options, model_option, out_option, rejected_option
 from ._output import report_reading, report_rejected, write_out
 
 
@@ -40,11 +40,11 @@ def predict(
     # Python's last search for garbage would take a seventh of the time for one patient.
     atexit.register(gc.freeze)
     chosen = load_model(tool, model)
-    brought = bring(chosen.card, given, out, rejected)
-    report_reading(reading_of(chosen.card, brought.table))
+    dataset = dataset_from_options(chosen.card, given, out, rejected)
+    report_reading(reading_of(chosen.card, dataset.table))
     if out and out.suffix.lower() == ".xlsx" and not layout_of(chosen.card).has_visits:
-        check_fits_excel(scoring.passed_through(brought.table, {}))
-    prediction = scoring.predict(chosen, brought.table, at, survived, brought.coding.date_order)
+        check_fits_excel(scoring.passed_through(dataset.table, {}))
+    prediction = scoring.predict(chosen, dataset.table, at, survived, dataset.coding.date_order)
     write_out(prediction.columns, out)
     rows, reasons = prediction.rejections()
     report_rejected(prediction.table, rows, reasons)

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from ._files import (
-    bring,
+    dataset_from_options,
     file_options,
     follow_up_options,
     model_option,
@@ -47,10 +47,10 @@ def recalibrate(
 
     chosen = load_model(tool, model)
     check_new_name(tool, name)
-    brought = bring(chosen.card, given, rejected)
-    done = recalibrate_file(chosen, brought, name, population, simulated, era)
-    save_report(report, brought, done.after, done.before)
+    dataset = dataset_from_options(chosen.card, given, rejected)
+    done = recalibrate_file(chosen, dataset, name, population, simulated, era)
+    save_report(report, dataset, done.after, done.before)
     keep_model(done.card, done.arrays, who(), done.ids, made_from=done.origin)
-    show(brought, done.summary() if as_json else None, done.after, done.before)
+    show(dataset, done.summary() if as_json else None, done.after, done.before)
     report_saved(done.card)
-    finish(brought, done.after, rejected)
+    finish(dataset, done.after, rejected)

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ._files import bring, file_options, follow_up_options, new_model_options, rejected_option
+from ._files import (
+    dataset_from_options,
+    file_options,
+    follow_up_options,
+    new_model_options,
+    rejected_option,
+)
 from ._output import report_reading, report_rejected, report_saved
 from ._user import who
 
@@ -104,7 +110,7 @@ def _train(
         trained = replace(
             trained, card=keep_trained(trained.card, trained.arrays, who(), given_ids(table))
         )
-    account = trained.intake if trained else training.admit(request)
+    account = trained.intake if trained else training.prepare_training_data(request)
     reading = training.what_was_read(active, table, account)
     # Each column that is not read is named below, with the reason.
     report_reading(replace(reading, unread=[]))
@@ -143,11 +149,11 @@ def _request(active: "Card", name: str, given: dict[str, Any], rejected: Path | 
     from ..survival.intake import ColumnChoices
     from ..workflows.train import request_for
 
-    brought, take = bring(active, given, rejected, to_train=True), given.pop
+    dataset, take = dataset_from_options(active, given, rejected, to_train=True), given.pop
     return request_for(
         active.tool,
         name,
-        brought,
+        dataset,
         columns=ColumnChoices(take("ignore"), take("keep"), take("category")),
         population=take("population"),
         era=take("era"),

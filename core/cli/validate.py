@@ -3,7 +3,13 @@ from typing import Any
 
 import click
 
-from ._files import bring, file_options, follow_up_options, model_option, rejected_option
+from ._files import (
+    dataset_from_options,
+    file_options,
+    follow_up_options,
+    model_option,
+    rejected_option,
+)
 from ._validation import finish, json_option, report_option, save_report, show
 
 
@@ -33,8 +39,8 @@ def validate(
     from ..workflows.validation.validate import validate_file
 
     chosen = load_model(tool, model)
-    brought = bring(chosen.card, given, rejected)
-    validated = validate_file(chosen, brought, at)
-    save_report(report, brought, validated)
-    show(brought, validated.summary() if as_json else None, validated)
-    finish(brought, validated, rejected)
+    dataset = dataset_from_options(chosen.card, given, rejected)
+    validated = validate_file(chosen, dataset, at)
+    save_report(report, dataset, validated)
+    show(dataset, validated.summary() if as_json else None, validated)
+    finish(dataset, validated, rejected)

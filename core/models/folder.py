@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from ..errors import InputError
-from . import soundness
+from . import check_model
 from .adjusted import recalibrated
 from .card import FORMAT_VERSION, Card
 from .model import Arrays, Kind, Model
@@ -50,12 +50,12 @@ def read(name: str, card_file: bytes, arrays_file: bytes, kinds: Mapping[str, Ki
         stored = json.loads(card_file)
         if stored["format_version"] > FORMAT_VERSION:
             raise InputError(f"model: {name} was saved by a newer Oncurve. Upgrade to use it.")
-        soundness.require_finite(stored)
+        check_model.require_finite(stored)
         card = Card.model_validate(stored)
-        soundness.check_card(card)
-        soundness.require(card.kind in kinds, "its kind is not one of this tool's")
+        check_model.check_card(card)
+        check_model.require(card.kind in kinds, "its kind is not one of this tool's")
         model = assemble(card, _read_arrays(arrays_file), kinds)
-        soundness.check_answers(model)
+        check_model.check_answers(model)
         return model
     except InputError:
         raise
@@ -73,9 +73,9 @@ def _cause(error: Exception) -> str:
 def _read_arrays(file: bytes) -> Arrays:
     with np.load(io.BytesIO(file), allow_pickle=False) as stored:
         size = sum(entry.file_size for entry in stored.zip.infolist())
-        soundness.require(size <= MOST_ARRAY_BYTES, "its arrays unpack to over 1 GB")
+        check_model.require(size <= MOST_ARRAY_BYTES, "its arrays unpack to over 1 GB")
         arrays = dict(stored)
-    soundness.check_arrays(arrays)
+    check_model.check_arrays(arrays)
     return arrays
 
 

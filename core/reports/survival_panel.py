@@ -16,7 +16,7 @@ from ..workflows.consult import (
     effects,
     parts_of,
 )
-from ..workflows.screening import FEW_SIMILAR
+from ..workflows.eligibility import FEW_SIMILAR
 from . import words
 from .controls import Payload, controls_payload
 from .figures import as_percent, survival_figure, time_axis

@@ -12,7 +12,7 @@ Row = dict[str, str]
 _IDS_AT_ONCE = 10_000
 
 
-class FollowUp(NamedTuple):
+class CaseFollowUp(NamedTuple):
     started: date | None
     months: float
     # For a tool of scores, whether one has been recorded.
@@ -28,9 +28,9 @@ class Case(NamedTuple):
 
 
 # By patient_id.
-Contents = dict[str, tuple[list[Row], FollowUp]]
+Contents = dict[str, tuple[list[Row], CaseFollowUp]]
 # The columns that an update changes.
-CONTENT = ("updated_at", "rows", *FollowUp._fields)
+CONTENT = ("updated_at", "rows", *CaseFollowUp._fields)
 _CASES = select(*cases.c[Case._fields])
 
 
@@ -66,9 +66,9 @@ def newest(db: Connection, tool: str, most: int) -> list[Case]:
     return [Case(*row) for row in db.execute(query)]
 
 
-def follow_up(db: Connection, tool: str) -> list[FollowUp]:
-    query = select(*cases.c[FollowUp._fields]).filter_by(tool=tool)
-    return [FollowUp(*row) for row in db.execute(query)]
+def follow_up(db: Connection, tool: str) -> list[CaseFollowUp]:
+    query = select(*cases.c[CaseFollowUp._fields]).filter_by(tool=tool)
+    return [CaseFollowUp(*row) for row in db.execute(query)]
 
 
 def size(db: Connection, tool: str, id_prefix: str = "") -> tuple[int, int]:

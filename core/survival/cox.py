@@ -6,10 +6,10 @@ import numpy as np
 
 from ..arrays import Floats, Integers
 from ..models.card import Card
+from ..models.check_model import require, require_rising
 from ..models.cohort import Grouping
 from ..models.model import Arrays
 from ..models.results import NO_ARM, Band, Curves
-from ..models.soundness import require, require_rising
 from ..models.unknowns import Unknowns
 from ..patients.batch import Patients, count
 from ..patients.inputs import Input

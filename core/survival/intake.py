@@ -64,7 +64,9 @@ class Chosen:
     warnings: list[str]
 
 
-def take_in(table: Table, known: Sequence[Input], coding: Coding, said: ColumnChoices) -> Intake:
+def prepare_training_data(
+    table: Table, known: Sequence[Input], coding: Coding, said: ColumnChoices
+) -> Intake:
     """`known` inputs keep their definitions where the file has them; the others are inferred."""
     check_named_columns(table, said)
     follow_up = read_follow_up(table, coding)

@@ -23,7 +23,7 @@ _NO_DEATHS = (
 
 
 @dataclass(frozen=True)
-class Followed:
+class CohortFollowUp:
     """One entry for each patient, with time counted from the model's own origin."""
 
     # What the model may read. Screening it gives one row for each patient.
@@ -48,7 +48,7 @@ class Followed:
 
 def follow_rows(
     table: Table, coding: Coding, layout: Layout, may_compete: bool = False
-) -> Followed:
+) -> CohortFollowUp:
     """For a file with one row for each patient.
 
     `may_compete` is for a model that was trained with a competing event, though its tool has none.
@@ -68,7 +68,7 @@ def follow_rows(
     nobody = np.zeros(len(table), dtype=bool)
     rows = np.arange(len(table))
     arm = nobody.astype(np.intp)
-    return Followed(
+    return CohortFollowUp(
         table,
         rows,
         outcomes,

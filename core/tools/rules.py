@@ -17,7 +17,7 @@ from ..patients.table import Table
 
 if TYPE_CHECKING:
     from ..survival.follow_up import Coding
-    from .followed import Followed
+    from .followed import CohortFollowUp
 
 Excluded = list[tuple[Exclusion, Flags]]
 
@@ -83,7 +83,7 @@ class Rules:
         """Turn what people have, such as a PSA history, into the model's flat inputs."""
         return Derived(table)
 
-    def follow(self, model: Model, table: Table, coding: "Coding") -> "Followed":
+    def follow(self, model: Model, table: Table, coding: "Coding") -> "CohortFollowUp":
         """What became of a file's patients."""
         # Here, so that a consultation never waits for pandas.
         from .followed import follow_rows

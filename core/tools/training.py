@@ -14,7 +14,7 @@ from ..models.model import Arrays
 from ..patients.inputs import Input
 from ..patients.table import Table
 from ..survival.follow_up import Coding
-from ..survival.intake import Account, ColumnChoices, Intake, take_in
+from ..survival.intake import Account, ColumnChoices, Intake, prepare_training_data
 
 THIS_SITE = "this site's patients"
 NO_ERA = "years of treatment not stated"
@@ -42,8 +42,8 @@ class Request:
     # The values of the tool's own `training_options`.
     options: Mapping[str, Any] = field(default_factory=dict)
 
-    def take_in(self, known: Sequence[Input]) -> Intake:
-        return take_in(self.table, known, self.coding, self.columns)
+    def prepare_training_data(self, known: Sequence[Input]) -> Intake:
+        return prepare_training_data(self.table, known, self.coding, self.columns)
 
     def recipe(self) -> Recipe:
         return Recipe(

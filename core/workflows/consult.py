@@ -17,7 +17,14 @@ from ..patients.checking import REQUIRED, Remark, column_names, rows_without
 from ..patients.inputs import ChoiceInput, Input
 from ..patients.table import Table
 from .catalogue import load_model
-from .screening import Screened, exclusions, few_similar, rules_of, screen, unknown_inputs
+from .eligibility import (
+    Eligibility,
+    check_eligibility,
+    exclusions,
+    few_similar,
+    rules_of,
+    unknown_inputs,
+)
 
 
 @dataclass(frozen=True)
@@ -177,28 +184,28 @@ def counterpart(
     return other.card, _ask(other, values, consultation.survived)
 
 
-def no_figure(model: Model, screened: Screened) -> NoFigure | None:
+def no_figure(model: Model, eligibility: Eligibility) -> NoFigure | None:
     """Why one patient gets no figure, if that is so."""
-    if screened.problems:
+    if eligibility.problems:
         fields = {field.name: field for field in model.card.inputs}
-        causes = [(fields[problem.name], problem.texts[0]) for problem in screened.problems]
+        causes = [(fields[problem.name], problem.texts[0]) for problem in eligibility.problems]
         return NoFigure(
             missing=[field for field, cause in causes if cause == REQUIRED],
             problems=[(field, cause) for field, cause in causes if cause != REQUIRED],
         )
-    for rule, _ in screened.excluded:
+    for rule, _ in eligibility.excluded:
         return NoFigure([], [], rule.reason, rule.better_model)
     return None
 
 
 def _ask(model: Model, values: Mapping[str, object], survived: float) -> Consultation | NoFigure:
-    screened = screen(model, Table.of_records([values]))
-    if refusal := no_figure(model, screened):
+    eligibility = check_eligibility(model, Table.of_records([values]))
+    if refusal := no_figure(model, eligibility):
         return refusal
-    patient = screened.patients
+    patient = eligibility.patients
     months = rules_of(model.card).page_months(model, patient, survived)
     band = model.predictor.predict(patient, months, survived).arms[NO_ARM]
-    return Consultation(model, patient, survived, months, band, screened.cautions)
+    return Consultation(model, patient, survived, months, band, eligibility.cautions)
 
 
 def parts_of(whole: Input, card: Card) -> list[Input]:

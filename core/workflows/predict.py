@@ -22,8 +22,8 @@ from ..patients.repeats import repeats, set_aside
 from ..patients.spelling import key, quoted
 from ..patients.table import Column, Table, cells_that, numbered
 from ..tools.layout import layout_of
+from .eligibility import Eligibility, check_eligibility, few_similar, rules_of, unknown_inputs
 from .files.settle import about_unread, require_answers, settle, unread_keys
-from .screening import Screened, few_similar, rules_of, screen, unknown_inputs
 
 MOST_TIMES = 500
 MOST_RESULTS = 50_000_000
@@ -83,18 +83,20 @@ def predict(
         table = settle(card, table, merge=False)
         require_answers(about_unread(card, table))
     unread = [header for name in unread_keys(card, table) for header in table.sources(name)]
-    screened = screen(model, table, date_order)
+    eligibility = check_eligibility(model, table, date_order)
     by_visit = table if layout_of(card).holds_visits(card, table) else None
-    problems = set_aside(screened.table, card.inputs)
+    problems = set_aside(eligibility.table, card.inputs)
     if not is_brought:
-        problems += _in_doubt(card, screened)
-        screened = (
-            screened if by_visit else replace(screened, table=_echoed(given, table, screened))
+        problems += _in_doubt(card, eligibility)
+        eligibility = (
+            eligibility
+            if by_visit
+            else replace(eligibility, table=_echoed(given, table, eligibility))
         )
-    screened = _rejecting(screened, problems)
-    table, accepted = screened.table, screened.accepted
-    results, cut_short, no_figure = _results(model, screened, months, survived, is_usual=not at)
-    remarks = [*screened.problems, *_remarks(card, screened)]
+    eligibility = _rejecting(eligibility, problems)
+    table, accepted = eligibility.table, eligibility.accepted
+    results, cut_short, no_figure = _results(model, eligibility, months, survived, is_usual=not at)
+    remarks = [*eligibility.problems, *_remarks(card, eligibility)]
     # A tool's own rules say why a score is missing.
     if not card.outcomes:
         text = "There is no figure past the oldest age that this model covers."
@@ -110,14 +112,14 @@ def predict(
     return Prediction(passed_through(table, results) | results, accepted, table, by_visit, unread)
 
 
-def _in_doubt(card: Card, screened: Screened) -> Iterator[Remark]:
+def _in_doubt(card: Card, eligibility: Eligibility) -> Iterator[Remark]:
     """The rows that a file would be asked about. Only a column with a bad value can be, mostly."""
-    table, bad = screened.table, {problem.name for problem in screened.problems}
+    table, bad = eligibility.table, {problem.name for problem in eligibility.problems}
     fields = [
         field
         for field in card.inputs
         if field.name in bad
-        or (field.name in table.keys and may_mislead(field, screened.patients[field.name]))
+        or (field.name in table.keys and may_mislead(field, eligibility.patients[field.name]))
     ]
     for doubt in column_doubts(fields, table):
         rows = cells_that(doubt.cells.__contains__, table.columns[table.keys.index(doubt.column)])
@@ -132,38 +134,38 @@ def _has_equal_ids(table: Table) -> bool:
     return False
 
 
-def _echoed(given: Table, settled: Table, screened: Screened) -> Table:
+def _echoed(given: Table, settled: Table, eligibility: Eligibility) -> Table:
     """With the user's own cells, where settling rewrote them."""
     own = zip(given.keys, given.columns, settled.columns, strict=False)
     rewritten = {name: column for name, column, now in own if column is not now}
-    return screened.table.with_columns(rewritten) if rewritten else screened.table
+    return eligibility.table.with_columns(rewritten) if rewritten else eligibility.table
 
 
-def _rejecting(screened: Screened, problems: list[Remark]) -> Screened:
+def _rejecting(eligibility: Eligibility, problems: list[Remark]) -> Eligibility:
     """For these rows, nothing else is said."""
     if not problems:
-        return screened
-    kept = rows_without(problems, len(screened.accepted))
+        return eligibility
+    kept = rows_without(problems, len(eligibility.accepted))
     return replace(
-        screened,
-        problems=[*problems, *(p for each in screened.problems for p in each.among(kept))],
-        excluded=[(rule, rows & kept) for rule, rows in screened.excluded],
-        cautions=[caution for each in screened.cautions for caution in each.among(kept)],
-        accepted=screened.accepted & kept,
+        eligibility,
+        problems=[*problems, *(p for each in eligibility.problems for p in each.among(kept))],
+        excluded=[(rule, rows & kept) for rule, rows in eligibility.excluded],
+        cautions=[caution for each in eligibility.cautions for caution in each.among(kept)],
+        accepted=eligibility.accepted & kept,
     )
 
 
 def _results(
-    model: Model, screened: Screened, months: Floats, survived: float, is_usual: bool
+    model: Model, eligibility: Eligibility, months: Floats, survived: float, is_usual: bool
 ) -> tuple[dict[str, Column], Flags, Flags]:
     """The figures, the patients whose curve ends early, and those who get none at all."""
-    size, wanted = len(screened.accepted), screened.accepted.nonzero()[0]
+    size, wanted = len(eligibility.accepted), eligibility.accepted.nonzero()[0]
     cut_short, no_figure = np.zeros((2, size), dtype=bool)
     for start in range(0, max(len(wanted), 1), _ROWS_AT_ONCE):
         # A slice copies nothing.
         part = slice(start, start + _ROWS_AT_ONCE)
         rows: Integers | slice = part if len(wanted) == size else wanted[part]
-        different, place = distinct(take(screened.patients, rows))
+        different, place = distinct(take(eligibility.patients, rows))
         figures = dict(model.predictor.predict(different, months, survived).columns())
         on_curve = len(figures)
         if is_usual:
@@ -233,12 +235,12 @@ def _withheld(exclusion: Exclusion) -> str:
     return f"No figure: {exclusion.reason}{advice}"
 
 
-def _remarks(card: Card, screened: Screened) -> Iterator[Remark]:
-    accepted = screened.accepted
-    for exclusion, excluded in screened.excluded:
+def _remarks(card: Card, eligibility: Eligibility) -> Iterator[Remark]:
+    accepted = eligibility.accepted
+    for exclusion, excluded in eligibility.excluded:
         yield from Remark.on("", excluded, _withheld(exclusion))
-    yield from screened.cautions
-    if gaps := dict(unknown_inputs(card, screened.patients)):
+    yield from eligibility.cautions
+    if gaps := dict(unknown_inputs(card, eligibility.patients)):
         flags = np.array(list(gaps.values()))
         (rows,) = (accepted & flags.any(axis=0)).nonzero()
         kinds, place = distinct(dict(zip(gaps, flags[:, rows].astype(float), strict=True)))
@@ -246,7 +248,7 @@ def _remarks(card: Card, screened: Screened) -> Iterator[Remark]:
         names = (", ".join(compress(gaps, pattern)) for pattern in patterns)
         texts = [f"Unknown, so {card.unknown_rule}: {listed}." for listed in names]
         yield Remark("", rows, np.array(texts, dtype=object)[place].tolist())
-    few = few_similar(card, screened.patients)
+    few = few_similar(card, eligibility.patients)
     yield from Remark.on("", few & accepted, "Few similar patients were in the data.")
     if card.restriction:
         yield from Remark.on("", accepted, f"{card.restriction}.")

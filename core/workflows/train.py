@@ -15,7 +15,7 @@ from ..store.location import home
 from ..survival.intake import Account, Intake
 from ..tools.tool import find_tool
 from ..tools.training import Request, Trained
-from .files.bring import Brought
+from .files.dataset import Dataset
 from .files.reading import Reading, reading_of
 from .predict import join_remarks
 
@@ -25,27 +25,27 @@ _MEASURES = ("c_index", "antolini_c", "auc", "brier", "observed_over_expected")
 
 
 def request_for(
-    tool: str, name: str, brought: Brought, options: Mapping[str, Any] = {}, **settings: Any
+    tool: str, name: str, dataset: Dataset, options: Mapping[str, Any] = {}, **settings: Any
 ) -> Request:
     """`settings` are a `Request`'s other fields. An option that is left out has its default."""
     defaults = {o.key: o.default for o in find_tool(tool).training_options}
-    settings["is_simulated"] = settings.get("is_simulated") or brought.is_simulated
+    settings["is_simulated"] = settings.get("is_simulated") or dataset.is_simulated
     return Request(
         tool,
         name,
-        brought.table,
-        brought.sha256,
-        brought.coding,
-        scores=brought.scores,
+        dataset.table,
+        dataset.sha256,
+        dataset.coding,
+        scores=dataset.scores,
         progress_folder=home() / "studies",
         options=defaults | dict(options),
         **settings,
     )
 
 
-def admit(request: Request) -> Account:
+def prepare_training_data(request: Request) -> Account:
     """What training would make of the file's rows and columns. It fits nothing."""
-    account: Account = find_tool(request.tool).fitting("intake").admit(request)
+    account: Account = find_tool(request.tool).fitting("intake").prepare_training_data(request)
     return account
 
 

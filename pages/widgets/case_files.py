@@ -12,11 +12,11 @@ from core.store.imports import UNDO_DAYS, Undo
 from core.workflows.cases.adding import WITHOUT_IDS, Added, add_cases
 from core.workflows.cases.stored import find_cases
 from core.workflows.cases.undoing import describe, effect_of_undoing, standing_imports, undo_import
-from core.workflows.files.bring import Brought
+from core.workflows.files.dataset import Dataset
 from core.workflows.files.settle import unread_keys
 
 from . import once
-from .analyst.bring import bring_file_step
+from .analyst.load_dataset import load_dataset_step
 from .analyst.messages import on_page, rows_of
 from .analyst.rejected import show_rejected
 from .analyst.results import always_kept
@@ -30,9 +30,9 @@ _IMPORTS_SHOWN = 500
 def add_from_file(model: Model) -> None:
     tool, by = model.card.tool, who()
     st.write("A patient ID that is already stored gets its follow-up updated, and is not doubled.")
-    if not (brought := bring_file_step(model, f"cases-{tool}", to_store=True)):
+    if not (dataset := load_dataset_step(model, f"cases-{tool}", to_store=True)):
         return
-    key, table = f"{tool}-{brought.sha256}", brought.table
+    key, table = f"{tool}-{dataset.sha256}", dataset.table
     keep = st.multiselect(
         "Other columns to store",
         list(dict.fromkeys(unread_keys(model.card, table, table.provenance.follow_up))),
@@ -42,23 +42,23 @@ def add_from_file(model: Model) -> None:
         width=420,
     )
     correct = st.checkbox(CORRECTION, key=f"correct-{key}")
-    results: WeakKeyDictionary[Brought, Added] = st.session_state.setdefault(
+    results: WeakKeyDictionary[Dataset, Added] = st.session_state.setdefault(
         "cases-added", WeakKeyDictionary()
     )
 
     def store() -> str:
-        results[brought] = add_cases(tool, table, brought.coding, by, correct, keep)
+        results[dataset] = add_cases(tool, table, dataset.coding, by, correct, keep)
         return ""
 
-    ids = always_kept("case-ids", brought, lambda: given_ids(table) or [""]) or []
+    ids = always_kept("case-ids", dataset, lambda: given_ids(table) or [""]) or []
     # Counted again after each import.
-    subject = (brought, standing_imports(tool, 1))
+    subject = (dataset, standing_imports(tool, 1))
     st.write(always_kept("known-ids", subject, lambda: _known(tool, ids)))
     is_stopped = not all(ids) and not _may_lack_ids(key)
     if once.button(f"Store these {len(table):,} rows", type="primary", disabled=is_stopped):
         with st.spinner("Storing"):
             act(store)
-    if added := results.get(brought):
+    if added := results.get(dataset):
         _show_added(tool, table, added)
 
 

@@ -26,8 +26,8 @@ from core.workflows.consult import Consultation, consult
 from . import dialogs, session
 from .components import asked_action, moved_controls, show_document, show_result
 from .form import Entered, Form
+from .partial_rerun import RESULT
 from .presenter import current_step, presenter_bar
-from .shortcut import RESULT
 from .text import plain
 
 Panel = Callable[[Consultation, Mapping[str, object], Mapping[str, int]], Payload]

@@ -11,7 +11,7 @@ from core.models.card import Card
 from core.patients.inputs import ChoiceInput, Condition, Input, NumberInput
 
 from . import session
-from .shortcut import Watch, rerun_only_the_result
+from .partial_rerun import Watch, rerun_only_the_result
 from .text import plain
 from .units import form_units, pair_of
 

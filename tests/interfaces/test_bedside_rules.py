@@ -16,7 +16,7 @@ from core.patients.table import Table
 from core.reports.breast_onset.panel import onset_panel
 from core.workflows.catalogue import load_model
 from core.workflows.consult import consult
-from core.workflows.screening import screen
+from core.workflows.eligibility import check_eligibility
 
 STAGES = ["I", "II", "III", "IV"]
 COLON = {"age": 67, "sex": "male", "site": "colon"}
@@ -153,7 +153,11 @@ def test_a_network_with_its_own_coding_of_a_question_still_refuses():
         MAN | {"psa": 9, own.name: code, "testosterone": level}
         for code, level in (("0", 20), ("1", 20), ("0", 55))
     ]
-    assert screen(recoded, Table.of_records(men)).accepted.tolist() == [True, False, False]
+    assert check_eligibility(recoded, Table.of_records(men)).accepted.tolist() == [
+        True,
+        False,
+        False,
+    ]
 
 
 def test_a_what_if_never_shows_an_impossible_staging():

@@ -15,9 +15,9 @@ from core.survival.follow_up import read_follow_up
 from core.tools.tool import all_tools
 from core.workflows import predict as scoring
 from core.workflows.catalogue import load_model
-from core.workflows.files.bring import bring_file
+from core.workflows.files.dataset import load_dataset
 from core.workflows.files.suggest import suggest_mapping
-from core.workflows.validation.observe import observe
+from core.workflows.validation.cohort import read_cohort
 
 MODELS = [(tool.name, name) for tool in all_tools().values() for name in tool.shipped]
 OWN_NAMES = (
@@ -55,10 +55,10 @@ def frame(result):
 def test_each_example_is_marked_scored_whole_and_enough_to_validate(tool, name, cli, tmp_path):
     model, file = load_model(tool, name), tmp_path / "example.csv"
     cli("template", tool, "--model", name, "--example", "--out", file)
-    brought = bring_file(model.card, file)
-    observed = observe(model, brought.table, brought.coding)
-    assert brought.is_simulated and not brought.notes and not observed.rejected_rows
-    assert scoring.predict(model, brought.table).accepted.all()
+    dataset = load_dataset(model.card, file)
+    observed = read_cohort(model, dataset.table, dataset.coding)
+    assert dataset.is_simulated and not dataset.notes and not observed.rejected_rows
+    assert scoring.predict(model, dataset.table).accepted.all()
     known = np.isfinite(observed.scores).sum(axis=0) if model.card.outcomes else None
     assert (observed.outcomes.event.sum() if known is None else known.min()) >= 100
 
@@ -147,7 +147,7 @@ def test_ncctg_has_165_deaths_or_no_answer(cli, write, shared_data):
 
 def test_a_seer_listing_is_read_by_its_meaning(cli, write):
     file = write(pd.DataFrame(LISTING).to_csv(index=False, sep="\t"), "export.txt")
-    brought = bring_file(load_model("colorectal").card, file)
+    dataset = load_dataset(load_model("colorectal").card, file)
     expected = {
         "age": ["67", "90", "52", "age band 14"],
         "stage": ["IIIB", "4A", "", "I"],
@@ -157,8 +157,8 @@ def test_a_seer_listing_is_read_by_its_meaning(cli, write):
         "tumour_size_mm": ["045", "", "", ""],
         "resected": ["yes", "yes", "no", "no"],
     }
-    assert {name: brought.table.find(name).tolist() for name in expected} == expected
-    outcomes = read_follow_up(brought.table, brought.coding).outcomes
+    assert {name: dataset.table.find(name).tolist() for name in expected} == expected
+    outcomes = read_follow_up(dataset.table, dataset.coding).outcomes
     np.testing.assert_array_equal(outcomes.time, [46.5, 0.5, np.nan, 134.5])
     assert outcomes.event.tolist() == [True, True, False, False]
     result = cli("predict", "colorectal", file)

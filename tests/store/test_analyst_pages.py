@@ -16,7 +16,7 @@ from core.tools.local_card import _endpoint
 from core.workflows import train, versions, worker
 from core.workflows.catalogue import catalogue, load_model
 from core.workflows.exchange import export_model, import_model
-from core.workflows.files.bring import Brought
+from core.workflows.files.dataset import Dataset
 from core.workflows.jobs import jobs_of, start_training
 from tests.analyst_pages import Page
 from tests.site import keep_copy, local_copy, patients
@@ -158,7 +158,7 @@ def test_a_missing_extra_is_named_before_a_job_starts(cli, write, launched, monk
     assert refused.exit_code == 2 and "Training needs sklearn" in refused.stderr
     assert "pip install" in brought(frame, "Retrain").press("Confirm").said("error")[0]
     monkeypatch.setattr("core.workflows.jobs._FITTING_LIBRARIES", ())
-    request = train.request_for(TOOL, "x", Brought("f", Table.of_frame(frame), Coding(), ""))
+    request = train.request_for(TOOL, "x", Dataset("f", Table.of_frame(frame), Coding(), ""))
     with pytest.raises(InputError, match="needs Dask"):
         start_training(request, "a test", "tcp://127.0.0.1:1")
     assert not launched and not jobs_of()

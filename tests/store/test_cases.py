@@ -8,7 +8,7 @@ import pytest
 from core.errors import InputError
 from core.patients.table import Table
 from core.store import location
-from core.store.cases import FollowUp
+from core.store.cases import CaseFollowUp
 from core.survival.follow_up import Coding
 from core.workflows.cases.adding import add_cases
 from core.workflows.cases.status import status, status_of
@@ -168,7 +168,9 @@ def test_completeness_of_follow_up():
 
     def of(*groups):
         followed = [
-            FollowUp(years and today - timedelta(days=round(365.25 * years)), months, dead, dead)
+            CaseFollowUp(
+                years and today - timedelta(days=round(365.25 * years)), months, dead, dead
+            )
             for count, years, months, dead in groups
             for _ in range(count)
         ]

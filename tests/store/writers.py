@@ -11,7 +11,7 @@ from core.workflows.cases import candidates
 from core.workflows.cases.adding import add_cases
 from core.workflows.catalogue import load_model
 from core.workflows.exchange import export_model, import_model
-from core.workflows.files.bring import Brought
+from core.workflows.files.dataset import Dataset
 from tests.site import patients
 
 COHORT = patients(150, hazard=3)
@@ -31,8 +31,8 @@ def activating(name, tell):
 
 
 def learning(name, _):
-    brought = Brought("cohort", Table.of_frame(COHORT), Coding(), "")
-    trained = train.train(train.request_for("lung", name, brought, {"bootstraps": 1}, cores=1))
+    dataset = Dataset("cohort", Table.of_frame(COHORT), Coding(), "")
+    trained = train.train(train.request_for("lung", name, dataset, {"bootstraps": 1}, cores=1))
     versions.keep_model(trained.card, trained.arrays, "a test", None)
 
 

@@ -8,7 +8,7 @@ from lifelines import AalenJohansenFitter
 from core.errors import InputError
 from core.patients.table import Table
 from core.survival.follow_up import Coding, read_follow_up
-from core.survival.intake import ColumnChoices, take_in
+from core.survival.intake import ColumnChoices, prepare_training_data
 from core.survival.outcomes import kaplan_meier
 
 
@@ -113,7 +113,7 @@ def test_training_learns_the_risk_that_allows_for_death():
             "competing_event": (state == 2) * 1,
         }
     )
-    cohort = take_in(Table.of_frame(frame), [], Coding(), ColumnChoices()).cohort
+    cohort = prepare_training_data(Table.of_frame(frame), [], Coding(), ColumnChoices()).cohort
     assert [field.name for field in cohort.inputs] == ["marker"]
     fitted = AalenJohansenFitter(calculate_variance=False).fit(time, state, 1)
     learned = 1 - kaplan_meier(cohort.outcomes, np.array([60.0])).survival[0]

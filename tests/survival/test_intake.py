@@ -11,7 +11,7 @@ from core.patients.infer import with_impossible_pairs
 from core.patients.table import Table
 from core.survival.folds import stratified_folds
 from core.survival.follow_up import Coding
-from core.survival.intake import ColumnChoices, take_in
+from core.survival.intake import ColumnChoices, prepare_training_data
 
 
 @pytest.fixture
@@ -28,7 +28,9 @@ def frame():
 
 
 def intake(frame, said=None, **coding):
-    return take_in(Table.of_frame(frame), [AGE, STAGE], Coding(**coding), said or ColumnChoices())
+    return prepare_training_data(
+        Table.of_frame(frame), [AGE, STAGE], Coding(**coding), said or ColumnChoices()
+    )
 
 
 def inputs(result):
@@ -40,8 +42,8 @@ def test_status_coded_one_and_two_needs_the_user(shared_data):
     with pytest.raises(
         InputError, match=r"status: .*'2' \(165 rows\), '1' \(63 rows\).*--event-value"
     ):
-        take_in(table, [], Coding(), ColumnChoices())
-    result = take_in(table, [], Coding(event_values=("2",)), ColumnChoices())
+        prepare_training_data(table, [], Coding(), ColumnChoices())
+    result = prepare_training_data(table, [], Coding(event_values=("2",)), ColumnChoices())
     assert result.cohort.outcomes.event.sum() == 165
     assert "time_days" in result.left_out
 

@@ -10,12 +10,12 @@ from core.patients.table import Table
 from core.survival.follow_up import Coding
 from core.survival.intake import ColumnChoices
 from core.tools.training import Request
-from core.workflows.train import admit
+from core.workflows.train import prepare_training_data
 from tests.validation.cohorts import visits
 
 
 def admitted(tool, frame, **said):
-    return admit(Request(tool, "a", Table.of_frame(frame), **said))
+    return prepare_training_data(Request(tool, "a", Table.of_frame(frame), **said))
 
 
 def relapsing(seed, size=500):

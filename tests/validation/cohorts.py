@@ -11,7 +11,7 @@ from core.tools.nmcrpc import simulator as nmcrpc
 from core.tools.quality_of_life import simulator as quality
 from core.tools.tool import all_tools
 from core.workflows.catalogue import load_model
-from core.workflows.screening import screen
+from core.workflows.eligibility import check_eligibility
 
 SHIPPED = [(tool.name, name) for tool in all_tools().values() for name in tool.shipped]
 CURVES = [pair for pair in SHIPPED if pair[0] != "quality-of-life"]
@@ -20,7 +20,7 @@ CURVES = [pair for pair in SHIPPED if pair[0] != "quality-of-life"]
 def varied_examples(model, size, rng):
     """The card's example patients, at other ages and PSA values."""
     frame = pd.DataFrame([example.values for example in model.card.examples])
-    frame = frame[screen(model, Table.of_frame(frame)).accepted]
+    frame = frame[check_eligibility(model, Table.of_frame(frame)).accepted]
     frame = frame.sample(size, replace=True, random_state=rng).reset_index(drop=True)
     if "age" in frame:
         low, high = (55, 70) if model.card.tool == "breast-onset" else (45, 85)
@@ -34,7 +34,9 @@ def varied_examples(model, size, rng):
 def followed(model, frame, rng, ratio, slope=1.0, longest=None):
     """Times drawn from the model's own curves, with the hazard scaled and the slope changed."""
     months = np.arange(min(model.card.last_month, 120) + 1)
-    curves = model.predictor.predict(screen(model, Table.of_frame(frame)).patients, months)
+    curves = model.predictor.predict(
+        check_eligibility(model, Table.of_frame(frame)).patients, months
+    )
     arms = np.array([band.values for band in curves.arms.values()])
     hazards = -np.log(1 - arms if curves.measure == "risk" else arms)
     index = np.log(hazards[0, :, int(model.card.headline)])
@@ -59,7 +61,7 @@ def site_file(tool, name, size=900, seed=0):
         return frame.assign(**(0.8 * frame[outcomes]).round(1))
     if name == "wtte-rnn-demo":
         frame = visits(size // 2, seed)
-        men = screen(model, Table.of_frame(frame))
+        men = check_eligibility(model, Table.of_frame(frame))
         return frame[frame["patient_id"].isin(men.table.find("patient_id")[men.accepted])]
     frame = varied_examples(model, size, rng)
     return followed(model, frame, rng, ratio=5 if tool == "breast-onset" else 1.8)

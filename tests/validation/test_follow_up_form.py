@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.survival.follow_up import read_follow_up
 from core.tools.layout import Layout
 from core.workflows.catalogue import load_model
-from core.workflows.files.bring import open_file
+from core.workflows.files.dataset import open_file
 from core.workflows.files.suggest import suggest_mapping
 from pages.widgets.analyst.draft import Draft
 from pages.widgets.analyst.follow_up import ask_follow_up

@@ -21,8 +21,8 @@ from core.tools.quality_of_life.outlook import Outlook
 from core.tools.tool import find_tool
 from core.workflows.catalogue import load_model, network_file
 from core.workflows.consult import consult
+from core.workflows.eligibility import check_eligibility
 from core.workflows.predict import predict
-from core.workflows.screening import screen
 from core.workflows.validation.compare import compare
 from core.workflows.validation.recalibrate import recalibrate
 from core.workflows.validation.validate import validate
@@ -43,7 +43,7 @@ def ours(tool, name):
 
 def some_patients(tool, name):
     frame = site_file(tool, name)[:60]
-    return screen(load_model(tool, name), Table.of_frame(frame)).patients
+    return check_eligibility(load_model(tool, name), Table.of_frame(frame)).patients
 
 
 @pytest.mark.parametrize(("tool", "name"), SHIPPED)
@@ -102,7 +102,7 @@ def test_u_can_is_mended_and_the_model_is_kept(shared_data, cli):
 def test_it_finds_the_true_baseline_and_slope_and_its_intervals_hold_them():
     model, rng, inside = load_model("nmcrpc", "trials"), np.random.default_rng(0), []
     men = pd.DataFrame({"psa": rng.uniform(3, 14, 600), "psadt_months": rng.uniform(2, 10, 600)})
-    patients = screen(model, Table.of_frame(men)).patients
+    patients = check_eligibility(model, Table.of_frame(men)).patients
     hazard = -np.log(model.predictor.predict(patients, np.array([24.0])).arms["adt"].values[:, 0])
     truth = np.exp(-0.6 * hazard * (hazard / np.exp(np.log(hazard).mean())) ** 0.4)
     slopes = []
@@ -258,7 +258,7 @@ def test_the_networks_chance_of_a_good_score_is_recalibrated_too():
     at = [outcome.name for outcome in model.card.outcomes].index("sexual_12m")
     good = frame.sexual_12m.dropna() > model.predictor.beliefs[at].explained.cut_off
     assert scored["sexual_12m_good"][good.index].mean() == pytest.approx(good.mean(), abs=0.01)
-    man = screen(model, Table.of_frame(frame[:1])).patients
+    man = check_eligibility(model, Table.of_frame(frame[:1])).patients
     outlook = Outlook(model.card, model.predictor, man, at)
     assert outlook.arms.values[0, at] == pytest.approx(scored["sexual_12m"][0])
     assert quality_panel(model, model.card.examples[0].values, at, {})["what_if"]()["controls"]

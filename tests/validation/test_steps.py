@@ -3,7 +3,7 @@ from streamlit.testing.v1 import AppTest
 from core.patients.table import Table
 from core.survival.follow_up import Coding
 from core.workflows.catalogue import load_model
-from core.workflows.files.bring import Brought
+from core.workflows.files.dataset import Dataset
 from tests.validation.cohorts import site_file
 
 
@@ -13,8 +13,8 @@ def page():
     from pages.widgets.analyst.recalibrate import recalibrate_step
     from pages.widgets.analyst.validate import validate_step
 
-    validate_step(st.session_state.model, st.session_state.brought)
-    recalibrate_step(st.session_state.model, st.session_state.brought)
+    validate_step(st.session_state.model, st.session_state.dataset)
+    recalibrate_step(st.session_state.model, st.session_state.dataset)
 
 
 def press(app, label):
@@ -30,14 +30,14 @@ def test_results_last_until_the_file_or_model_changes_and_saving_is_asked_for():
     table, app = Table.of_frame(site_file("lung", "resected")), AppTest.from_function(page)
     app.default_timeout = 60
     app.session_state.model = load_model("lung")
-    app.session_state.brought = Brought("a.csv", table, Coding(), "a")
+    app.session_state.dataset = Dataset("a.csv", table, Coding(), "a")
     press(app.run(), "Validate")
     press(app, "Recalibrate")
     assert reports(app.run()) == 2 and load_model("lung").card.name == "resected"
     press(app, "Save as")
     press(app, "Activate")
     assert load_model("lung").card.name == "resected-local"
-    app.session_state.brought = Brought("b.csv", table, Coding(), "b")
+    app.session_state.dataset = Dataset("b.csv", table, Coding(), "b")
     assert reports(app.run()) == 0
     press(app, "Validate")
     press(app, "Recalibrate")

@@ -14,13 +14,13 @@ from core.errors import InputError
 from core.patients.table import Table
 from core.survival.follow_up import Coding
 from core.survival.outcomes import kaplan_meier
-from core.tools.breast_onset.intake import admit
+from core.tools.breast_onset.intake import prepare_training_data
 from core.tools.training import Request
 from core.workflows.catalogue import load_model
-from core.workflows.files.bring import Brought
+from core.workflows.files.dataset import Dataset
 from core.workflows.predict import predict
+from core.workflows.validation.cohort import read_cohort
 from core.workflows.validation.compare import compare
-from core.workflows.validation.observe import observe
 from core.workflows.validation.validate import validate, validate_file
 from tests.validation.cohorts import SHIPPED, followed, site_file, varied_examples, visits
 
@@ -108,7 +108,9 @@ def test_death_competes_with_breast_onset():
     lost = check("breast-onset", "gail", died.assign(event=(status == "cancer") * 1))
     assert 1 - right.curves.overall.observed.value < 0.75 * (1 - lost.curves.overall.observed.value)
     request = Request("breast-onset", "ours", Table.of_frame(died), coding=Coding(**told))
-    learned = kaplan_meier(admit(request).cohort.outcomes, np.array([119.0])).survival[0]
+    learned = kaplan_meier(
+        prepare_training_data(request).cohort.outcomes, np.array([119.0])
+    ).survival[0]
     assert learned == pytest.approx(right.curves.overall.observed.value, abs=0.01)
     assert not right.warnings and "records no deaths" in lost.warnings[0]
     with pytest.raises(InputError, match="the event here is breast cancer"):
@@ -121,7 +123,7 @@ def test_death_competes_with_breast_onset():
 def test_nmcrpc_is_judged_from_the_landmark_under_the_treatment_received(name):
     frame, model = visits(300), load_model("nmcrpc", name)
     frame.loc[frame.patient_id <= 10, "time_months"] = 11.0
-    seen = observe(model, Table.of_frame(frame), Coding())
+    seen = read_cohort(model, Table.of_frame(frame), Coding())
     last = frame.groupby("patient_id").last()
     assert seen.ids.tolist() == list(map(str, last.index)) and not seen.usable[:10].any()
     assert seen.outcomes.time == pytest.approx(last.time_months - 12)
@@ -137,7 +139,7 @@ def test_nmcrpc_is_judged_from_the_landmark_under_the_treatment_received(name):
     own = np.where(seen.arm, scored["survival_24m_intensified"], scored["survival_24m_adt"])
     assert found.curves.overall.predicted == pytest.approx(own[seen.usable].mean())
     if name == "wtte-rnn-demo":
-        flat = observe(model, Table.of_frame(last.drop(columns="date")), Coding())
+        flat = read_cohort(model, Table.of_frame(last.drop(columns="date")), Coding())
         assert flat.outcomes.time == pytest.approx(seen.outcomes.time) and not flat.usable[0]
     with pytest.raises(InputError, match="nmcrpc_date: this required column is missing"):
         check("nmcrpc", name, frame.drop(columns="nmcrpc_date"))
@@ -157,10 +159,10 @@ def test_a_local_model_is_not_judged_on_another_outcome_unasked():
     model, frame = load_model("lung", "resected"), site_file("lung", "resected").assign(relapse=1)
     recipe = model.card.recipe.model_copy(update={"settings": {"event_column": "relapse"}})
     local = replace(model, card=model.card.model_copy(update={"recipe": recipe}))
-    brought = Brought("a.csv", Table.of_frame(frame), Coding(), "")
+    dataset = Dataset("a.csv", Table.of_frame(frame), Coding(), "")
     with pytest.raises(InputError, match="the file also has event"):
-        validate_file(local, brought)
-    assert validate_file(local, replace(brought, coding=Coding(event_column="event"))).enough
+        validate_file(local, dataset)
+    assert validate_file(local, replace(dataset, coding=Coding(event_column="event"))).enough
 
 
 def test_a_report_never_overwrites_the_file(cli, write):

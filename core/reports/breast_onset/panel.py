@@ -17,7 +17,7 @@ from ...tools.breast_onset.inputs import RACE, SAFETY_INPUTS
 from ...tools.breast_onset.onset import LIFETIME_AGE, OnsetModel
 from ...tools.breast_onset.rules import GAIL
 from ...workflows.consult import Consultation, NoFigure, consult_changed, counterpart, effects
-from ...workflows.screening import few_similar
+from ...workflows.eligibility import few_similar
 from .. import words
 from ..controls import Payload, controls_payload
 from ..figures import BLUE, GREY, Figure, as_percent, axis, figure, line, what_if_line, with_hover

@@ -25,7 +25,7 @@ from ...tools.nmcrpc.network import Networks
 from ...tools.nmcrpc.settings import SMALLEST_GAIN, check_smallest_gain, worth_treating
 from ...tools.nmcrpc.treatments import ADT, INTENSIFIED
 from ...tools.nmcrpc.trials import Trials
-from ...workflows.screening import Screened, exclusions, screen
+from ...workflows.eligibility import Eligibility, check_eligibility, exclusions
 from . import wording
 
 Decision = Literal["intensify", "continue ADT alone", "no recommendation", "no figure"]
@@ -102,13 +102,13 @@ def advise(
     check_smallest_gain(smallest_gain)
     clashes: list[str] = []
     if history is None:
-        screened = screen(model, Table.of_records([values]))
+        eligibility = check_eligibility(model, Table.of_records([values]))
     else:
-        screened, clashes = _screen_with_history(model, values, history, order)
-    assert isinstance(screened.derived, Derived)
-    patient, histories = screened.patients, screened.derived.histories
-    refusal, problems = _refusal(model, screened), screened.problems
-    notes = [note for note in screened.derived.notes if not note.name]
+        eligibility, clashes = _check_with_history(model, values, history, order)
+    assert isinstance(eligibility.derived, Derived)
+    patient, histories = eligibility.patients, eligibility.derived.histories
+    refusal, problems = _refusal(model, eligibility), eligibility.problems
+    notes = [note for note in eligibility.derived.notes if not note.name]
     advice = Advice(
         decision="no figure",
         headline="No estimate can be given.",
@@ -142,15 +142,17 @@ def advise_changed(own: Advice, model: Model, changed: Patients, smallest_gain: 
     return _with_figures(advice, model, smallest_gain)
 
 
-def _refusal(model: Model, screened: Screened) -> Exclusion | None:
+def _refusal(model: Model, eligibility: Eligibility) -> Exclusion | None:
     """A man who can get no figure is told so at once, and not asked for what is missing."""
-    final = (rule for rule, men in exclusions(model, screened.patients) if rule in FINAL and men[0])
-    return next((rule for rule, _ in screened.excluded), None) or next(final, None)
+    final = (
+        rule for rule, men in exclusions(model, eligibility.patients) if rule in FINAL and men[0]
+    )
+    return next((rule for rule, _ in eligibility.excluded), None) or next(final, None)
 
 
-def _screen_with_history(
+def _check_with_history(
     model: Model, values: Mapping[str, object], history: Table, order: DateOrder | None
-) -> tuple[Screened, list[str]]:
+) -> tuple[Eligibility, list[str]]:
     """A typed value outranks the history's, with a sentence on each clash.
 
     It cannot overrule one that would refuse him, since nothing says which is the newer.
@@ -167,21 +169,23 @@ def _screen_with_history(
                 listed_first = listed_first.with_constant(name, value, instead_of=names)
             else:
                 in_both.append(each)
-    screened = screen(model, typed_first, order)
-    if len(screened.accepted) != 1:
-        raise InputError(f"history: it holds {len(screened.accepted)} men. Give one man's visits.")
-    listed = screen(model, listed_first, order) if in_both else screened
+    eligibility = check_eligibility(model, typed_first, order)
+    if len(eligibility.accepted) != 1:
+        raise InputError(
+            f"history: it holds {len(eligibility.accepted)} men. Give one man's visits."
+        )
+    listed = check_eligibility(model, listed_first, order) if in_both else eligibility
     clashes = []
     for each in in_both:
-        typed, latest = screened.patients[each.name][0], listed.patients[each.name][0]
+        typed, latest = eligibility.patients[each.name][0], listed.patients[each.name][0]
         if abs(typed - latest) > 0:
             clashes.append(
                 f"{each.label} is typed as {each.describe(typed)}, but the history's latest is "
                 f"{each.describe(latest)}."
             )
-    if clashes and listed.excluded and screened.accepted[0]:
+    if clashes and listed.excluded and eligibility.accepted[0]:
         raise InputError(f"{' '.join(clashes)} Correct one of them.")
-    return screened, [f"{clash} The typed value counts." for clash in clashes]
+    return eligibility, [f"{clash} The typed value counts." for clash in clashes]
 
 
 def _with_figures(advice: Advice, model: Model, smallest_gain: float) -> Advice:

@@ -17,7 +17,7 @@ from ...tools.quality_of_life.networks import Networks
 from ...tools.quality_of_life.outlook import Outlook
 from ...tools.quality_of_life.published import Published
 from ...workflows.consult import no_figure
-from ...workflows.screening import screen
+from ...workflows.eligibility import check_eligibility
 from .. import words
 from ..controls import Payload, controls_payload
 from ..figures import for_chart
@@ -36,13 +36,13 @@ def quality_panel(
     model: Model, values: Mapping[str, object], outcome: int, moved: Mapping[str, int]
 ) -> Payload:
     card, predictor = model.card, model.predictor
-    screened = screen(model, Table.of_records([values]))
-    if refusal := no_figure(model, screened):
+    eligibility = check_eligibility(model, Table.of_records([values]))
+    if refusal := no_figure(model, eligibility):
         return no_figure_panel(card, refusal)
     if isinstance(predictor, Published):
-        return published_panel(card, predictor.evidence, screened.patients)
+        return published_panel(card, predictor.evidence, eligibility.patients)
     assert isinstance(predictor, Networks)
-    outlook = Outlook(card, predictor, screened.patients, outcome)
+    outlook = Outlook(card, predictor, eligibility.patients, outcome)
     used = predictor.layers.features.inputs
     if all(np.isnan(outlook.patient[field.name][0]) for field in used):
         return {"parts": {"answer": render("quality/waiting.html", card=card)}}

@@ -8,10 +8,10 @@ import numpy as np
 from markupsafe import Markup
 
 from ...models.validation import ScoreValidation, Validation
-from ...workflows.files.bring import Brought
-from ...workflows.screening import rules_of
+from ...workflows.eligibility import rules_of
+from ...workflows.files.dataset import Dataset
 from ...workflows.validation import verdict
-from ...workflows.validation.observe import what_was_read
+from ...workflows.validation.cohort import what_was_read
 from ...workflows.validation.recalibrate import FOLDS
 from ...workflows.validation.validated import Validated
 from ..about import standalone
@@ -65,15 +65,15 @@ def validation_text(validated: Validated, before: Validated | None = None) -> st
 
 
 def validation_report(
-    validated: Validated, brought: Brought, before: Validated | None = None
+    validated: Validated, dataset: Dataset, before: Validated | None = None
 ) -> str:
     """One HTML file that needs no network, and holds no patient's row."""
     shown, outcomes = _shown(validated, before), validated.observed.outcomes
     body = render(
         "validated/tripod.html",
         **shown,
-        brought=brought,
-        reading=what_was_read(validated.card, brought, validated.observed),
+        dataset=dataset,
+        reading=what_was_read(validated.card, dataset, validated.observed),
         tested=(before or validated).card,
         events=int(outcomes.event.sum()),
         deaths=int((outcomes.ended & ~outcomes.event).sum()),

@@ -11,8 +11,8 @@ from ...patients.inputs import ChoiceInput, Input
 from ...patients.spelling import quoted
 from ...patients.table import Table
 from ...survival.follow_up import FollowUp
+from ...workflows.eligibility import rules_of
 from ...workflows.files.reading import Reading
-from ...workflows.screening import rules_of
 from ...workflows.validation.validated import Validated
 
 Rows = list[dict[str, str]]

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...arrays import Flags, Floats, Integers
 from ...models.card import Card
+from ...models.check_model import require
 from ...models.model import Arrays
-from ...models.soundness import require
 from ...patients.batch import Patients
 from .inputs import RACE
 from .onset import AGE_TOLERANCE, OnsetModel

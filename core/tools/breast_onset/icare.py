@@ -6,8 +6,8 @@ import numpy as np
 
 from ...arrays import Floats, Integers
 from ...models.card import Card
+from ...models.check_model import require
 from ...models.model import Arrays
-from ...models.soundness import require
 from ...patients.batch import Patients
 from ...survival.running_sums import running_sums
 from .onset import AGE_TOLERANCE, OnsetModel

@@ -23,11 +23,11 @@ KNOWN_INPUTS: list[Input] = [
 ]
 
 
-def admit(request: Request) -> Intake:
+def prepare_training_data(request: Request) -> Intake:
     """Without contradictory rows, or women to whom the model would give no figure."""
     # Refuses a file in which deaths would pass for breast cancer.
     followed = follow_rows(request.table, request.coding, LAYOUT)
-    intake = request.take_in([*KNOWN_INPUTS, *asked.SAFETY_INPUTS])
+    intake = request.prepare_training_data([*KNOWN_INPUTS, *asked.SAFETY_INPUTS])
     rows, cohort = np.flatnonzero(intake.accepted), intake.cohort
     problems = [replace(found, rows=rows[found.rows]) for found in contradictions(cohort.patients)]
     safety = check(asked.SAFETY_INPUTS, request.table).patients

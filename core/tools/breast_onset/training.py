@@ -21,7 +21,7 @@ from ..training import Request, Trained
 from . import descriptions, report
 from . import inputs as asked
 from .imputers import IMPUTERS
-from .intake import KNOWN_INPUTS, admit
+from .intake import KNOWN_INPUTS, prepare_training_data
 from .paper_findings import actionable_in_paper
 from .pipeline import KIND
 from .pipeline_fit import LEARNERS, Fitted, Pipeline, Plan, fit_pipeline
@@ -36,7 +36,7 @@ def train(request: Request) -> Trained:
     options = request.options
     wanted = options.get("save", "recommended")
     pipelines = list(dict.fromkeys([*(FULL if options.get("full") else QUICK), *_named(wanted)]))
-    intake = admit(request)
+    intake = prepare_training_data(request)
     everyone = intake.cohort.only(_marked(intake.cohort.inputs, options))
     is_test = stratified_folds(everyone.outcomes, FOLDS, request.seed) == 0
     cohort, test = everyone.take(~is_test), everyone.take(is_test)

@@ -9,5 +9,5 @@ from .inputs import NODES_EXAMINED, NODES_POSITIVE, SITE
 KNOWN_INPUTS: list[Input] = [AGE, SEX, STAGE, SITE, NODES_EXAMINED, NODES_POSITIVE]
 
 
-def admit(request: Request) -> Intake:
-    return request.take_in(KNOWN_INPUTS)
+def prepare_training_data(request: Request) -> Intake:
+    return request.prepare_training_data(KNOWN_INPUTS)

@@ -25,7 +25,7 @@ from ..training import Request, Trained
 from .attributes import needed
 from .comparison import Variant, compare_schemes, comparison_studies, exclusions_study
 from .descriptions import PAPER, STACK_METHOD
-from .intake import admit
+from .intake import prepare_training_data
 from .stack import KIND, StackStructure, joining
 from .stack_method import Prepared, StackMethod
 
@@ -44,7 +44,7 @@ class _Split:
 
 
 def train(request: Request) -> Trained:
-    intake = admit(request)
+    intake = prepare_training_data(request)
     method = StackMethod.plan(intake.cohort, request.seed)
     other_cause = None
     if (cause := request.table.find("cancer_death")) is not None:

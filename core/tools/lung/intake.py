@@ -10,8 +10,8 @@ KNOWN_INPUTS: list[Input] = [AGE, SEX, STAGE, T_STAGE, N_STAGE, M_STAGE, SMOKING
 MOST_NODES = 60
 
 
-def admit(request: Request) -> Intake:
-    intake = request.take_in(KNOWN_INPUTS)
+def prepare_training_data(request: Request) -> Intake:
+    intake = request.prepare_training_data(KNOWN_INPUTS)
     if (nodes := len(intake.cohort.inputs)) > MOST_NODES:
         raise InputError(
             f"The file has {nodes} usable columns, and a network takes {MOST_NODES} at most. "

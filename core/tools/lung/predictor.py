@@ -10,11 +10,11 @@ import numpy as np
 from ...arrays import Floats
 from ...models.adjusted import Adjusted, adjusted, log_hazard_of
 from ...models.card import Card
+from ...models.check_model import require
 from ...models.explanation import Arc, Explanation, Node
 from ...models.model import Arrays
 from ...models.recalibration import Recalibration
 from ...models.results import NO_ARM, Band, Curves
-from ...models.soundness import require
 from ...patients.batch import Patients
 from ...patients.inputs import ChoiceInput, Input
 from . import one_patient

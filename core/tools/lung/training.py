@@ -13,7 +13,7 @@ from ..training import Request, Trained
 from .cox_network import CoxNetwork
 from .descriptions import METHOD, PAPER
 from .inputs import with_staging_rules
-from .intake import KNOWN_INPUTS, admit
+from .intake import KNOWN_INPUTS, prepare_training_data
 from .method import NetworkMethod, column_of, with_staging_arcs
 from .settings import Arc, Settings
 
@@ -21,7 +21,7 @@ _FEWEST_FOLLOWED = 30
 
 
 def train(request: Request) -> Trained:
-    intake, options = admit(request), request.options
+    intake, options = prepare_training_data(request), request.options
     inputs = [field.model_copy(update={"optional": True}) for field in intake.cohort.inputs]
     cohort = intake.cohort.only(
         with_staging_rules(with_impossible_pairs(inputs, intake.cohort.patients))

@@ -16,7 +16,8 @@ from ...patients.spelling import key
 from ...patients.table import Table
 from ...survival.cohort import Cohort
 from ...survival.follow_up import Coding, FollowUp, read_follow_up, uses_dates
-from ...survival.intake import Intake, take_in
+from ...survival.intake import Intake
+from ...survival.intake import prepare_training_data as prepare_rows
 from ...survival.losses import check_losses
 from ...survival.outcomes import Outcomes
 from ..training import Request
@@ -33,13 +34,13 @@ _SAME_TIME_MONTHS = 3
 _NOT_INPUTS = (PATIENT_ID, *DATE_NAMES, ONSET, TREATMENT, ON_ADT.name)
 
 
-def admit(request: Request) -> Intake:
+def prepare_training_data(request: Request) -> Intake:
     return men_to_compare(request)[1]
 
 
 def men_to_compare(request: Request) -> tuple[LandmarkCohort, Intake]:
     landmark = settings_of(request).landmark_months
-    men, intake = take_in_visits(request, landmark, request.coding.date_order)
+    men, intake = prepare_visits(request, landmark, request.coding.date_order)
     if absent := [arm for arm in ARMS if arm not in men.arms]:
         raise InputError(
             f"{TREATMENT}: no man's is {absent[0]} at the landmark, so there is nothing to compare."
@@ -95,7 +96,7 @@ def read_to_landmark(
     return ToLandmark(histories, flat, by_man, early, problems)
 
 
-def take_in_visits(
+def prepare_visits(
     request: Request, landmark_months: float, order: DateOrder | None = None
 ) -> tuple[LandmarkCohort, Intake]:
     """Follow-up is counted from `nmcrpc_date`. A column is repeated if it changes within a man.
@@ -115,7 +116,7 @@ def take_in_visits(
     structural = tuple(name for name in _NOT_INPUTS if name in flat.keys)
     said = replace(request.columns, ignore=(*request.columns.ignore, *structural))
     table = flat.take(candidates)
-    intake = take_in(table, KNOWN_INPUTS, request.coding, said)
+    intake = prepare_rows(table, KNOWN_INPUTS, request.coding, said)
     problems += [replace(problem, rows=candidates[problem.rows]) for problem in intake.problems]
     repeated = _repeated_inputs(histories, intake.cohort.inputs, request.columns.categories)
     visits, unread = read_repeated(histories, list(repeated.values()))

@@ -11,7 +11,7 @@ from ...patients.checking import REQUIRED, Remark, read_cells, rows_without
 from ...patients.table import Table, distinct_cells
 from ...survival.follow_up import Coding
 from ...survival.outcomes import Outcomes
-from ..followed import Followed, check_nothing_competes, follow_rows
+from ..followed import CohortFollowUp, check_nothing_competes, follow_rows
 from .derive import FOLLOW_UP, gives_doubling_time, with_doubling_time
 from .history import DATE_NAMES, ONSET, TREATMENT
 from .intake import read_to_landmark
@@ -27,14 +27,14 @@ _BY_TREATMENT = (
 )
 
 
-def follow_men(model: Model, table: Table, coding: Coding) -> Followed:
+def follow_men(model: Model, table: Table, coding: Coding) -> CohortFollowUp:
     followed = _follow(model, table, coding)
     # Whatever the file calls its follow-up, a man whose treatment was intensified is not refused.
     marked = followed.table.with_constant(FOLLOW_UP, "", instead_of=[FOLLOW_UP])
     return replace(followed, table=marked)
 
 
-def _follow(model: Model, table: Table, coding: Coding) -> Followed:
+def _follow(model: Model, table: Table, coding: Coding) -> CohortFollowUp:
     network = model.predictor.structure if isinstance(model.predictor, Networks) else None
     months = network.landmark_months if network else Settings().landmark_months
     is_flat = not network and gives_doubling_time(table) and table.find(ONSET) is None
@@ -54,7 +54,7 @@ def _follow(model: Model, table: Table, coding: Coding) -> Followed:
     notes = [f"{read} {_from_onset(months, early)}", _BY_TREATMENT]
     own, arm = men.follow_up.outcomes, histories.intensified.astype(np.intp)
     outcomes = Outcomes(own.time - months, own.event)
-    return Followed(
+    return CohortFollowUp(
         readable,
         histories.given.of_row,
         outcomes,
@@ -76,7 +76,7 @@ def _from_onset(landmark: float, early: Flags) -> str:
     )
 
 
-def _one_row_each(table: Table, coding: Coding, landmark: float | None) -> Followed:
+def _one_row_each(table: Table, coding: Coding, landmark: float | None) -> CohortFollowUp:
     if (column := table.find(TREATMENT)) is None:
         raise InputError(
             f"{TREATMENT}: this required column is missing. Each man is judged under the "

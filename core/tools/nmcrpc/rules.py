@@ -21,7 +21,7 @@ from .trials import Trials
 
 if TYPE_CHECKING:
     from ...survival.follow_up import Coding
-    from ..followed import Followed
+    from ..followed import CohortFollowUp
 
 HISTORY_COLUMNS = (PATIENT_ID, TREATMENT, *DATE_NAMES, *column_names(PSA))
 
@@ -35,7 +35,7 @@ class TreatmentRules(Rules):
     def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
         return derive(model, table, order)
 
-    def follow(self, model: Model, table: Table, coding: "Coding") -> "Followed":
+    def follow(self, model: Model, table: Table, coding: "Coding") -> "CohortFollowUp":
         # Here, so that a consultation never waits for pandas.
         from .received import follow_men
 

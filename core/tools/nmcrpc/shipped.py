@@ -12,7 +12,7 @@ from ..public_data import shipped_recipe
 from ..training import Request
 from .descriptions import TRIALS, WTTE_RNN_DEMO
 from .evidence import CALCULATOR
-from .intake import take_in_visits
+from .intake import prepare_visits
 from .method import validate_and_fit
 from .settings import Settings
 from .simulator import PAPER_MEN, simulate
@@ -26,7 +26,7 @@ def build_trials(_: Path) -> tuple[Card, Arrays]:
 def build_demo(_: Path) -> tuple[Card, Arrays]:
     description, settings = WTTE_RNN_DEMO, Settings()
     request = Request(description.tool, description.name, simulate(PAPER_MEN, settings.seed).table)
-    men, _intake = take_in_visits(request, settings.landmark_months)
+    men, _intake = prepare_visits(request, settings.landmark_months)
     fit = validate_and_fit(men, settings)
     summary = summarise_local(men.cohort, description.last_month, Grouping())
     recipe = shipped_recipe(description.name, (), settings.seed, asdict(settings))

@@ -7,10 +7,10 @@ import numpy as np
 from ...arrays import Floats
 from ...models.adjusted import adjusted
 from ...models.card import Card
+from ...models.check_model import require
 from ...models.model import Arrays
 from ...models.recalibration import Positive, Recalibration
 from ...models.results import Band, Curves
-from ...models.soundness import require
 from ...models.validation import Estimate
 from ...patients.batch import Patients
 from ...record import Record

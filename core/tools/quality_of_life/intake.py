@@ -40,11 +40,11 @@ class Scored:
     reads_epic: bool
 
 
-def admit(request: Request) -> intake.Account:
-    return take_in_scores(request)[1]
+def prepare_training_data(request: Request) -> intake.Account:
+    return prepare_scores(request)[1]
 
 
-def take_in_scores(request: Request) -> tuple[Scored, intake.Account]:
+def prepare_scores(request: Request) -> tuple[Scored, intake.Account]:
     table, options = request.table, request.options
     intake.check_named_columns(table, request.columns)
     names = _outcome_names(request)

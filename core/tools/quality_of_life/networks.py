@@ -8,11 +8,11 @@ import numpy as np
 from ...arrays import Floats
 from ...models.adjusted import along
 from ...models.card import Card, ScoreOutcome
+from ...models.check_model import require
 from ...models.lines import fit_line, fit_logistic_line
 from ...models.model import Arrays
 from ...models.recalibration import Line, Recalibration, ScoreAdjustment
 from ...models.results import NO_ARM, Band, Scores
-from ...models.soundness import require
 from ...network.model import Network
 from ...patients.batch import Patients, count
 from ...patients.inputs import ChoiceInput

@@ -9,11 +9,11 @@ import numpy as np
 from ...arrays import Floats
 from ...models.adjusted import variance_along
 from ...models.card import Card
+from ...models.check_model import require
 from ...models.lines import fit_line
 from ...models.model import Arrays
 from ...models.recalibration import Line, Recalibration, ScoreAdjustment
 from ...models.results import NO_ARM, Band, Scores
-from ...models.soundness import require
 from ...models.validation import Z_95
 from ...patients.batch import Patients, count
 from ...patients.checking import Remark

@@ -12,7 +12,7 @@ from ..local_card import local_identity
 from ..training import NO_ERA, Request, Trained
 from .descriptions import NETWORK_LIMITS, NETWORK_METHOD, PAPER
 from .inputs import ANSWERS, CODING, SCORES
-from .intake import take_in_scores
+from .intake import prepare_scores
 from .method import Learned, fit
 from .networks import KIND
 from .report import evaluate
@@ -24,7 +24,7 @@ def train(request: Request) -> Trained:
     repeats = request.options.get("repeats", 3)
     if not 1 <= repeats <= _MOST_REPEATS:
         raise InputError(f"--repeats: {repeats} must be from 1 to {_MOST_REPEATS}.")
-    cohort, account = take_in_scores(request)
+    cohort, account = prepare_scores(request)
     fitted = fit(cohort, request.seed, repeats, request.cores)
     validation, studies, warnings = evaluate(fitted)
     recipe = request.recipe()

@@ -26,8 +26,8 @@ from ...tools.layout import layout_of
 from ...tools.tool import find_tool
 from .. import train
 from ..catalogue import load_model
-from ..files.bring import Brought
-from ..screening import screen
+from ..eligibility import check_eligibility
+from ..files.dataset import Dataset
 from ..validation.compare import compare
 from ..validation.recalibrate import recalibrate
 from ..versions import add_model, set_active
@@ -89,7 +89,7 @@ def _allowing_for_gaps(model: Model, table: Table) -> tuple[Model, str]:
     They still count, with that input averaged over as any unknown is. The text says so.
     """
     card, gaps = model.card, {}
-    for problem in screen(model, table).problems:
+    for problem in check_eligibility(model, table).problems:
         if REQUIRED in problem.texts and card.cohort and problem.name in card.cohort.spreads[-1]:
             gaps[problem.name] = problem.texts.count(REQUIRED)
     if not gaps:
@@ -133,7 +133,7 @@ def _refit(model: Model, table: Table, name: str) -> tuple[Card, Arrays]:
     """On the active model's inputs only: nobody has checked the other columns for leaks."""
     active = model.card
     if not layout_of(active).has_visits:
-        table = table.take(screen(model, table).accepted)
+        table = table.take(check_eligibility(model, table).accepted)
     tool, settings = find_tool(active.tool), active.recipe.settings
     scores = tuple(outcome.name for outcome in active.outcomes if outcome.name in table.keys)
     inputs = {key(name) for field in active.inputs for name in column_names(field)}
@@ -143,7 +143,7 @@ def _refit(model: Model, table: Table, name: str) -> tuple[Card, Arrays]:
     request = train.request_for(
         tool.name,
         name,
-        Brought("the case base", table, Coding(), "", scores),
+        Dataset("the case base", table, Coding(), "", scores),
         {name: settings[name] for name in names if name in settings},
         cores=train.SPARE_A_CORE,
     )

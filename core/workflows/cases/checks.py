@@ -11,10 +11,10 @@ from ...models.card import Card
 from ...models.model import Model
 from ...patients.checking import Remark, check
 from ...patients.dates import DAYS_IN_MONTH
-from ...store.cases import FollowUp, Row
+from ...store.cases import CaseFollowUp, Row
 from ...survival.follow_up import COMPETING
 from ...tools.layout import layout_of
-from ..screening import screen
+from ..eligibility import check_eligibility
 from .follow_up import EVENT, TIME
 from .table import as_table
 
@@ -72,18 +72,18 @@ def _remarks(model: Model, changes: Sequence[Change]) -> list[Remark]:
         return layout.visit_problems(model, replace(as_table(cases), row_numbers=np.array(numbers)))
     table = as_table(cases, at_least=[field.name for field in card.inputs])
     scores = [outcome.field for outcome in card.outcomes]
-    return [*screen(model, table).problems, *check(scores, table).problems]
+    return [*check_eligibility(model, table).problems, *check(scores, table).problems]
 
 
 def _started(rows: Sequence[Row], start: str) -> date | None:
     return next((date.fromisoformat(row[start]) for row in rows if start in row), None)
 
 
-def summarise(cards: Sequence[Card], rows: list[Row]) -> FollowUp:
+def summarise(cards: Sequence[Card], rows: list[Row]) -> CaseFollowUp:
     """`cards` are all the tool's, as a score counts whichever model is active."""
     row, started = rows[0], _started(rows, layout_of(cards[0]).start_dates[0])
     if cards[0].outcomes:
         has_score = any(outcome.name in row for card in cards for outcome in card.outcomes)
-        return FollowUp(started, 0, has_score, has_score)
+        return CaseFollowUp(started, 0, has_score, has_score)
     event = row[EVENT] == "1"
-    return FollowUp(started, float(row[TIME]), event, event or COMPETING in row)
+    return CaseFollowUp(started, float(row[TIME]), event, event or COMPETING in row)

@@ -16,13 +16,13 @@ from ...survival import follow_up as read
 from ...survival.follow_up import COMPETING, Coding, first_named
 from ...survival.follow_up_columns import death_column
 from ...tools.layout import layout_of
-from ..files.bring import for_this_question
+from ..files.dataset import for_this_question
 
 TIME, EVENT = "time_months", "event"
 
 
 @dataclass
-class Followed:
+class FollowUpColumns:
     """In a column, None is a cell that was not sent."""
 
     columns: dict[str, Column]
@@ -34,7 +34,7 @@ class Followed:
 
 def read_followed(
     card: Card, table: Table, coding: Coding, stored_starts: Callable[[], list[str]]
-) -> Followed:
+) -> FollowUpColumns:
     """`stored_starts` gives the date on which each row's stored follow-up starts, or ""."""
     layout, coding = layout_of(card), for_this_question(card, table, coding)
     start = first_named(table, [*filter(None, [coding.start_column]), *layout.start_dates])
@@ -43,7 +43,7 @@ def read_followed(
         dated[layout.visit_dates[0]] = first_named(table, layout.visit_dates)
     columns = {n: c for n, own in dated.items() if own and (c := table.find(own)) is not None}
     days, causes = read_date_columns(columns, coding.date_order) if columns else ({}, {})
-    followed = Followed(
+    followed = FollowUpColumns(
         {name: _as_text(each.tolist()) for name, each in days.items()},
         {*layout.start_dates, *dated, *(key(own) for own in dated.values() if own)},
         [remark for name, cause in causes.items() for remark in Remark.of_causes(name, cause)],
@@ -84,7 +84,9 @@ def _as_text(days: list[float]) -> Column:
     return np.array([str(as_date(day)) if day == day else None for day in days], dtype=object)
 
 
-def _add_follow_up(followed: Followed, table: Table, coding: Coding, follows_all: bool) -> None:
+def _add_follow_up(
+    followed: FollowUpColumns, table: Table, coding: Coding, follows_all: bool
+) -> None:
     """A row that says nothing of follow-up leaves the stored one as it is.
 
     With `follows_all`, as up to a closing date, an empty row says that there was no event.

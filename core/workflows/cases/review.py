@@ -3,7 +3,7 @@
 from ...errors import InputError
 from ...models.model import Model
 from ...patients.checking import rows_without
-from ..files.bring import Brought, mapped
+from ..files.dataset import Dataset, mapped
 from ..files.mapping import FileMapping
 from ..files.reading import Reading
 from ..files.review import Review
@@ -13,15 +13,15 @@ from .follow_up import EVENT, follow_up_columns
 from .reading import read_sent
 
 
-def review_cases(model: Model, opened: Brought, mapping: FileMapping) -> tuple[Review, Reading]:
+def review_cases(model: Model, opened: Dataset, mapping: FileMapping) -> tuple[Review, Reading]:
     """Raises `InputError` with what is still unclear. Stored cases supply the start dates."""
     if not mapping.follow_up.columns:
         # The user has said that there is none, so no column is read as follow-up for its name.
         usual = dict.fromkeys(follow_up_columns(model.card, opened.table))
         mapping = mapping.model_copy(update={"columns": usual | mapping.columns})
-    brought = mapped(model.card, opened, mapping)
-    require_answers(questions(model.card, brought.table))
-    sent, size = read_sent(model, brought.table, brought.coding), len(brought.table)
+    dataset = mapped(model.card, opened, mapping)
+    require_answers(questions(model.card, dataset.table))
+    sent, size = read_sent(model, dataset.table, dataset.coding), len(dataset.table)
     usable = rows_without(sent.problems, size)
     events = {
         name: row[EVENT] == "1"
@@ -30,8 +30,8 @@ def review_cases(model: Model, opened: Brought, mapping: FileMapping) -> tuple[R
     }
     counts = f"With follow-up: {len(events):,}, and with the event: {sum(events.values()):,}."
     summary = "" if model.card.outcomes else " ".join([counts, *sent.about_follow_up])
-    rows = brought.table.row_numbers[~usable].tolist()
+    rows = dataset.table.row_numbers[~usable].tolist()
     reasons = join_remarks(sent.problems, size)[~usable].tolist()
     if rows and not usable.any():
         raise InputError(f"No row can be stored. Row {rows[0]}: {reasons[0]}")
-    return Review(brought, summary, rows=rows, reasons=reasons), sent.reading()
+    return Review(dataset, summary, rows=rows, reasons=reasons), sent.reading()

@@ -7,7 +7,7 @@ from datetime import date
 from ...models.card import Card
 from ...patients.dates import DAYS_IN_MONTH
 from ...store import cases
-from ...store.cases import FollowUp
+from ...store.cases import CaseFollowUp
 from ...store.database import reading
 from ...store.location import has_database
 from ..catalogue import load_model
@@ -56,7 +56,7 @@ def status(tool: str) -> Status:
     return status_of(card, followed, date.today())
 
 
-def status_of(card: Card, followed: Sequence[FollowUp], today: date) -> Status:
+def status_of(card: Card, followed: Sequence[CaseFollowUp], today: date) -> Status:
     horizon, complete, short = card.headline, 0, []
     for case in followed:
         possible = (today - case.started).days / DAYS_IN_MONTH if case.started else float("inf")

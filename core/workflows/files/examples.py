@@ -15,8 +15,8 @@ from ...survival.follow_up import COMPETING
 from ...tools.layout import layout_of
 from ...tools.tool import find_tool
 from ..catalogue import load_model
+from ..eligibility import check_eligibility, rules_of
 from ..predict import predict
-from ..screening import rules_of, screen
 
 Columns = dict[str, Column]
 
@@ -89,15 +89,17 @@ def example(model: Model, size: int | None = None, seed: int = 0) -> Columns:
             columns[field.name] = field.spelled(values) if field.kind == "choice" else values
     names = np.array([f"{SIMULATED}{number + 1:04}" for number in person], dtype=object)
     columns = {PATIENT_ID: names} | columns
-    screened = screen(model, _table(columns))
-    accepted = screened.table.columns[0][screened.accepted]
+    eligibility = check_eligibility(model, _table(columns))
+    accepted = eligibility.table.columns[0][eligibility.accepted]
     columns = take(columns, np.isin(names.astype(str), accepted.astype(str)))
     if card.outcomes:
         return columns | _scores(model, columns, rng)
     if "event" in columns:
         return columns
     competing = layout.competing_months(default, columns, rng)
-    return columns | _follow_up(model, take(screened.patients, screened.accepted), competing, rng)
+    return columns | _follow_up(
+        model, take(eligibility.patients, eligibility.accepted), competing, rng
+    )
 
 
 def _table(columns: Columns) -> Table:

@@ -19,14 +19,14 @@ from ...survival.follow_up import FollowUp, read_follow_up
 from ...survival.losses import check_losses
 from ...tools.layout import layout_of
 from ..predict import join_remarks
-from .bring import Brought, mapped, missing_inputs
+from .dataset import Dataset, mapped, missing_inputs
 from .mapping import FileMapping
 from .settle import questions, require_answers
 
 
 @dataclass(frozen=True)
 class Review:
-    brought: Brought
+    dataset: Dataset
     summary: str
     cautions: list[str] = field(default_factory=list)
     # The rows whose follow-up cannot be used, and why.
@@ -34,12 +34,12 @@ class Review:
     reasons: list[str] = field(default_factory=list)
 
 
-def review(card: Card, opened: Brought, mapping: FileMapping) -> Review:
+def review(card: Card, opened: Dataset, mapping: FileMapping) -> Review:
     """Raises `InputError` where a coding or the order of day and month is still unclear."""
-    brought = mapped(card, opened, mapping)
-    require_answers(questions(card, brought.table))
-    found = _outcomes(card, brought, mapping)
-    missing = ", ".join(each.label for each in missing_inputs(card, found.brought.table))
+    dataset = mapped(card, opened, mapping)
+    require_answers(questions(card, dataset.table))
+    found = _outcomes(card, dataset, mapping)
+    missing = ", ".join(each.label for each in missing_inputs(card, found.dataset.table))
     caution = f"Without {missing}, this model scores nobody. You can still train your own."
     return replace(found, cautions=[caution, *found.cautions]) if missing else found
 
@@ -56,21 +56,21 @@ def misfits(card: Card, table: Table) -> Iterator[str]:
                 )
 
 
-def _outcomes(card: Card, brought: Brought, mapping: FileMapping) -> Review:
-    table = brought.table
+def _outcomes(card: Card, dataset: Dataset, mapping: FileMapping) -> Review:
+    table = dataset.table
     if dates := date_columns(card, table):
-        read_date_columns(dates, brought.coding.date_order)
+        read_date_columns(dates, dataset.coding.date_order)
     if card.outcomes:
         names = mapping.scores or [o.name for o in card.outcomes if o.name in table.keys]
-        return Review(brought, f"Outcomes: {', '.join(names) or 'none, so it can only be scored'}.")
+        return Review(dataset, f"Outcomes: {', '.join(names) or 'none, so it can only be scored'}.")
     if not mapping.follow_up.columns:
-        return Review(brought, "No follow-up was given, so these patients can only be scored.")
-    follow_up = read_follow_up(table, brought.coding)
+        return Review(dataset, "No follow-up was given, so these patients can only be scored.")
+    follow_up = read_follow_up(table, dataset.coding)
     problems = [*follow_up.problems, *set_aside(table, ())]
     usable = rows_without(problems, len(table))
     counted = usable & _first_rows(table) if layout_of(card).has_visits else usable
     return Review(
-        brought,
+        dataset,
         follow_up.counts(counted),
         _cautions(follow_up, counted) + _about_losses(card, follow_up, table),
         table.row_numbers[~usable].tolist(),

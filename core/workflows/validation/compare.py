@@ -12,8 +12,8 @@ from ...patients.table import Table
 from ...survival.calibration import squared_errors
 from ...survival.discrimination import harrell_c
 from ...survival.follow_up import Coding
+from .cohort import ValidationCohort, read_cohort
 from .expected import held_inside, scores_of, survival_of
-from .observe import Observed, observe
 from .verdict import ENOUGH, TOO_FEW, too_few_events
 
 # A candidate may rank this much worse, in C, and refuse this share of the active model's patients.
@@ -30,7 +30,7 @@ class Comparison:
 def compare(active: Model, candidate: Model, table: Table, coding: Coding) -> Comparison:
     """On the patients and at the time that both can score. Neither should have seen them."""
     try:
-        old, new = (observe(model, table, coding) for model in (active, candidate))
+        old, new = (read_cohort(model, table, coding) for model in (active, candidate))
     except InputError as error:
         return Comparison(False, False, f"They cannot be compared. {error}")
     if len(old) != len(new) or not _same_question(active, candidate, old, new):
@@ -45,7 +45,9 @@ def compare(active: Model, candidate: Model, table: Table, coding: Coding) -> Co
     return Comparison(False, comparison.enough, f"{comparison.sentence} {loss}")
 
 
-def _same_question(active: Model, candidate: Model, old: Observed, new: Observed) -> bool:
+def _same_question(
+    active: Model, candidate: Model, old: ValidationCohort, new: ValidationCohort
+) -> bool:
     """Two nmCRPC models may count time from different landmarks."""
     both = old.usable & new.usable
     same_kind = bool(active.card.outcomes) == bool(candidate.card.outcomes)
@@ -65,7 +67,7 @@ def _difference(errors: Floats, digits: int) -> str:
 
 
 def _compare_curves(
-    active: Model, candidate: Model, old: Observed, new: Observed
+    active: Model, candidate: Model, old: ValidationCohort, new: ValidationCohort
 ) -> tuple[Comparison, float]:
     wanted = min(active.card.headline, candidate.card.last_month)
     horizon = held_inside(old.outcomes.take(old.usable & new.usable), wanted)[0]
@@ -98,7 +100,7 @@ def _compare_curves(
 
 
 def _compare_scores(
-    active: Model, candidate: Model, old: Observed, new: Observed
+    active: Model, candidate: Model, old: ValidationCohort, new: ValidationCohort
 ) -> tuple[Comparison, float]:
     """Errors are in important differences, so that outcomes on different scales can be pooled."""
     names = [outcome.name for outcome in candidate.card.outcomes]

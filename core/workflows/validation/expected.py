@@ -11,7 +11,7 @@ from ...models.results import NO_ARM, Curves, Scores
 from ...models.summarise import FEWEST_PATIENTS
 from ...patients.batch import distinct, take
 from ...survival.outcomes import Outcomes
-from .observe import Observed
+from .cohort import ValidationCohort
 
 # Each predictor, and the patients whom it answers for.
 Shares = Sequence[tuple[Predictor, Flags]]
@@ -21,7 +21,7 @@ _BLOCK_CELLS = 1_000_000
 
 
 def curves_in_blocks(
-    predictor: Predictor, observed: Observed, rows: Flags, months: Floats
+    predictor: Predictor, observed: ValidationCohort, rows: Flags, months: Floats
 ) -> Iterator[tuple[Integers, Floats]]:
     """Some of the rows, and their chance of no event: arms by patients by months."""
     places, step = np.flatnonzero(rows), _BLOCK_CELLS // len(months)
@@ -34,7 +34,7 @@ def curves_in_blocks(
         yield block, 1 - values if curves.measure == "risk" else values
 
 
-def survival_of(shares: Shares, observed: Observed, months: Floats) -> Floats:
+def survival_of(shares: Shares, observed: ValidationCohort, months: Floats) -> Floats:
     """Patients by months, each under the treatment received. NaN where a model ends."""
     survival = np.full((len(observed), len(months)), np.nan)
     for predictor, rows in shares:
@@ -43,7 +43,7 @@ def survival_of(shares: Shares, observed: Observed, months: Floats) -> Floats:
     return survival
 
 
-def scores_of(shares: Shares, observed: Observed) -> tuple[Floats, Floats | None]:
+def scores_of(shares: Shares, observed: ValidationCohort) -> tuple[Floats, Floats | None]:
     """Patients by outcomes, and the lows and highs if they are for single patients."""
     figures, coverage = np.full((3, *observed.scores.shape), np.nan), None
     for predictor, rows in shares:

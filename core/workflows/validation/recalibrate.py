@@ -20,10 +20,10 @@ from ...survival import adjusting
 from ...survival.follow_up import Coding
 from ...tools.tool import find_tool
 from ...tools.training import NO_ERA, THIS_SITE
-from ..files.bring import Brought
+from ..files.dataset import Dataset
+from .cohort import ValidationCohort, read_cohort, with_named_outcomes
+from .evaluate import evaluate_model
 from .expected import curves_in_blocks, held_inside, scores_of
-from .judge import judge
-from .observe import Observed, observe, with_named_outcomes
 from .recalibrated_card import Site, describe, doubts, with_figures
 from .validate import seen_before
 from .validated import Validated
@@ -70,7 +70,7 @@ def recalibrate(
 ) -> Recalibrated:
     """Nothing is saved. A recalibrated model starts again from its own origin."""
     origin = _origin_of(model)
-    observed = observe(origin, table, coding)
+    observed = read_cohort(origin, table, coding)
     observed.require_someone()
     observed = observed.take(observed.usable)
     ids = None if observed.ids is None else observed.ids.tolist()
@@ -89,12 +89,12 @@ def recalibrate(
     )
     card = describe(origin, fit(observed.usable), site)
     at = min(card.headline, model.card.last_month)
-    before = judge(model.card, observed, [(model.predictor, observed.usable)], at)
+    before = evaluate_model(model.card, observed, [(model.predictor, observed.usable)], at)
     fold = _folds(observed)
     unseen = [
         (recalibrated(origin.predictor, fit(fold != each)), fold == each) for each in range(FOLDS)
     ]
-    after = judge(card, observed, unseen, at, before.groups)
+    after = evaluate_model(card, observed, unseen, at, before.groups)
     card = with_figures(card, before, after)
     found = (*seen_before(model.card, data_sha256), *doubts(card, before, after))
     after = replace(after, card=card, doubts=found)
@@ -103,15 +103,15 @@ def recalibrate(
 
 def recalibrate_file(
     model: Model,
-    brought: Brought,
+    dataset: Dataset,
     name: str,
     population: str,
     is_simulated: bool = False,
     era: str = "",
 ) -> Recalibrated:
-    table = with_named_outcomes(model.card, brought)
+    table = with_named_outcomes(model.card, dataset)
     return recalibrate(
-        model, table, brought.coding, name, brought.sha256, population, is_simulated, era
+        model, table, dataset.coding, name, dataset.sha256, population, is_simulated, era
     )
 
 
@@ -126,14 +126,14 @@ def _origin_record(card: Card) -> Origin:
     return Origin(**card.model_dump(include=set(Origin.model_fields)))
 
 
-def _folds(observed: Observed) -> Integers:
+def _folds(observed: ValidationCohort) -> Integers:
     """Patients are dealt out in order of outcome, so that the order of the rows never matters."""
     outcomes = observed.outcomes
     keys = [*observed.patients.values(), *observed.scores.T, outcomes.time, outcomes.event]
     return np.lexsort(keys).argsort() % FOLDS
 
 
-def _curve_fitter(origin: Model, observed: Observed) -> Fitter:
+def _curve_fitter(origin: Model, observed: ValidationCohort) -> Fitter:
     card, outcomes = origin.card, observed.outcomes
     last = int(held_inside(outcomes, float(int(card.last_month)))[0])
     if (events := int(outcomes.until(last).event.sum())) < FEWEST_EVENTS or not last:
@@ -163,7 +163,7 @@ def _curve_fitter(origin: Model, observed: Observed) -> Fitter:
     )
 
 
-def _score_fitter(origin: Model, observed: Observed) -> Fitter:
+def _score_fitter(origin: Model, observed: ValidationCohort) -> Fitter:
     card, predictor = origin.card, origin.predictor
     assert isinstance(predictor, AdjustableScores)
     paired = ~np.isnan(scores_of([(predictor, observed.usable)], observed)[0] + observed.scores)

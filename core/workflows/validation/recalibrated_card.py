@@ -17,8 +17,8 @@ from ...models.recalibration import Recalibration
 from ...models.summarise import spreads
 from ...models.validation import Study
 from ...survival.cohort import Cohort
-from ..screening import rules_of
-from .observe import Observed
+from ..eligibility import rules_of
+from .cohort import ValidationCohort
 from .validated import Validated
 from .verdict import ENOUGH
 
@@ -35,7 +35,7 @@ class Site:
     population: str
     era: str
     is_simulated: bool
-    observed: Observed
+    observed: ValidationCohort
     recipe: Recipe
 
 
@@ -90,7 +90,7 @@ def describe(origin: Model, recalibration: Recalibration, site: Site) -> Card:
     return card.model_copy(update=changed)
 
 
-def _patients(observed: Observed) -> int:
+def _patients(observed: ValidationCohort) -> int:
     """For a model of scores, those who have one."""
     scores = observed.scores
     return int((~np.isnan(scores)).any(axis=1).sum()) if scores.size else len(observed)
@@ -103,7 +103,9 @@ def _unchanged(origin: Model, recalibration: Recalibration) -> Iterator[str]:
         yield f"Not recalibrated, for want of patients with a figure: {', '.join(left)}."
 
 
-def _site_cohort(card: Card, own: CohortSummary, observed: Observed, last: float) -> CohortSummary:
+def _site_cohort(
+    card: Card, own: CohortSummary, observed: ValidationCohort, last: float
+) -> CohortSummary:
     """The site's counts and reference curves. Unknowns are still averaged as the origin did."""
     groups = own.reference_by
     inputs = [field for field in card.inputs if field.name in groups.cuts]

@@ -8,13 +8,15 @@ from ...arrays import Flags, Floats
 from ...models.card import Card
 from ...models.summarise import FEWEST_PATIENTS
 from ...patients.inputs import ChoiceInput
-from .observe import Observed
+from .cohort import ValidationCohort
 
 _USUAL = ("treatment", "sex", "race", "site")
 _RISK_THIRDS = ("Lowest", "Middle", "Highest")
 
 
-def subgroups(card: Card, observed: Observed, risk: Floats | None = None) -> dict[str, Flags]:
+def subgroups(
+    card: Card, observed: ValidationCohort, risk: Floats | None = None
+) -> dict[str, Flags]:
     """By treatment, stage, sex, population group, site, age and thirds of predicted risk."""
     groups = {label: observed.arm == at for at, label in enumerate(observed.arm_labels)}
     choices = [f for f in card.inputs if isinstance(f, ChoiceInput)]

@@ -7,10 +7,10 @@ from ...models.card import Card
 from ...models.model import Model
 from ...patients.table import Table
 from ...survival.follow_up import Coding
-from ..files.bring import Brought
+from ..files.dataset import Dataset
 from ..predict import months_to_report
-from .judge import judge
-from .observe import observe, with_named_outcomes
+from .cohort import read_cohort, with_named_outcomes
+from .evaluate import evaluate_model
 from .validated import Validated
 
 
@@ -19,16 +19,16 @@ def validate(model: Model, table: Table, coding: Coding, at: float | None = None
     if at is not None and not at > 0:
         raise InputError(f"at: {at:g} months must be above 0.")
     months_to_report(card, [at] if at else None, survived=0)
-    observed = observe(model, table, coding)
+    observed = read_cohort(model, table, coding)
     observed.require_someone()
     usable = observed.take(observed.usable)
-    return judge(card, usable, [(model.predictor, usable.usable)], at or card.headline)
+    return evaluate_model(card, usable, [(model.predictor, usable.usable)], at or card.headline)
 
 
-def validate_file(model: Model, brought: Brought, at: float | None = None) -> Validated:
-    validated = validate(model, with_named_outcomes(model.card, brought), brought.coding, at)
+def validate_file(model: Model, dataset: Dataset, at: float | None = None) -> Validated:
+    validated = validate(model, with_named_outcomes(model.card, dataset), dataset.coding, at)
     simulated = ["These patients are simulated, so the figures say nothing about real ones."]
-    doubts = [*seen_before(model.card, brought.sha256), *simulated * brought.is_simulated]
+    doubts = [*seen_before(model.card, dataset.sha256), *simulated * dataset.is_simulated]
     return replace(validated, doubts=tuple(doubts))
 
 

@@ -9,9 +9,9 @@ from ...arrays import Flags
 from ...models.card import Card
 from ...models.summarise import FEWEST_PATIENTS
 from ...models.validation import ScoreValidation, Validation, flat
-from ..screening import rules_of
+from ..eligibility import rules_of
 from . import verdict
-from .observe import Observed
+from .cohort import ValidationCohort
 
 _ONLY_EVENTS = (
     "Every patient in the file had the event. If those who did not were left out, these figures "
@@ -26,7 +26,7 @@ _MEASURES = ("c_index", "antolini_c", "auc", "brier", "observed_over_expected", 
 class Validated:
     card: Card
     # The patients behind the figures, with the account of the whole file.
-    observed: Observed
+    observed: ValidationCohort
     notes: list[str]
     # None for a model of scores.
     horizon: float | None = None

@@ -9,7 +9,7 @@ import streamlit as st
 
 from core.patients.table import count_cells
 from core.patients.targets import Counts
-from core.workflows.files.bring import Brought
+from core.workflows.files.dataset import Dataset
 from core.workflows.files.mapping import FileMapping
 from core.workflows.files.reading import Reading
 from core.workflows.files.review import Review
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 @dataclass
 class Draft:
-    opened: Brought
+    opened: Dataset
     # What the widgets start from: a suggestion, or a saved or confirmed mapping.
     start: FileMapping
     # The columns for which a suggestion has been made.

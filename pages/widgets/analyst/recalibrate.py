@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.models.model import Model
 from core.workflows.catalogue import catalogue
-from core.workflows.files.bring import Brought
+from core.workflows.files.dataset import Dataset
 from core.workflows.validation.recalibrate import Recalibrated, recalibrate_file
 from core.workflows.versions import activate, check_new_name, keep_model
 
@@ -18,13 +18,13 @@ from .results import kept
 from .validate import show_validation
 
 
-def recalibrate_step(model: Model, brought: Brought) -> None:
+def recalibrate_step(model: Model, dataset: Dataset) -> None:
     card = model.card
     st.caption(
         "Moves the model's level and slope to these patients, and shows before and after. "
         "Nothing is saved until you say so."
     )
-    key = f"recalibrate-{card.tool}-{brought.sha256[:12]}"
+    key = f"recalibrate-{card.tool}-{dataset.sha256[:12]}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(
             "Name of the new model",
@@ -40,12 +40,12 @@ def recalibrate_step(model: Model, brought: Brought) -> None:
     def work() -> Recalibrated:
         if asked:
             check_new_name(card.tool, name)
-        return recalibrate_file(model, brought, name, population, era=era)
+        return recalibrate_file(model, dataset, name, population, era=era)
 
     # Once there is a result it follows the boxes, so that what is saved is what they say.
     words = (name, population, era)
-    if done := kept("recalibrated", (model, brought), asked, work, follows=words):
-        with show_validation("recalibration", brought, done.after, done.before):
+    if done := kept("recalibrated", (model, dataset), asked, work, follows=words):
+        with show_validation("recalibration", dataset, done.after, done.before):
             if is_steward():
                 _save_and_activate(done)
             else:

@@ -10,9 +10,9 @@ from core.models.model import Model
 from core.reports.table import table
 from core.survival.intake import Account, ColumnChoices
 from core.tools.tool import Option, find_tool
-from core.workflows.files.bring import Brought
+from core.workflows.files.dataset import Dataset
 from core.workflows.jobs import check_can_train, start_training
-from core.workflows.train import admit, read_as, rejections, request_for
+from core.workflows.train import prepare_training_data, read_as, rejections, request_for
 
 from .. import once
 from ..components import show_document
@@ -24,9 +24,9 @@ from .rejected import show_rejected
 from .results import always_kept
 
 
-def retrain_step(model: Model, brought: Brought) -> None:
+def retrain_step(model: Model, dataset: Dataset) -> None:
     tool = find_tool(model.card.tool)
-    key = f"retrain-{tool.name}-{brought.sha256[:12]}"
+    key = f"retrain-{tool.name}-{dataset.sha256[:12]}"
     st.write(
         "Fit the method of this tool's paper to your own columns, and test it on patients that it "
         "has not seen. The new model is saved, but not activated."
@@ -38,20 +38,24 @@ def retrain_step(model: Model, brought: Brought) -> None:
         return
     checks = st.container()
     with st.expander("Columns and settings", width=900):
-        columns = _column_choices(list(dict.fromkeys(brought.table.keys)), key)
+        columns = _column_choices(list(dict.fromkeys(dataset.table.keys)), key)
         options = {option.key: _option(option, key) for option in tool.training_options}
-    request = request_for(tool.name, "new", brought, options, columns=columns)
+    request = request_for(tool.name, "new", dataset, options, columns=columns)
     with checks:
-        subject = (brought, tool.name, columns, options)
-        if not (account := always_kept("retrain-checked", subject, lambda: admit(request))):
+        subject = (dataset, tool.name, columns, options)
+        if not (
+            account := always_kept(
+                "retrain-checked", subject, lambda: prepare_training_data(request)
+            )
+        ):
             return
-        _show_account(brought, account)
+        _show_account(dataset, account)
     with st.form(f"{key}-start", border=False, width=900):
         with st.container(horizontal=True):
             name = st.text_input("Name of the new model", placeholder="such as ours-2027")
             population, era = ask_population_and_era(key)
         simulated = st.checkbox(
-            "These patients are simulated", brought.is_simulated, disabled=brought.is_simulated
+            "These patients are simulated", dataset.is_simulated, disabled=dataset.is_simulated
         )
         if once.button("Start training", submits=True, type="primary"):
             named = replace(
@@ -95,7 +99,7 @@ def _option(option: Option, key: str) -> Any:
     return st.number_input(label, value=default, **shared)
 
 
-def _show_account(brought: Brought, account: Account) -> None:
+def _show_account(dataset: Dataset, account: Account) -> None:
     st.info(on_page(" ".join(account.notes)), width=900)
     for warning in account.warnings:
         st.warning(on_page(warning), width=900)
@@ -106,4 +110,4 @@ def _show_account(brought: Brought, account: Account) -> None:
         rows = [{"Left out": name, "Because": why} for name, why in account.left_out.items()]
         with st.container(width=900):
             show_document("left-out", table("The columns that training leaves out", rows))
-    show_rejected(brought.table, *rejections(brought.table, account), key="retrain")
+    show_rejected(dataset.table, *rejections(dataset.table, account), key="retrain")

@@ -9,7 +9,7 @@ from core.models.card import BASIS_WORDS, Card
 from core.models.model import Model
 from core.patients.identity import PATIENT_ID
 from core.reports.spreadsheet import as_csv, as_excel, check_fits_excel
-from core.workflows.files.bring import Brought
+from core.workflows.files.dataset import Dataset
 from core.workflows.predict import Prediction, predict
 
 from ..text import plain
@@ -21,7 +21,7 @@ _SLOW_EXCEL_CELLS = 1_000_000
 _MONTHS = (1, 3, 6, 9, 12, 18, *range(24, 121, 12), 180, 240)
 
 
-def score_step(model: Model, brought: Brought) -> None:
+def score_step(model: Model, dataset: Dataset) -> None:
     card = model.card
     with st.container(horizontal=True, vertical_alignment="bottom"):
         months = _ask_months(card)
@@ -29,10 +29,10 @@ def score_step(model: Model, brought: Brought) -> None:
 
     def work() -> Prediction:
         at = None if months == card.usual_months else months
-        return predict(model, brought.table, at, date_order=brought.coding.date_order)
+        return predict(model, dataset.table, at, date_order=dataset.coding.date_order)
 
-    if prediction := kept("scored", (model, brought, months), asked, work):
-        _show(card, brought, prediction)
+    if prediction := kept("scored", (model, dataset, months), asked, work):
+        _show(card, dataset, prediction)
 
 
 def _ask_months(card: Card) -> list[float]:
@@ -52,7 +52,7 @@ def _ask_months(card: Card) -> list[float]:
     return sorted(months) or card.usual_months
 
 
-def _show(card: Card, brought: Brought, prediction: Prediction) -> None:
+def _show(card: Card, dataset: Dataset, prediction: Prediction) -> None:
     columns, size = prediction.columns, len(prediction.accepted)
     st.markdown(
         f"**{prediction.accepted.sum():,} of {size:,} patients have a figure.** The model is "
@@ -68,7 +68,7 @@ def _show(card: Card, brought: Brought, prediction: Prediction) -> None:
     preview({"row": prediction.table.row_numbers} | named | results)
     meaning = "" if card.outcomes else "Figures are probabilities, from 0 to 1. "
     st.caption(f"{meaning}The download has every patient, with your own columns too.")
-    name = f"{Path(brought.name).stem}-scored"
+    name = f"{Path(dataset.name).stem}-scored"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "Download CSV", lambda: as_csv(columns), f"{name}.csv", on_click="ignore"

@@ -12,7 +12,7 @@ from core.patients.workbook import SeveralSheetsError
 from core.reports.spreadsheet import as_csv, as_excel
 from core.tools.layout import layout_of
 from core.workflows.files import examples
-from core.workflows.files.bring import Brought, open_file
+from core.workflows.files.dataset import Dataset, open_file
 
 from ..text import plain
 from .messages import on_page
@@ -25,7 +25,7 @@ class _Refusal:
     sheets: list[str]
 
 
-def ask_for_file(model: Model, key: str) -> Brought | None:
+def ask_for_file(model: Model, key: str) -> Dataset | None:
     card = model.card
     upload = st.file_uploader(
         "Your patients: CSV, TSV, Excel or a SEER\\*Stat case listing",
@@ -58,7 +58,7 @@ def ask_for_file(model: Model, key: str) -> Brought | None:
     return opened
 
 
-def _open(model: Model, file_id: str, name: str, data: bytes, key: str) -> Brought | None:
+def _open(model: Model, file_id: str, name: str, data: bytes, key: str) -> Dataset | None:
     """A file that was refused is not read again at each rerun."""
     refusal: _Refusal | None = st.session_state.get(f"{key}-refusal")
     sheets = refusal.sheets if refusal and refusal.file[0] == file_id else []

@@ -6,7 +6,7 @@ from streamlit.delta_generator import DeltaGenerator
 from core.models.model import Model
 from core.reports import words
 from core.reports.validation.report import validation_panel, validation_report, verdict_panel
-from core.workflows.files.bring import Brought
+from core.workflows.files.dataset import Dataset
 from core.workflows.validation.validate import validate_file
 from core.workflows.validation.validated import Validated
 
@@ -15,7 +15,7 @@ from .rejected import show_rejected
 from .results import kept
 
 
-def validate_step(model: Model, brought: Brought) -> None:
+def validate_step(model: Model, dataset: Dataset) -> None:
     card, at = model.card, None
     st.caption("Is this model right for these patients? Nothing is changed or saved.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -32,14 +32,14 @@ def validate_step(model: Model, brought: Brought) -> None:
             )
         asked = st.button("Validate the model", type="primary")
     validated = kept(
-        "validated", (model, brought, at), asked, lambda: validate_file(model, brought, at)
+        "validated", (model, dataset, at), asked, lambda: validate_file(model, dataset, at)
     )
     if validated:
-        show_validation("validation", brought, validated)
+        show_validation("validation", dataset, validated)
 
 
 def show_validation(
-    key: str, brought: Brought, validated: Validated, before: Validated | None = None
+    key: str, dataset: Dataset, validated: Validated, before: Validated | None = None
 ) -> DeltaGenerator:
     """Returns the row of buttons under the verdict."""
     observed = validated.observed
@@ -47,13 +47,13 @@ def show_validation(
     buttons = st.container(horizontal=True, vertical_alignment="center")
     buttons.download_button(
         "Download the report",
-        lambda: validation_report(validated, brought, before),
+        lambda: validation_report(validated, dataset, before),
         f"{key}-{validated.card.name}.html",
         "text/html",
         key=f"{key}-report",
         help="One file, laid out along TRIPOD+AI. It holds no patient's row.",
         on_click="ignore",
     )
-    show_rejected(brought.table, observed.rejected_rows, observed.reasons, key)
+    show_rejected(dataset.table, observed.rejected_rows, observed.reasons, key)
     show_document(f"{key}-figures", validation_panel(validated, before))
     return buttons

@@ -36,7 +36,7 @@ def simulated(size=400, width=14, gaps=0.05):
     onset, end = rng.exponential(60 * np.exp(x[:, 1] * 0.6 - x[:, 0])), rng.uniform(20, 90, size)
     frame = pd.DataFrame(x).add_prefix("x").mask(rng.random(x.shape) < gaps)
     frame = frame.assign(time_months=np.minimum(onset, end), event=(onset <= end) * 1)
-    return Request("breast-onset", "test", Table.of_frame(frame)).take_in([]).cohort
+    return Request("breast-onset", "test", Table.of_frame(frame)).prepare_training_data([]).cohort
 
 
 COHORT = simulated()

@@ -66,7 +66,11 @@ def test_the_user_says_what_is_actionable(site, tmp_path, only_cox):
 
 
 def test_the_final_test_plays_no_part_in_the_model(site, tmp_path, only_cox):
-    outcomes = Request("breast-onset", "site", Table.of_frame(site)).take_in([]).cohort.outcomes
+    outcomes = (
+        Request("breast-onset", "site", Table.of_frame(site))
+        .prepare_training_data([])
+        .cohort.outcomes
+    )
     is_test = training.stratified_folds(outcomes, 5, 0) == 0
     changed = site.assign(selenium_ug=site["selenium_ug"].mask(is_test, 40 - site["selenium_ug"]))
     before, after = (trained(frame) for frame in (site, changed))

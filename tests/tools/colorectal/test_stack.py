@@ -12,7 +12,7 @@ from core.patients.table import Table
 from core.survival.outcomes import Outcomes
 from core.tools.colorectal import classifiers, comparison, training
 from core.tools.colorectal.attributes import matrix
-from core.tools.colorectal.intake import admit
+from core.tools.colorectal.intake import prepare_training_data
 from core.tools.colorectal.labels import hybrid_sample, labels
 from core.tools.colorectal.simulator import PAPER_ATTRIBUTES, simulate
 from core.tools.colorectal.stack import SiteStack
@@ -23,7 +23,7 @@ from core.workflows.catalogue import load_model
 
 
 def cohort_of(frame):
-    return admit(Request("colorectal", "x", Table.of_frame(frame))).cohort
+    return prepare_training_data(Request("colorectal", "x", Table.of_frame(frame))).cohort
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from core.reports.about import about_panel, training_text
 from core.reports.nmcrpc.advice import advise
 from core.survival.follow_up import Coding
 from core.tools.nmcrpc.cross_fit import CrossFit
-from core.tools.nmcrpc.intake import take_in_visits
+from core.tools.nmcrpc.intake import prepare_visits
 from core.tools.nmcrpc.settings import Settings
 from core.tools.nmcrpc.simulator import simulate
 from core.tools.nmcrpc.tool import TOOL
@@ -62,14 +62,14 @@ def test_nothing_after_the_landmark_reaches_the_inputs(frame):
     late = (pd.to_datetime(frame["date"]) - pd.to_datetime(frame["nmcrpc_date"])).dt.days > 365
     changed = frame.astype(object)
     changed.loc[late, ["psa", "alp", "pain", "age", "treatment"]] = ["?", 1e6, "new", 30, "enza"]
-    before, after = (take_in_visits(request(each), 12)[0] for each in (frame, changed))
+    before, after = (prepare_visits(request(each), 12)[0] for each in (frame, changed))
     assert before.cohort.inputs == after.cohort.inputs
     np.testing.assert_equal(before.cohort.patients, after.cohort.patients)
     np.testing.assert_equal(before.intensified, after.intensified)
 
 
 def test_no_model_sees_the_man_that_it_predicts_for(frame):
-    fitter = CrossFit(take_in_visits(request(frame), 12)[0], BRIEF, cores=1)
+    fitter = CrossFit(prepare_visits(request(frame), 12)[0], BRIEF, cores=1)
     men, tested = fitter.men, fitter.fold == 0
     for rows in men.arms.values():
         assert np.ptp(np.bincount(fitter.fold[rows])) <= 1
@@ -86,7 +86,7 @@ def test_no_model_sees_the_man_that_it_predicts_for(frame):
 def test_follow_up_is_counted_from_the_landmark(frame):
     renamed = frame.assign(days=frame["time_months"] * 30.4375)
     asked = request(renamed.drop(columns="time_months"), coding=Coding(time_column="days"))
-    men, intake = take_in_visits(asked, 18)
+    men, intake = prepare_visits(asked, 18)
     months = frame.groupby("patient_id")["time_months"].first()
     assert men.cohort.outcomes.time == pytest.approx(months[months > 18].to_numpy() - 18)
     assert f"{(months <= 18).sum()} men whose follow-up ends" in intake.notes[1]
@@ -101,7 +101,7 @@ def test_a_bad_cell_rejects_its_man_and_is_named(frame):
     broken.loc[first[2], "treatment"] = "tea"
     broken.loc[broken["patient_id"] == 4, "nmcrpc_date"] = ""
     asked = request(broken)
-    men, intake = take_in_visits(asked, 12)
+    men, intake = prepare_visits(asked, 12)
     reasons = join_remarks(intake.problems, len(frame))[~intake.accepted]
     assert len(men.cohort) == 596 and (intake.accepted == (frame["patient_id"] > 4)).all()
     assert [reason[:32] for reason in dict.fromkeys(reasons)] == [
@@ -117,7 +117,7 @@ def test_a_bad_cell_rejects_its_man_and_is_named(frame):
 
 def test_a_treatment_column_that_names_the_group_is_pointed_out(frame):
     grouped = frame.assign(treatment=frame.groupby("patient_id")["treatment"].transform("last"))
-    (dated, _), (men, intake) = (take_in_visits(request(each), 12) for each in (frame, grouped))
+    (dated, _), (men, intake) = (prepare_visits(request(each), 12) for each in (frame, grouped))
     np.testing.assert_equal(men.cohort.patients, dated.cohort.patients)
     assert "no earlier visit on ADT alone: 150." in intake.notes[-1]
 
@@ -127,7 +127,7 @@ def test_inputs_that_end_at_different_times_are_pointed_out(frame):
     group = frame.groupby("patient_id")["treatment"].transform("last")
     early = frame.assign(treatment=group.where(months > 2, "adt"))
     for table, warned in ((frame, False), (early, True)):
-        assert ("Inputs end" in take_in_visits(request(table), 12)[1].notes[-1]) == warned
+        assert ("Inputs end" in prepare_visits(request(table), 12)[1].notes[-1]) == warned
 
 
 @pytest.mark.parametrize(

@@ -14,12 +14,12 @@ from core.reports.controls import details_of
 from core.reports.quality_of_life.panel import quality_panel
 from core.reports.words import of_100, whole
 from core.tools.quality_of_life import deep, intervals, structure
-from core.tools.quality_of_life.intake import take_in_scores
+from core.tools.quality_of_life.intake import prepare_scores
 from core.tools.quality_of_life.method import TEST, fit
 from core.tools.quality_of_life.outlook import Outlook
 from core.tools.quality_of_life.selection import elbow
+from core.workflows.eligibility import check_eligibility
 from core.workflows.predict import predict
-from core.workflows.screening import screen
 
 TOOL = "quality-of-life"
 SCALE = ScoreOutcome(name="y", label="y", minimum=0, maximum=100, important_difference=5)
@@ -91,7 +91,7 @@ def test_unusable_calls_are_named(clinic, cli, write):
 def test_saved_arrays_match_the_library_and_ignore_the_test_part(clinic):
     def fitted(frame):
         return fit(
-            take_in_scores(benchmark.request(frame, ("post_pain",), scale=("-99:199",)))[0], 0, 1, 1
+            prepare_scores(benchmark.request(frame, ("post_pain",), scale=("-99:199",)))[0], 0, 1, 1
         )
 
     first = fitted(clinic)
@@ -120,8 +120,8 @@ def test_a_local_model_gets_a_panel_with_ranked_changes(clinic):
         "&lt;b&gt;" in details_of(panel)["wide"]
         and "ward: <b>" not in details_of(panel)["effects"].lower()
     )
-    screened = screen(model, Table.of_records([patient]))
-    ranked = Outlook(model.card, model.predictor, screened.patients, 0).scenarios()
+    eligibility = check_eligibility(model, Table.of_records([patient]))
+    ranked = Outlook(model.card, model.predictor, eligibility.patients, 0).scenarios()
     assert [len(each.changes) for each in (ranked[0], ranked[-1])] == [2, 1]
     assert ranked[0].chance > 0.6 and ranked[0].points > 30
 

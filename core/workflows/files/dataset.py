@@ -32,8 +32,8 @@ from .settle import questions, require_answers, settle
 
 
 @dataclass(frozen=True, eq=False)
-class Brought:
-    """Compared by identity: the same file with another mapping is another `Brought`."""
+class Dataset:
+    """Compared by identity: the same file with another mapping is another `Dataset`."""
 
     name: str
     table: Table
@@ -54,25 +54,25 @@ class Brought:
         return has_simulated(patient_ids(self.table))
 
 
-def bring_file(
+def load_dataset(
     card: Card,
     path: Path,
     sheet: str | None = None,
     mapping: FileMapping | None = None,
     settings: Sequence[str] = (),
     to_train: bool = False,
-) -> Brought:
+) -> Dataset:
     """`settings` are INPUT=VALUE, and outrank the mapping. Raises any open question."""
     mapping = mapping or FileMapping(tool=card.tool)
-    brought = mapped(card, open_file(card, path.name, contents(path), sheet, mapping), mapping)
-    table = with_settings(card, brought.table, settings)
+    dataset = mapped(card, open_file(card, path.name, contents(path), sheet, mapping), mapping)
+    table = with_settings(card, dataset.table, settings)
     require_answers(questions(card, table, to_train))
-    return replace(brought, table=table)
+    return replace(dataset, table=table)
 
 
 def open_file(
     card: Card, name: str, data: bytes, sheet: str | None = None, mapping: FileMapping | None = None
-) -> Brought:
+) -> Dataset:
     """A SEER listing is translated. A mapping only helps to find the header."""
     expected = [*expected_columns(card), *TIME_NAMES, *START_NAMES, *END_NAMES]
     # Not "dead" and the like, which would make a patient's row pass for the header.
@@ -84,10 +84,10 @@ def open_file(
     table = read_bytes(name, data, expected, sheet)
     translated = translate_listing(table, layout_of(card).seer_variables)
     digest = hashlib.sha256(data).hexdigest()
-    return Brought(name, replace(translated, as_given=table), Coding(), digest)
+    return Dataset(name, replace(translated, as_given=table), Coding(), digest)
 
 
-def mapped(card: Card, opened: Brought, mapping: FileMapping) -> Brought:
+def mapped(card: Card, opened: Dataset, mapping: FileMapping) -> Dataset:
     """In Oncurve's names, with its patients settled. `questions` has what is still open."""
     groups = {n: g for target in layout_of(card).targets(card) for n, g in headers(target).items()}
     table = apply_mapping(mapping, opened.table, groups)

@@ -13,7 +13,7 @@ from core.patients.targets import headers
 from core.survival.follow_up import COMPETING, Coding
 from core.tools.layout import layout_of
 from core.workflows.cases.review import review_cases
-from core.workflows.files.bring import Brought, mapped
+from core.workflows.files.dataset import Dataset, mapped
 from core.workflows.files.mapping import FileMapping, read_mapping
 from core.workflows.files.reading import Reading, reading_of
 from core.workflows.files.review import Review, date_columns, review
@@ -31,7 +31,7 @@ from .rejected import preview, show_rejected
 from .upload import ask_for_file
 
 
-def bring_file_step(model: Model, key: str, to_store: bool = False) -> Brought | None:
+def load_dataset_step(model: Model, key: str, to_store: bool = False) -> Dataset | None:
     """The file once the user has confirmed it: the same object until they change something.
 
     A file `to_store` in the case base may hold only what is new about stored cases.
@@ -56,12 +56,12 @@ def bring_file_step(model: Model, key: str, to_store: bool = False) -> Brought |
             found, reading = draft.confirmed
             st.caption(plain(" ".join([reading.summary, found.summary, *found.cautions])))
             show_reading(reading, slot)
-            return found.brought
+            return found.dataset
         _edit(model, draft, slot, to_store)
     return None
 
 
-def _first_draft(card: Card, opened: Brought) -> Draft:
+def _first_draft(card: Card, opened: Dataset) -> Draft:
     """Where several columns may hold one input, such as two stages, none is chosen unasked."""
     draft = Draft(opened, suggest_mapping(card, opened.table), _names(card))
     used_for = {source.column: name for name, source in draft.start.columns.items() if source}
@@ -137,7 +137,7 @@ def _edit(model: Model, draft: Draft, slot: str, to_store: bool) -> None:
         st.warning(on_page(caution))
     show_reading(reading, slot)
     why = "" if to_store else "for their follow-up"
-    show_rejected(found.brought.table, found.rows, found.reasons, slot, why)
+    show_rejected(found.dataset.table, found.rows, found.reasons, slot, why)
     if st.button("Confirm", type="primary"):
         draft.start, draft.confirmed = mapping, (found, reading)
         st.rerun()
@@ -150,10 +150,10 @@ def _checked(
     return draft.remember("review", basis, lambda: check(model, draft.opened, mapping))
 
 
-def _review(model: Model, opened: Brought, mapping: FileMapping) -> tuple[Review, Reading]:
+def _review(model: Model, opened: Dataset, mapping: FileMapping) -> tuple[Review, Reading]:
     found, follow_up = review(model.card, opened, mapping), mapping.follow_up.columns
     outcomes = [*follow_up, "event", COMPETING] if follow_up else mapping.scores
-    return found, reading_of(model.card, found.brought.table, outcomes)
+    return found, reading_of(model.card, found.dataset.table, outcomes)
 
 
 def _ask_about_passed_over(card: Card, draft: Draft, table: Table, mapping: FileMapping) -> None:

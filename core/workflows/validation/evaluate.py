@@ -16,8 +16,8 @@ from ...survival.calibration import THRESHOLDS, check_group
 from ...survival.discrimination import harrell_c
 from ...survival.evaluation import evaluate
 from ...survival.outcomes import Outcomes
+from .cohort import ValidationCohort
 from .expected import Shares, held_inside, scores_of, survival_of
-from .observe import Observed
 from .subgroups import subgroups
 from .validated import Validated
 
@@ -25,16 +25,16 @@ from .validated import Validated
 _STEPS = 12
 
 
-def judge(
+def evaluate_model(
     card: Card,
-    observed: Observed,
+    observed: ValidationCohort,
     shares: Shares,
     at: float,
     groups: Mapping[str, Flags] | None = None,
 ) -> Validated:
     """`observed` has usable patients only. `groups` are those of an earlier judgement of them."""
     if card.outcomes:
-        return _judge_scores(card, observed, shares)
+        return _evaluate_scores(card, observed, shares)
     horizon, outcomes = held_inside(observed.outcomes, at)
     notes = list(observed.notes)
     if not horizon:
@@ -86,7 +86,7 @@ def _evaluate(
     )
 
 
-def _judge_scores(card: Card, observed: Observed, shares: Shares) -> Validated:
+def _evaluate_scores(card: Card, observed: ValidationCohort, shares: Shares) -> Validated:
     predicted, bounds = scores_of(shares, observed)
     paired = ~np.isnan(predicted + observed.scores)
     if not paired.any():

@@ -23,7 +23,7 @@ FEW_SIMILAR = 30
 
 
 @dataclass(frozen=True)
-class Screened:
+class Eligibility:
     table: Table
     patients: Patients
     problems: list[Remark]
@@ -38,7 +38,7 @@ def rules_of(card: Card) -> Rules:
     return find_tool(card.tool).rules
 
 
-def screen(model: Model, table: Table, order: DateOrder | None = None) -> Screened:
+def check_eligibility(model: Model, table: Table, order: DateOrder | None = None) -> Eligibility:
     card, rules = model.card, rules_of(model.card)
     derived = rules.derive(model, table, order)
     counted, codes = without_node_codes(derived.table)
@@ -68,7 +68,7 @@ def screen(model: Model, table: Table, order: DateOrder | None = None) -> Screen
         remarks += Remark.on("", meets(caution.when, card.inputs, patients), caution.text)
     cautions = [kept for remark in remarks for kept in remark.among(accepted)]
     echoed = derived.table if derived.echoed is None else derived.echoed
-    return Screened(echoed, patients, problems, excluded, cautions, accepted, derived)
+    return Eligibility(echoed, patients, problems, excluded, cautions, accepted, derived)
 
 
 def _require_some_input(card: Card, table: Table) -> None:

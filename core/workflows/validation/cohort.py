@@ -19,15 +19,15 @@ from ...survival.event_coding import speaks_of_death
 from ...survival.follow_up import EVENT_NAMES, Coding, FollowUp, first_named
 from ...survival.losses import check_losses
 from ...survival.outcomes import Outcomes
-from ...tools.followed import Followed
-from ..files.bring import Brought
+from ...tools.followed import CohortFollowUp
+from ..eligibility import Eligibility, check_eligibility, exclusions, rules_of
+from ..files.dataset import Dataset
 from ..files.reading import Reading, reading_of
 from ..predict import join_remarks
-from ..screening import Screened, exclusions, rules_of, screen
 
 
 @dataclass(frozen=True)
-class Observed:
+class ValidationCohort:
     """One entry for each patient, in order of first appearance. Only `usable` ones are sound."""
 
     # None without a `patient_id` column.
@@ -71,7 +71,7 @@ class Observed:
             raise InputError(f"patients: none can be used.{first or ' ' + ' '.join(self.notes)}")
 
 
-def observe(model: Model, table: Table, coding: Coding) -> Observed:
+def read_cohort(model: Model, table: Table, coding: Coding) -> ValidationCohort:
     card = model.card
     if not len(table):
         raise InputError("patients: none were given.")
@@ -80,45 +80,52 @@ def observe(model: Model, table: Table, coding: Coding) -> Observed:
     else:
         followed = rules_of(card).follow(model, table, coding)
         scores = np.empty((len(followed.arm), 0))
-    screened = screen(model, followed.table, coding.date_order)
-    aside = set_aside(screened.table, card.inputs)
+    eligibility = check_eligibility(model, followed.table, coding.date_order)
+    aside = set_aside(eligibility.table, card.inputs)
     followed = replace(followed, problems=[*followed.problems, *aside])
     sound = rows_without(followed.problems, len(scores))
     asked = sound & ~followed.left_out
-    problems = [*followed.problems, *(kept for p in screened.problems for kept in p.among(asked))]
-    for exclusion, rows in screened.excluded:
+    problems = [
+        *followed.problems,
+        *(kept for p in eligibility.problems for kept in p.among(asked)),
+    ]
+    for exclusion, rows in eligibility.excluded:
         problems += Remark.on("", rows & asked, f"Outside the model: {exclusion.reason}")
     rejected = ~rows_without(problems, len(scores))[followed.of_row]
-    return Observed(
+    return ValidationCohort(
         ids=_ids(table, followed.of_row),
-        patients=screened.patients,
+        patients=eligibility.patients,
         outcomes=followed.outcomes,
         scores=scores,
         arm=followed.arm,
-        usable=asked & screened.accepted,
+        usable=asked & eligibility.accepted,
         arm_labels=followed.arm_labels,
         of_row=followed.of_row,
         rejected_rows=table.row_numbers[rejected].tolist(),
         reasons=join_remarks(problems, len(scores))[followed.of_row[rejected]].tolist(),
         notes=followed.notes,
-        warnings=(*followed.warnings, *_check_losses(model, table, followed, screened, aside)),
+        warnings=(*followed.warnings, *_check_losses(model, table, followed, eligibility, aside)),
         follow_up=followed.follow_up,
     )
 
 
 def _check_losses(
-    model: Model, table: Table, followed: Followed, screened: Screened, aside: list[Remark]
+    model: Model,
+    table: Table,
+    followed: CohortFollowUp,
+    eligibility: Eligibility,
+    aside: list[Remark],
 ) -> list[str]:
     if followed.follow_up is None:
         return []
     counted = rows_without([*followed.repeats, *aside], len(followed.arm)) & ~followed.left_out
     # The model would give these no figure, whatever else is wrong with their rows.
-    card, patients = model.card, screened.patients
+    card, patients = model.card, eligibility.patients
     counted &= rows_without(rules_of(card).contradictions(card, patients), len(counted))
     for _, outside in exclusions(model, patients):
         counted &= ~outside
     first_rows = table.row_numbers[np.unique(followed.of_row, return_index=True)[1]]
-    problems = [*followed.problems, *screened.problems]
+    problems = [*followed.problems, *eligibility.problems]
     return check_losses(followed.follow_up, problems, counted, first_rows)
 
 
@@ -128,7 +135,7 @@ def _ids(table: Table, of_row: Integers) -> Column | None:
     return np.array(ids, dtype=object)[np.unique(of_row, return_index=True)[1]]
 
 
-def _follow_scores(card: Card, table: Table) -> tuple[Followed, Floats]:
+def _follow_scores(card: Card, table: Table) -> tuple[CohortFollowUp, Floats]:
     names = [outcome.name for outcome in card.outcomes]
     if not (present := [name for name in names if table.find(name) is not None]):
         raise InputError(
@@ -144,44 +151,46 @@ def _follow_scores(card: Card, table: Table) -> tuple[Followed, Floats]:
         notes.append(f"Patients with none are left out, and may have fared worse: {lost.sum():,}.")
     zeros = np.zeros(len(table), dtype=np.intp)
     censored = Outcomes(zeros.astype(float), zeros.astype(bool))
-    return Followed(table, np.arange(len(table)), censored, problems, lost, notes, zeros), scores
+    return CohortFollowUp(
+        table, np.arange(len(table)), censored, problems, lost, notes, zeros
+    ), scores
 
 
-def what_was_read(card: Card, brought: Brought, observed: Observed) -> Reading:
-    scores = brought.scores or [outcome.name for outcome in card.outcomes]
+def what_was_read(card: Card, dataset: Dataset, observed: ValidationCohort) -> Reading:
+    scores = dataset.scores or [outcome.name for outcome in card.outcomes]
     return reading_of(
-        card, brought.table, observed.follow_up.columns if observed.follow_up else scores
+        card, dataset.table, observed.follow_up.columns if observed.follow_up else scores
     )
 
 
-def with_named_outcomes(card: Card, brought: Brought) -> Table:
+def with_named_outcomes(card: Card, dataset: Dataset) -> Table:
     """The table with only the outcomes that the user named, under the model's names for them."""
-    table, names = brought.table, [outcome.name for outcome in card.outcomes]
-    _check_event_column(card, brought)
-    if not brought.scores:
+    table, names = dataset.table, [outcome.name for outcome in card.outcomes]
+    _check_event_column(card, dataset)
+    if not dataset.scores:
         return table
     columns = {name: np.full(len(table), np.nan) for name in names if name in table.keys}
-    for named in brought.scores:
+    for named in dataset.scores:
         if (column := table.find(named)) is None:
             raise InputError(f"{quoted(named)}: the outcome column is missing.")
-        if key(named) not in names and len(names) + len(brought.scores) > 2:
+        if key(named) not in names and len(names) + len(dataset.scores) > 2:
             raise InputError(f"{quoted(named)}: {card.name} predicts only {', '.join(names)}.")
         columns[key(named) if key(named) in names else names[0]] = column
     return table.with_columns(columns)
 
 
-def _check_event_column(card: Card, brought: Brought) -> None:
+def _check_event_column(card: Card, dataset: Dataset) -> None:
     """A model trained on recurrence must not be judged on the same file's deaths, unasked."""
     learned = key(card.recipe.settings.get("event_column") or "")
-    usual = None if brought.coding.event_column else first_named(brought.table, EVENT_NAMES)
-    if learned and usual and learned != usual and learned in brought.table.keys:
+    usual = None if dataset.coding.event_column else first_named(dataset.table, EVENT_NAMES)
+    if learned and usual and learned != usual and learned in dataset.table.keys:
         raise InputError(
             f"{learned}: {card.name} was fitted to this outcome, and the file also has {usual}. "
             "Say which is the event (--outcome)."
         )
     settings = card.recipe.settings
     uncounted = list(filter(speaks_of_death, settings.get("censored_values") or ()))
-    if uncounted and not brought.coding.event_values:
+    if uncounted and not dataset.coding.event_values:
         raise InputError(
             f"{card.name} was fitted with {quoted(uncounted[0])} as censored, so it does not count "
             "every death. Say which values are the event (--event-value) and which are censored "
