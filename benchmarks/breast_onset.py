@@ -16,14 +16,9 @@ from sksurv.datasets import load_flchain
 from benchmarks.breast_onset_cases import gail_cases, icare_cases
 from core.models.cohort import Grouping
 from core.patients.table import Table
-from core.tools.breast_onset import report, simulator
-from core.tools.breast_onset.pipeline_fit import (
-    PAPER_LEARNERS,
-    Pipeline,
-    Plan,
-    fit_pipeline,
-)
-from core.tools.breast_onset.study import FOLDS, FULL, run_study
+from core.tools.breast_onset.paper import report, simulator
+from core.tools.breast_onset.paper.pipeline_fit import PAPER_LEARNERS, Pipeline, Plan, fit_pipeline
+from core.tools.breast_onset.paper.study import FOLDS, FULL, run_study
 from core.tools.training import Request
 from core.workflows.catalogue import load_model
 

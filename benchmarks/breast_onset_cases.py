@@ -5,7 +5,7 @@ import pandas as pd
 
 from core.patients.checking import check
 from core.patients.table import Table
-from core.tools.breast_onset.checks import contradictions
+from core.tools.breast_onset.bedside.checks import contradictions
 
 
 def _women(model, frame):

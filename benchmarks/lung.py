@@ -3,8 +3,8 @@
 python -m benchmarks.lung
 """
 
-from core.tools.lung.network_fit import fit_cox_network
-from core.tools.lung.simulator import simulate
+from core.tools.lung.paper.network_fit import fit_cox_network
+from core.tools.lung.paper.simulator import simulate
 
 if __name__ == "__main__":
     truth = simulate()

@@ -14,16 +14,16 @@ from benchmarks import nmcrpc_references as references
 from benchmarks.studies import run_parts
 from core.parallel.running import run_jobs
 from core.survival.calibration import observed_survival
-from core.tools.nmcrpc.cross_fit import CrossFit
-from core.tools.nmcrpc.doubling import meets_rule
-from core.tools.nmcrpc.intake import prepare_visits
-from core.tools.nmcrpc.method import value_of_advice
-from core.tools.nmcrpc.overlap import unlike
-from core.tools.nmcrpc.policy import EVERYBODY, NOBODY, fit_overlap
-from core.tools.nmcrpc.policy_report import NETWORK, claims_benefit
-from core.tools.nmcrpc.settings import Settings
-from core.tools.nmcrpc.simulator import LANDMARK_MONTHS, simulate
-from core.tools.nmcrpc.visits import psa_growth
+from core.tools.nmcrpc.bedside.doubling import meets_rule
+from core.tools.nmcrpc.bedside.overlap import unlike
+from core.tools.nmcrpc.bedside.settings import Settings
+from core.tools.nmcrpc.bedside.visits import psa_growth
+from core.tools.nmcrpc.paper.cross_fit import CrossFit
+from core.tools.nmcrpc.paper.intake import prepare_visits
+from core.tools.nmcrpc.paper.method import value_of_advice
+from core.tools.nmcrpc.paper.policy import EVERYBODY, NOBODY, fit_overlap
+from core.tools.nmcrpc.paper.policy_report import NETWORK, claims_benefit
+from core.tools.nmcrpc.paper.simulator import LANDMARK_MONTHS, simulate
 from core.tools.training import Request
 from core.workflows.catalogue import load_model
 

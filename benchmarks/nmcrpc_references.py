@@ -11,14 +11,14 @@ from core.patients.dates import DAYS_IN_MONTH
 from core.patients.table import Table
 from core.survival.discrimination import harrell_c
 from core.survival.outcomes import Outcomes
-from core.tools.nmcrpc import gru
-from core.tools.nmcrpc.concordance import compare
-from core.tools.nmcrpc.cross_fit import CrossFit
-from core.tools.nmcrpc.features import standardise
-from core.tools.nmcrpc.gru_fit import Fitting, weibull_loss
-from core.tools.nmcrpc.intake import prepare_visits
-from core.tools.nmcrpc.policy import policy_values
-from core.tools.nmcrpc.settings import Settings
+from core.tools.nmcrpc.bedside import gru
+from core.tools.nmcrpc.bedside.features import standardise
+from core.tools.nmcrpc.bedside.settings import Settings
+from core.tools.nmcrpc.paper.concordance import compare
+from core.tools.nmcrpc.paper.cross_fit import CrossFit
+from core.tools.nmcrpc.paper.gru_fit import Fitting, weibull_loss
+from core.tools.nmcrpc.paper.intake import prepare_visits
+from core.tools.nmcrpc.paper.policy import policy_values
 from core.tools.training import Request
 
 

@@ -16,14 +16,14 @@ from core.models.model import Model
 from core.parallel.running import run_jobs
 from core.patients.batch import take
 from core.patients.table import Table
-from core.tools.quality_of_life import selection
-from core.tools.quality_of_life.epic import DOMAINS
-from core.tools.quality_of_life.features import Features
-from core.tools.quality_of_life.intake import prepare_scores
-from core.tools.quality_of_life.method import TRAIN, split
-from core.tools.quality_of_life.networks import Networks
-from core.tools.quality_of_life.simulator import PAPER_BANDS, simulate
-from core.tools.quality_of_life.training import train
+from core.tools.quality_of_life.bedside.epic import DOMAINS
+from core.tools.quality_of_life.bedside.features import Features
+from core.tools.quality_of_life.bedside.networks import Networks
+from core.tools.quality_of_life.paper import selection
+from core.tools.quality_of_life.paper.intake import prepare_scores
+from core.tools.quality_of_life.paper.method import TRAIN, split
+from core.tools.quality_of_life.paper.simulator import PAPER_BANDS, simulate
+from core.tools.quality_of_life.paper.training import train
 from core.tools.training import Request
 from core.workflows.predict import predict
 

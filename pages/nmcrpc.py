@@ -8,7 +8,7 @@ from core.reports.controls import Payload
 from core.reports.nmcrpc.advice import advise, usual_smallest_gain
 from core.reports.nmcrpc.panel import treatment_panel
 from core.reports.survival_panel import error_panel
-from core.tools.nmcrpc.inputs import PSA, PSADT
+from core.tools.nmcrpc.bedside.inputs import PSA, PSADT
 from pages.widgets.consultation import form_column, result_column
 from pages.widgets.psa_history import history_field
 

@@ -5,7 +5,7 @@ import streamlit as st
 from core.models.model import Model
 from core.reports.controls import Payload
 from core.reports.quality_of_life.panel import quality_panel
-from core.tools.quality_of_life.networks import Networks
+from core.tools.quality_of_life.bedside.networks import Networks
 from pages.widgets.consultation import form_column, result_column
 from pages.widgets.epic_form import baseline_fields
 from pages.widgets.text import plain

@@ -11,11 +11,11 @@ OPTIONS = {
 
 def quick_options(tool, monkeypatch):
     if tool == "breast-onset":
-        from core.tools.breast_onset import training
+        from core.tools.breast_onset.paper import training
 
         monkeypatch.setattr(training, "QUICK", [p for p in training.QUICK if p.learner == "cox"])
     elif tool == "colorectal":
-        monkeypatch.setattr("core.tools.colorectal.training.FOLDS", 2)
+        monkeypatch.setattr("core.tools.colorectal.paper.training.FOLDS", 2)
     elif tool == "lung":
-        monkeypatch.setattr("core.tools.lung.method.FOLDS", 2)
+        monkeypatch.setattr("core.tools.lung.paper.method.FOLDS", 2)
     return [*OPTIONS[tool], "--cores", 1]

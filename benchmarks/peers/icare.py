@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from icare.absolute_risk_model import estimate_absolute_risks
 
-from core.tools.breast_onset.icare import CUTS, FACTORS, LAST_AGE, SUB_MODELS
+from core.tools.breast_onset.bedside.icare import CUTS, FACTORS, LAST_AGE, SUB_MODELS
 
 from . import Peer
 from .coding import coder

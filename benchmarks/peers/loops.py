@@ -6,14 +6,14 @@ import numpy as np
 import torch
 
 from core.survival.folds import stratified_folds
-from core.tools.breast_onset.pipeline_fit import LEARNERS, prepare
-from core.tools.breast_onset.scores import score_curves
-from core.tools.breast_onset.selections import SELECTIONS
-from core.tools.breast_onset.study import FOLDS
-from core.tools.colorectal import classifiers
-from core.tools.nmcrpc import gru
-from core.tools.nmcrpc.features import standardise
-from core.tools.quality_of_life import deep
+from core.tools.breast_onset.paper.pipeline_fit import LEARNERS, prepare
+from core.tools.breast_onset.paper.scores import score_curves
+from core.tools.breast_onset.paper.selections import SELECTIONS
+from core.tools.breast_onset.paper.study import FOLDS
+from core.tools.colorectal.paper import classifiers
+from core.tools.nmcrpc.bedside import gru
+from core.tools.nmcrpc.bedside.features import standardise
+from core.tools.quality_of_life.paper import deep
 
 
 def schemes(cells):

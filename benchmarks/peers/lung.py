@@ -9,7 +9,7 @@ from pgmpy.models import DiscreteBayesianNetwork
 
 from core.network.model import UNKNOWN
 from core.network.sums import all_totals
-from core.tools.lung.cox_network import CoxNetwork
+from core.tools.lung.bedside.cox_network import CoxNetwork
 
 from . import Peer
 from .coding import coder

@@ -6,8 +6,8 @@ import torch
 
 from core.survival.learners import discrete  # noqa: F401  (pycox must not write on import)
 from core.survival.learners.saved import read_at
-from core.tools.breast_onset.features import Features
-from core.tools.breast_onset.pipeline import PipelineStructure
+from core.tools.breast_onset.bedside.features import Features
+from core.tools.breast_onset.bedside.pipeline import PipelineStructure
 
 from . import Peer
 from .coding import coder

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.neural_network import MLPRegressor
 
-from core.tools.quality_of_life.beliefs import GOOD
+from core.tools.quality_of_life.bedside.beliefs import GOOD
 
 from . import Peer
 from .coding import coder

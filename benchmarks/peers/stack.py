@@ -10,8 +10,8 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.tree._tree import NODE_DTYPE, Tree
 
-from core.tools.colorectal.attributes import matrix, needed
-from core.tools.colorectal.stack import (
+from core.tools.colorectal.bedside.attributes import matrix, needed
+from core.tools.colorectal.bedside.stack import (
     NEIGHBOURS,
     StackStructure,
     calibration_columns,

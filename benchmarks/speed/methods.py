@@ -16,21 +16,21 @@ from core.parallel.running import run_jobs
 from core.patients.batch import take
 from core.patients.table import Table
 from core.survival.folds import stratified_folds
-from core.tools.breast_onset.pipeline_fit import Plan
-from core.tools.breast_onset.study import FULL, run_study
-from core.tools.colorectal import comparison
-from core.tools.colorectal import simulator as colorectal
-from core.tools.colorectal.intake import prepare_training_data
-from core.tools.colorectal.stack_method import StackMethod
-from core.tools.lung import simulator as lung
-from core.tools.lung.bands import cuts_for, to_states
-from core.tools.nmcrpc import gru
-from core.tools.nmcrpc import simulator as nmcrpc
-from core.tools.nmcrpc.features import Sequences
-from core.tools.nmcrpc.gru_fit import Fitting
-from core.tools.nmcrpc.settings import Settings
-from core.tools.quality_of_life import deep, selection
-from core.tools.quality_of_life import simulator as quality_of_life
+from core.tools.breast_onset.paper.pipeline_fit import Plan
+from core.tools.breast_onset.paper.study import FULL, run_study
+from core.tools.colorectal.paper import comparison
+from core.tools.colorectal.paper import simulator as colorectal
+from core.tools.colorectal.paper.intake import prepare_training_data
+from core.tools.colorectal.paper.stack_method import StackMethod
+from core.tools.lung.bedside.bands import cuts_for, to_states
+from core.tools.lung.paper import simulator as lung
+from core.tools.nmcrpc.bedside import gru
+from core.tools.nmcrpc.bedside.features import Sequences
+from core.tools.nmcrpc.bedside.settings import Settings
+from core.tools.nmcrpc.paper import simulator as nmcrpc
+from core.tools.nmcrpc.paper.gru_fit import Fitting
+from core.tools.quality_of_life.paper import deep, selection
+from core.tools.quality_of_life.paper import simulator as quality_of_life
 from core.tools.training import Request
 from core.workflows.catalogue import load_model
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.tools.colorectal.simulator import PAPER_SIZES, simulate
+from core.tools.colorectal.paper.simulator import PAPER_SIZES, simulate
 
 from ..timing import attempt
 from .patients import cohort

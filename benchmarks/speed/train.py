@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from core.tools.quality_of_life.simulator import simulate
+from core.tools.quality_of_life.paper.simulator import simulate
 
 from ..timing import Row, each_size, under_gigabytes
 from .patients import as_file, cohort, size_in_words

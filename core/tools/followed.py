@@ -7,13 +7,15 @@ import numpy as np
 
 from ..arrays import Flags, Integers
 from ..errors import InputError
+from ..models.model import Model
 from ..patients.checking import Remark, rows_without
 from ..patients.repeats import repeats
 from ..patients.table import Table
 from ..survival.event_coding import speaks_of_death
 from ..survival.follow_up import Coding, FollowUp, read_follow_up
 from ..survival.outcomes import Outcomes
-from .layout import Layout
+from .layout import Layout, layout_of
+from .tool import find_tool
 
 _NO_DEATHS = (
     "The file records no deaths before {event}. If those who died were counted as lost to "
@@ -44,6 +46,16 @@ class CohortFollowUp:
     follow_up: FollowUp | None = None
     # Among the `problems`: rows whose patient was met before, which are no loss.
     repeats: Sequence[Remark] = ()
+
+
+def follow(model: Model, table: Table, coding: Coding) -> CohortFollowUp:
+    """By the `follow` of the tool's own `follow_up.py`, if it has one."""
+    card = model.card
+    if own := find_tool(card.tool).optional("follow_up"):
+        followed: CohortFollowUp = own.follow(model, table, coding)
+        return followed
+    may_compete = bool(card.recipe.settings.get("competing_values"))
+    return follow_rows(table, coding, layout_of(card), may_compete)
 
 
 def follow_rows(

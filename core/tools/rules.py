@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +14,6 @@ from ..patients.checking import Remark
 from ..patients.dates import DateOrder
 from ..patients.inputs import Input
 from ..patients.table import Table
-
-if TYPE_CHECKING:
-    from ..survival.follow_up import Coding
-    from .followed import CohortFollowUp
 
 Excluded = list[tuple[Exclusion, Flags]]
 
@@ -82,15 +78,6 @@ class Rules:
     def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
         """Turn what people have, such as a PSA history, into the model's flat inputs."""
         return Derived(table)
-
-    def follow(self, model: Model, table: Table, coding: "Coding") -> "CohortFollowUp":
-        """What became of a file's patients."""
-        # Here, so that a consultation never waits for pandas.
-        from .followed import follow_rows
-        from .layout import layout_of
-
-        may_compete = bool(model.card.recipe.settings.get("competing_values"))
-        return follow_rows(table, coding, layout_of(model.card), may_compete)
 
     def values_to_save(self, card: Card, form: Mapping[str, Any]) -> Mapping[str, Any]:
         """What a saved case keeps of a page's form."""

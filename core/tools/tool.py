@@ -57,9 +57,9 @@ class Tool:
         return import_module(name) if find_spec(name) else None
 
     def fitting(self, module: str) -> ModuleType:
-        """One of the tool's modules that need the fitting libraries."""
+        """One of the modules in the tool's `paper/`, which may need the fitting libraries."""
         try:
-            return import_module(f".{self.folder}.{module}", __package__)
+            return import_module(f".{self.folder}.paper.{module}", __package__)
         except ModuleNotFoundError as error:
             # On some systems the extra leaves this one out. docs/training.md says why.
             what = "--no-deps scikit-survival==0.28.0" if error.name == "sksurv" else '".[train]"'

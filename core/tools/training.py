@@ -1,6 +1,6 @@
-"""What every tool's `training.py` is given and returns.
+"""What every tool's `paper/training.py` is given and returns.
 
-That module defines `train(request) -> Trained`. The tool's `intake.py`, which needs no fitting
+That module defines `train(request) -> Trained`. `paper/intake.py`, which needs no fitting
 library, defines `admit(request) -> Account`: what training would make of the file.
 """
 

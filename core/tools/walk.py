@@ -1,4 +1,4 @@
-"""A guided walk through invented patients. A tool's own is `STEPS`, in its `walk.py`."""
+"""A guided walk through invented patients. A tool's own is `STEPS`, in `paper/walk.py`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -31,4 +31,4 @@ class Step:
 
 
 def steps_of(tool: Tool) -> tuple[Step, ...]:
-    return walk.STEPS if (walk := tool.optional("walk")) else ()
+    return walk.STEPS if (walk := tool.optional("paper.walk")) else ()

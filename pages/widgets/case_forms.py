@@ -14,10 +14,10 @@ from core.patients.table import Table
 from core.store.cases import Case
 from core.survival.follow_up import COMPETING, END_NAMES, Coding
 from core.tools.layout import layout_of
-from core.tools.nmcrpc.history import DATE, TREATMENT
-from core.tools.nmcrpc.history_text import HISTORY
-from core.tools.nmcrpc.inputs import PSA, PSADT
-from core.tools.nmcrpc.treatments import ARM_LABELS
+from core.tools.nmcrpc.bedside.history import DATE, TREATMENT
+from core.tools.nmcrpc.bedside.history_text import HISTORY
+from core.tools.nmcrpc.bedside.inputs import PSA, PSADT
+from core.tools.nmcrpc.bedside.treatments import ARM_LABELS
 from core.workflows.cases.adding import add_cases
 from core.workflows.cases.follow_up import EVENT, TIME
 from core.workflows.cases.reading import LONGEST_ID

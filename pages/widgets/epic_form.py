@@ -4,9 +4,9 @@ import streamlit as st
 
 from core.models.model import Model
 from core.patients.inputs import Input
-from core.tools.quality_of_life.epic import DOMAINS, ITEMS
-from core.tools.quality_of_life.inputs import CODING, ERECTION_AIDS, TREATMENT
-from core.tools.quality_of_life.published import Published
+from core.tools.quality_of_life.bedside.epic import DOMAINS, ITEMS
+from core.tools.quality_of_life.bedside.inputs import CODING, ERECTION_AIDS, TREATMENT
+from core.tools.quality_of_life.bedside.published import Published
 
 from .form import Form
 

@@ -13,8 +13,8 @@ from core.patients.checking import column_names
 from core.patients.dates import AmbiguousDatesError, DateOrder
 from core.patients.table import Table
 from core.store.location import is_demo
-from core.tools.nmcrpc.history import DATE, read_histories
-from core.tools.nmcrpc.history_text import (
+from core.tools.nmcrpc.bedside.history import DATE, read_histories
+from core.tools.nmcrpc.bedside.history_text import (
     HISTORY,
     SIDE,
     USED,
@@ -23,8 +23,8 @@ from core.tools.nmcrpc.history_text import (
     question_on,
     read_history,
 )
-from core.tools.nmcrpc.inputs import PSA, PSADT, TESTOSTERONE
-from core.tools.nmcrpc.pasted import UNCLEAR
+from core.tools.nmcrpc.bedside.inputs import PSA, PSADT, TESTOSTERONE
+from core.tools.nmcrpc.bedside.pasted import UNCLEAR
 
 from .components import asset
 from .form import Form
@@ -89,7 +89,7 @@ def _text_box(form: Form, label: str) -> str:
 
     def uploaded() -> None:
         # Here, so that a consultation never waits for pandas.
-        from core.tools.nmcrpc.history_file import history_as_text
+        from core.tools.nmcrpc.bedside.history_file import history_as_text
 
         if file := st.session_state[file_key]:
             try:

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 import oncurve
-from core.tools.colorectal.simulator import simulate
+from core.tools.colorectal.paper.simulator import simulate
 
 from .steps import (
     PATIENT,
@@ -217,7 +217,7 @@ def test_training_on_tcga_gives_a_working_page(visit, cli, server, shared_data, 
 
 def test_markup_in_a_training_file_stays_text(visit, cli, server, write, monkeypatch):
     monkeypatch.setenv("ONCURVE_HOME", str(server.home))
-    monkeypatch.setattr("core.tools.colorectal.training.FOLDS", 2)
+    monkeypatch.setattr("core.tools.colorectal.paper.training.FOLDS", 2)
     markup = {"I": "<img src=/x>", "II": "![](/y)", "III": "**z**", "IV": "**z**"}
     frame = simulate(400, 0, seed=0)
     frame = frame[["time_months", "event"]].assign(group=frame["stage"].map(markup))

@@ -8,8 +8,8 @@ from pypdf import PdfReader
 
 import oncurve
 from core.reports.nmcrpc.advice import advise
-from core.tools.nmcrpc.history_text import read_history
-from core.tools.nmcrpc.what_if import treatment_what_if
+from core.tools.nmcrpc.bedside.history_text import read_history
+from core.tools.nmcrpc.bedside.what_if import treatment_what_if
 from core.workflows.catalogue import load_model
 
 from .steps import choose, downloaded, fits_sideways, pick, press, sentence, statement

@@ -15,7 +15,7 @@ from core.reports.nmcrpc.advice import advise
 from core.reports.nmcrpc.panel import treatment_panel
 from core.reports.quality_of_life.panel import quality_panel
 from core.reports.survival_panel import no_figure_panel
-from core.tools.nmcrpc.history_text import read_history
+from core.tools.nmcrpc.bedside.history_text import read_history
 from core.tools.tool import all_tools
 from core.workflows.catalogue import load_model
 from core.workflows.consult import NoFigure, consult

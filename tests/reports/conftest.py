@@ -6,7 +6,7 @@ from core.reports.nmcrpc.panel import treatment_panel
 from core.reports.quality_of_life.panel import quality_panel
 from core.reports.snapshot import snapshot_of
 from core.reports.survival_panel import survival_panel
-from core.tools.nmcrpc.history_text import read_history
+from core.tools.nmcrpc.bedside.history_text import read_history
 from core.workflows.catalogue import load_model
 from core.workflows.consult import consult
 from pages.widgets.session import as_entered

@@ -6,7 +6,7 @@ import pytest
 from core.models.card import Description
 from core.reports.glossary import terms_in
 from core.reports.walk_view import moved_by, study_panel
-from core.tools.breast_onset.inputs import HEIGHT, WEIGHT
+from core.tools.breast_onset.bedside.inputs import HEIGHT, WEIGHT
 from core.tools.tool import all_tools
 from core.tools.walk import steps_of
 from core.workflows.catalogue import load_model

@@ -62,7 +62,7 @@ def test_words_edited_after_recalibrating_are_saved():
 
 
 def test_a_coded_status_mapped_to_died_gives_a_model_of_being_alive(launched, monkeypatch):
-    monkeypatch.setattr("core.tools.lung.method.FOLDS", 2)
+    monkeypatch.setattr("core.tools.lung.paper.method.FOLDS", 2)
     frame = patients(150, hazard=3)
     frame = frame.assign(tillstand=frame["event"] + 1).drop(columns="event")
     page = brought(frame, "Retrain", "lung").set("Outcome", "tillstand")
@@ -147,10 +147,8 @@ def test_another_tools_running_training_is_shown(name, tab):
 
 
 def test_a_missing_extra_is_named_before_a_job_starts(cli, write, launched, monkeypatch):
-    for module in [name for name in sys.modules if name.startswith("core.tools.colorectal.tr")]:
-        monkeypatch.delitem(sys.modules, module)
-    monkeypatch.delitem(sys.modules, "core.tools.colorectal.stack_method", raising=False)
-    monkeypatch.delitem(sys.modules, "core.tools.colorectal.stack_fit", raising=False)
+    for module in ("training", "stack_method", "stack_fit"):
+        monkeypatch.delitem(sys.modules, f"core.tools.colorectal.paper.{module}", raising=False)
     for module in ("sklearn", "sklearn.base", "distributed"):
         monkeypatch.setitem(sys.modules, module, None)
     frame = patients(300, hazard=2)

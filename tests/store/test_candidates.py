@@ -148,7 +148,7 @@ def test_neither_model_has_seen_the_held_out_cases(knows_ids, unlaunched, monkey
 
 def test_with_many_events_it_refits_on_the_active_inputs_only(unlaunched, monkeypatch):
     monkeypatch.setattr(candidate_fit, "REFIT_AT_EVENTS", 100)
-    monkeypatch.setattr("core.tools.colorectal.training.FOLDS", 2)
+    monkeypatch.setattr("core.tools.colorectal.paper.training.FOLDS", 2)
     frame = patients(450, hazard=3)
     noisy_leak = frame["time_months"] + np.random.default_rng(0).normal(0, 15, len(frame))
     name, message = finish(add(frame.assign(marker=noisy_leak.round())))
@@ -163,7 +163,7 @@ def test_with_many_events_it_refits_on_the_active_inputs_only(unlaunched, monkey
 
 def test_a_lung_refit_gives_no_figure_for_metastatic_disease(unlaunched, monkeypatch, shared_data):
     monkeypatch.setattr(candidate_fit, "REFIT_AT_EVENTS", 50)
-    monkeypatch.setattr("core.tools.lung.method.FOLDS", 2)
+    monkeypatch.setattr("core.tools.lung.paper.method.FOLDS", 2)
     frame = pd.read_csv(shared_data / "lung" / "tcga_luad_lusc.csv")[::2]
     active = load_model("lung")
     recipe = active.card.recipe.model_copy(update={"settings": {"bootstraps": 2}})

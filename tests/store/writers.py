@@ -5,7 +5,7 @@ from itertools import count
 
 from core.patients.table import Table
 from core.survival.follow_up import Coding
-from core.tools.lung import method
+from core.tools.lung.paper import method
 from core.workflows import train, versions
 from core.workflows.cases import candidates
 from core.workflows.cases.adding import add_cases

@@ -7,8 +7,8 @@ import pandas as pd
 
 from core.patients.inputs import ChoiceInput
 from core.patients.table import Table
-from core.tools.nmcrpc import simulator as nmcrpc
-from core.tools.quality_of_life import simulator as quality
+from core.tools.nmcrpc.paper import simulator as nmcrpc
+from core.tools.quality_of_life.paper import simulator as quality
 from core.tools.tool import all_tools
 from core.workflows.catalogue import load_model
 from core.workflows.eligibility import check_eligibility

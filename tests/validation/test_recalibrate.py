@@ -17,7 +17,7 @@ from core.reports.nmcrpc.panel import treatment_panel
 from core.reports.quality_of_life.panel import quality_panel
 from core.reports.survival_panel import survival_panel
 from core.survival.follow_up import Coding
-from core.tools.quality_of_life.outlook import Outlook
+from core.tools.quality_of_life.bedside.outlook import Outlook
 from core.tools.tool import find_tool
 from core.workflows.catalogue import load_model, network_file
 from core.workflows.consult import consult

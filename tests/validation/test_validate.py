@@ -14,7 +14,7 @@ from core.errors import InputError
 from core.patients.table import Table
 from core.survival.follow_up import Coding
 from core.survival.outcomes import kaplan_meier
-from core.tools.breast_onset.intake import prepare_training_data
+from core.tools.breast_onset.paper.intake import prepare_training_data
 from core.tools.training import Request
 from core.workflows.catalogue import load_model
 from core.workflows.files.dataset import Dataset

@@ -11,11 +11,11 @@ from ...models.what_if import Frame, Outcomes, WhatIf
 from ...patients.batch import Patients
 from ...patients.checking import Remark
 from ...patients.inputs import Input
-from ...tools.breast_onset import lifestyle, paper_findings
-from ...tools.breast_onset.checks import has_several_relatives, with_bmi
-from ...tools.breast_onset.inputs import RACE, SAFETY_INPUTS
-from ...tools.breast_onset.onset import LIFETIME_AGE, OnsetModel
-from ...tools.breast_onset.rules import GAIL
+from ...tools.breast_onset.bedside import lifestyle, paper_findings
+from ...tools.breast_onset.bedside.checks import has_several_relatives, with_bmi
+from ...tools.breast_onset.bedside.inputs import RACE, SAFETY_INPUTS
+from ...tools.breast_onset.bedside.onset import LIFETIME_AGE, OnsetModel
+from ...tools.breast_onset.bedside.rules import GAIL
 from ...workflows.consult import Consultation, NoFigure, consult_changed, counterpart, effects
 from ...workflows.eligibility import few_similar
 from .. import words

@@ -16,15 +16,15 @@ from ...patients.checking import Remark, column_names
 from ...patients.dates import DateOrder
 from ...patients.spelling import means_unknown
 from ...patients.table import Table
-from ...tools.nmcrpc.derive import Derived
-from ...tools.nmcrpc.doubling import DoublingTime
-from ...tools.nmcrpc.eligibility import FINAL, no_recommendation
-from ...tools.nmcrpc.history import Histories
-from ...tools.nmcrpc.inputs import PSA, PSADT
-from ...tools.nmcrpc.network import Networks
-from ...tools.nmcrpc.settings import SMALLEST_GAIN, check_smallest_gain, worth_treating
-from ...tools.nmcrpc.treatments import ADT, INTENSIFIED
-from ...tools.nmcrpc.trials import Trials
+from ...tools.nmcrpc.bedside.derive import Derived
+from ...tools.nmcrpc.bedside.doubling import DoublingTime
+from ...tools.nmcrpc.bedside.eligibility import FINAL, no_recommendation
+from ...tools.nmcrpc.bedside.history import Histories
+from ...tools.nmcrpc.bedside.inputs import PSA, PSADT
+from ...tools.nmcrpc.bedside.network import Networks
+from ...tools.nmcrpc.bedside.settings import SMALLEST_GAIN, check_smallest_gain, worth_treating
+from ...tools.nmcrpc.bedside.treatments import ADT, INTENSIFIED
+from ...tools.nmcrpc.bedside.trials import Trials
 from ...workflows.eligibility import Eligibility, check_eligibility, exclusions
 from . import wording
 

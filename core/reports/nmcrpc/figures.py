@@ -9,9 +9,9 @@ from ...arrays import Floats
 from ...models.card import Card
 from ...models.results import Curves
 from ...patients.dates import as_date
-from ...tools.nmcrpc.doubling import DoublingTime
-from ...tools.nmcrpc.history import Histories
-from ...tools.nmcrpc.treatments import ADT, INTENSIFIED
+from ...tools.nmcrpc.bedside.doubling import DoublingTime
+from ...tools.nmcrpc.bedside.history import Histories
+from ...tools.nmcrpc.bedside.treatments import ADT, INTENSIFIED
 from ..figures import (
     BLUE,
     GREY,

@@ -8,11 +8,11 @@ import numpy as np
 from ...models.model import Model
 from ...models.what_if import Frame
 from ...patients.checking import REQUIRED
-from ...tools.nmcrpc import evidence
-from ...tools.nmcrpc.network import Networks
-from ...tools.nmcrpc.settings import worth_treating
-from ...tools.nmcrpc.treatments import ADT, INTENSIFIED
-from ...tools.nmcrpc.what_if import treatment_what_if
+from ...tools.nmcrpc.bedside import evidence
+from ...tools.nmcrpc.bedside.network import Networks
+from ...tools.nmcrpc.bedside.settings import worth_treating
+from ...tools.nmcrpc.bedside.treatments import ADT, INTENSIFIED
+from ...tools.nmcrpc.bedside.what_if import treatment_what_if
 from ...workflows.consult import in_words, withheld_rows
 from .. import words
 from ..controls import Payload, controls_payload

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...models.card import Card
-from ...tools.nmcrpc.inputs import PSADT, SCREENING
-from ...tools.nmcrpc.treatments import ADT, INTENSIFIED
+from ...tools.nmcrpc.bedside.inputs import PSADT, SCREENING
+from ...tools.nmcrpc.bedside.treatments import ADT, INTENSIFIED
 from .. import words
 from ..figures import as_percent
 from ..summary import Chart, Crowd, Summary

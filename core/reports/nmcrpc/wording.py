@@ -8,11 +8,11 @@ from ...patients.batch import Patients
 from ...patients.checking import Remark
 from ...patients.dates import today
 from ...patients.inputs import ChoiceInput
-from ...tools.nmcrpc import inputs
-from ...tools.nmcrpc.doubling import RULE_MONTHS, WINDOW_DAYS, DoublingTime
-from ...tools.nmcrpc.eligibility import LOW_PSA, SLOW, answer
-from ...tools.nmcrpc.evidence import LOWEST_TRIAL_PSA, SEARCH_MEDIANS, SEARCH_SOURCE
-from ...tools.nmcrpc.trials import Trials
+from ...tools.nmcrpc.bedside import inputs
+from ...tools.nmcrpc.bedside.doubling import RULE_MONTHS, WINDOW_DAYS, DoublingTime
+from ...tools.nmcrpc.bedside.eligibility import LOW_PSA, SLOW, answer
+from ...tools.nmcrpc.bedside.evidence import LOWEST_TRIAL_PSA, SEARCH_MEDIANS, SEARCH_SOURCE
+from ...tools.nmcrpc.bedside.trials import Trials
 
 # Within this share of a cut point, one more test could put a man on its other side.
 _NEAR = 0.1

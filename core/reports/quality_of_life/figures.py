@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from ...models.card import Card
-from ...tools.quality_of_life.evidence import Share
-from ...tools.quality_of_life.outlook import Outlook
+from ...tools.quality_of_life.bedside.evidence import Share
+from ...tools.quality_of_life.bedside.outlook import Outlook
 from .. import words
 from ..figures import (
     BLUE,

@@ -11,11 +11,11 @@ from ...models.explanation import Arc, Node
 from ...models.model import Model
 from ...models.what_if import Frame
 from ...patients.table import Table
-from ...tools.quality_of_life.epic import ITEMS
-from ...tools.quality_of_life.inputs import CODING
-from ...tools.quality_of_life.networks import Networks
-from ...tools.quality_of_life.outlook import Outlook
-from ...tools.quality_of_life.published import Published
+from ...tools.quality_of_life.bedside.epic import ITEMS
+from ...tools.quality_of_life.bedside.inputs import CODING
+from ...tools.quality_of_life.bedside.networks import Networks
+from ...tools.quality_of_life.bedside.outlook import Outlook
+from ...tools.quality_of_life.bedside.published import Published
 from ...workflows.consult import no_figure
 from ...workflows.eligibility import check_eligibility
 from .. import words

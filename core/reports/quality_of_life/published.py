@@ -7,10 +7,10 @@ import numpy as np
 
 from ...models.card import Card
 from ...patients.batch import Patients
-from ...tools.quality_of_life.epic import DOMAINS, Domain
-from ...tools.quality_of_life.evidence import Evidence, Share
-from ...tools.quality_of_life.inputs import TREATMENT
-from ...tools.quality_of_life.published import (
+from ...tools.quality_of_life.bedside.epic import DOMAINS, Domain
+from ...tools.quality_of_life.bedside.evidence import Evidence, Share
+from ...tools.quality_of_life.bedside.inputs import TREATMENT
+from ...tools.quality_of_life.bedside.published import (
     EVERYONE,
     NO_EVIDENCE,
     RecalibratedChange,

@@ -5,11 +5,11 @@ import numpy as np
 from ...models.card import Card
 from ...patients.batch import Patients
 from ...patients.inputs import Input
-from ...tools.quality_of_life.epic import DOMAINS, ITEMS
-from ...tools.quality_of_life.evidence import Evidence, Share
-from ...tools.quality_of_life.inputs import CODING, TREATMENT
-from ...tools.quality_of_life.outlook import Outlook
-from ...tools.quality_of_life.published import EVERYONE
+from ...tools.quality_of_life.bedside.epic import DOMAINS, ITEMS
+from ...tools.quality_of_life.bedside.evidence import Evidence, Share
+from ...tools.quality_of_life.bedside.inputs import CODING, TREATMENT
+from ...tools.quality_of_life.bedside.outlook import Outlook
+from ...tools.quality_of_life.bedside.published import EVERYONE
 from .. import words
 from ..figures import for_chart
 from ..summary import Chart, Crowd, Labels, Summary

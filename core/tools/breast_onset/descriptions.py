@@ -2,9 +2,9 @@
 
 from ...models.card import Description, Example, Exclusion, Source
 from ...patients.inputs import Input
-from . import inputs as asked
-from .lifestyle import ASSOCIATIONS
-from .simulator import OLDEST, YOUNGEST
+from .bedside import inputs as asked
+from .bedside.lifestyle import ASSOCIATIONS
+from .paper.simulator import OLDEST, YOUNGEST
 
 TOOL_NAME = "breast-onset"
 TIME_ORIGIN = "now"

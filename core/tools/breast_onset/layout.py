@@ -10,10 +10,10 @@ from ...patients.table import Column, Table
 from ...patients.targets import Target
 from ...survival.follow_up import COMPETING
 from ..layout import Layout
-from .gail_codes import without_gail_codes
-from .icare import Icare
-from .inputs import HYPERPLASIA, RELATIVES
-from .simulator import OLDEST, draw_women
+from .bedside.gail_codes import without_gail_codes
+from .bedside.icare import Icare
+from .bedside.inputs import HYPERPLASIA, RELATIVES
+from .paper.simulator import OLDEST, draw_women
 
 _DIED_FIRST = ChoiceInput(
     name=COMPETING,

@@ -1,8 +1,8 @@
 from ..tool import Option, Tool
-from . import pipeline
-from .gail import Gail
-from .icare import Icare
-from .rules import GAIL, ICARE, OnsetRules
+from .bedside import pipeline
+from .bedside.gail import Gail
+from .bedside.icare import Icare
+from .bedside.rules import GAIL, ICARE, OnsetRules
 
 TOOL = Tool(
     name="breast-onset",

@@ -2,7 +2,15 @@
 
 from ...models.card import Description, Example, Exclusion, Source
 from ...patients.common import AGE, SEX
-from .inputs import BOWEL_STAGE, CLINICAL_STAGE, HISTOLOGY, PAPER_INPUTS, RESECTED, SITE, SUBSITE
+from .bedside.inputs import (
+    BOWEL_STAGE,
+    CLINICAL_STAGE,
+    HISTOLOGY,
+    PAPER_INPUTS,
+    RESECTED,
+    SITE,
+    SUBSITE,
+)
 
 YEARS = [12.0, 24.0, 36.0, 48.0, 60.0]
 

@@ -10,7 +10,7 @@ from ...patients.table import Table, cells_that, distinct_cells
 from ...patients.targets import choice_of
 from ...patients.topography import topography, without_other_sites
 from ..layout import Layout
-from .inputs import RESECTED, SUBSITE
+from .bedside.inputs import RESECTED, SUBSITE
 
 _RESECTED = {"none": "no", "local": "no", "resection": "yes", "no": "no", "yes": "yes"}
 

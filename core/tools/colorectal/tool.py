@@ -1,8 +1,8 @@
 from ...survival import cox
 from ..tool import Option, Tool
-from . import stack
-from .rules import ColorectalRules
-from .stage_order import in_stage_order
+from .bedside import stack
+from .bedside.rules import ColorectalRules
+from .bedside.stage_order import in_stage_order
 
 TOOL = Tool(
     name="colorectal",

@@ -1,7 +1,7 @@
 """The written part of each shipped lung card."""
 
 from ...models.card import Caution, Description, Example, Exclusion, Source
-from .inputs import ADVANCED_INPUTS, RESECTED_INPUTS, with_staging_rules
+from .bedside.inputs import ADVANCED_INPUTS, RESECTED_INPUTS, with_staging_rules
 
 PAPER = Source(
     citation="Method: “Predicting lung cancer survival prognosis based on the conditional survival "

@@ -1,6 +1,6 @@
 from ..tool import Option, Tool
-from .predictor import KIND, LungModel
-from .rules import LungRules
+from .bedside.predictor import KIND, LungModel
+from .bedside.rules import LungRules
 
 TOOL = Tool(
     name="lung",

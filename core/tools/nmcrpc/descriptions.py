@@ -1,8 +1,8 @@
 """The written part of each shipped nmCRPC card."""
 
 from ...models.card import Description, Example, Source
-from .evidence import GUIDELINES
-from .inputs import AGE, BMI, CHARLSON, GLEASON, NODES, PSA, PSADT, SCREENING
+from .bedside.evidence import GUIDELINES
+from .bedside.inputs import AGE, BMI, CHARLSON, GLEASON, NODES, PSA, PSADT, SCREENING
 
 ENDPOINT = "Metastasis, or death from any cause"
 PAPER = Source(

@@ -13,12 +13,12 @@ from ...patients.spelling import Cell
 from ...patients.table import Column, Table
 from ...patients.targets import ID_COLUMN, Plain, Target
 from ..layout import Layout, Origin
-from .derive import gives_doubling_time
-from .history import DATE, DATE_NAMES, ONSET, TREATMENT, read_histories
-from .inputs import METASTASIS, ON_ADT, PRIOR_ARPI, PSADT, TESTOSTERONE
-from .network import Networks
-from .simulator import simulate
-from .treatments import ARM_LABELS, read_treatment
+from .bedside.derive import gives_doubling_time
+from .bedside.history import DATE, DATE_NAMES, ONSET, TREATMENT, read_histories
+from .bedside.inputs import METASTASIS, ON_ADT, PRIOR_ARPI, PSADT, TESTOSTERONE
+from .bedside.network import Networks
+from .bedside.treatments import ARM_LABELS, read_treatment
+from .paper.simulator import simulate
 
 
 class _Treatment(ChoiceInput):

@@ -1,7 +1,7 @@
 from ..tool import Option, Tool
-from . import network, trials
-from .rules import TreatmentRules
-from .settings import Settings
+from .bedside import network, trials
+from .bedside.rules import TreatmentRules
+from .bedside.settings import Settings
 
 _USUAL = Settings()
 _MAN: dict[str, str | float] = {

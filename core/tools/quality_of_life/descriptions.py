@@ -1,8 +1,8 @@
 """The written part of each shipped card."""
 
 from ...models.card import Description, Example, Source
-from .epic import DOMAINS
-from .inputs import ANSWERS, CODING, ERECTION_AIDS, SCORES, TREATMENT
+from .bedside.epic import DOMAINS
+from .bedside.inputs import ANSWERS, CODING, ERECTION_AIDS, SCORES, TREATMENT
 
 PAPER = Source(
     citation="Method: Explainable Analytics to Predict the Quality of Life in Patients with "

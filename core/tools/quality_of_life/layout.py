@@ -9,9 +9,9 @@ from ...patients.inputs import NumberInput
 from ...patients.table import Column, Table
 from ...patients.targets import Target
 from ..layout import Layout
-from .answers import with_scores
-from .epic import ITEMS
-from .inputs import CODING
+from .bedside.answers import with_scores
+from .bedside.epic import ITEMS
+from .bedside.inputs import CODING
 
 _BACKGROUND = ("age", "psa_ng_ml", "gland_volume_cc", "trouble_with_usual_activities")
 
@@ -36,7 +36,7 @@ class ScoreLayout(Layout):
         self, model: Model, default: Model, size: int, rng: np.random.Generator
     ) -> dict[str, Column]:
         # Here, so that scoring a file never waits for pandas.
-        from .simulator import simulate
+        from .paper.simulator import simulate
 
         men, card = simulate(size, int(rng.integers(2**31))).round(1), model.card
         wanted = {target.name for target in self.targets(card)} - set(card.auxiliary)

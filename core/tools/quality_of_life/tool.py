@@ -1,7 +1,7 @@
 from ..tool import Option, Tool
-from . import networks, published
-from .inputs import CODING
-from .rules import QualityRules
+from .bedside import networks, published
+from .bedside.inputs import CODING
+from .bedside.rules import QualityRules
 
 _CODINGS = ("detect", *(choice.value for choice in CODING.choices))
 _SCORES = {"incontinence": 100, "irritative": 88, "bowel": 96, "sexual": 60, "hormonal": 95}

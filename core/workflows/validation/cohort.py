@@ -19,7 +19,7 @@ from ...survival.event_coding import speaks_of_death
 from ...survival.follow_up import EVENT_NAMES, Coding, FollowUp, first_named
 from ...survival.losses import check_losses
 from ...survival.outcomes import Outcomes
-from ...tools.followed import CohortFollowUp
+from ...tools.followed import CohortFollowUp, follow
 from ..eligibility import Eligibility, check_eligibility, exclusions, rules_of
 from ..files.dataset import Dataset
 from ..files.reading import Reading, reading_of
@@ -78,7 +78,7 @@ def read_cohort(model: Model, table: Table, coding: Coding) -> ValidationCohort:
     if card.outcomes:
         followed, scores = _follow_scores(card, table)
     else:
-        followed = rules_of(card).follow(model, table, coding)
+        followed = follow(model, table, coding)
         scores = np.empty((len(followed.arm), 0))
     eligibility = check_eligibility(model, followed.table, coding.date_order)
     aside = set_aside(eligibility.table, card.inputs)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.tools.breast_onset.lifestyle import lifestyle_options, months_later, shown_risk
+from core.tools.breast_onset.bedside.lifestyle import lifestyle_options, months_later, shown_risk
 from core.workflows.catalogue import load_model
 from core.workflows.consult import varied
 

@@ -12,8 +12,9 @@ import oncurve
 from benchmarks.breast_onset_cases import gail_cases, icare_cases
 from core.paths import ROOT, SHIPPED_MODELS
 from core.patients.table import Table
-from core.tools.breast_onset import checks, published, simulator
-from core.tools.breast_onset.inputs import SAFETY_INPUTS
+from core.tools.breast_onset.bedside import checks
+from core.tools.breast_onset.bedside.inputs import SAFETY_INPUTS
+from core.tools.breast_onset.paper import published, simulator
 from core.workflows.consult import NoFigure, consult, varied
 from core.workflows.predict import predict
 
@@ -197,7 +198,7 @@ def test_the_demonstration_learned_icare(icare, demo):
 def test_predicting_imports_no_fitting_library():
     script = """
 import sys, oncurve
-import core.tools.breast_onset.lifestyle
+import core.tools.breast_onset.bedside.lifestyle
 for model in ("icare-lit", "gail", "mtlr-demo"):
     assert oncurve.predict("breast-onset", {"age": 50}, model=model)["risk_60m"][0] > 0
 print({"scipy", "sklearn", "sksurv", "torch", "pycox", "lifelines"} & set(sys.modules))

@@ -10,10 +10,10 @@ from core.models import folder
 from core.models.cohort import Grouping
 from core.patients.table import Table
 from core.survival.folds import stratified_folds
-from core.tools.breast_onset import report, selections
-from core.tools.breast_onset.imputers import IMPUTERS, impute
-from core.tools.breast_onset.pipeline import SavedPipeline
-from core.tools.breast_onset.pipeline_fit import (
+from core.tools.breast_onset.bedside.pipeline import SavedPipeline
+from core.tools.breast_onset.paper import report, selections
+from core.tools.breast_onset.paper.imputers import IMPUTERS, impute
+from core.tools.breast_onset.paper.pipeline_fit import (
     LEARNERS,
     PAPER_LEARNERS,
     Pipeline,
@@ -21,7 +21,7 @@ from core.tools.breast_onset.pipeline_fit import (
     fit_pipeline,
     prepare,
 )
-from core.tools.breast_onset.study import FULL, Comparison, run_study
+from core.tools.breast_onset.paper.study import FULL, Comparison, run_study
 from core.tools.training import Request
 
 COX = Pipeline("median", "none", "cox")

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from core.cli.train import train as train_command
 from core.errors import InputError
 from core.patients.table import Table
-from core.tools.breast_onset import simulator, training
-from core.tools.breast_onset.lifestyle import lifestyle_options
+from core.tools.breast_onset.bedside.lifestyle import lifestyle_options
+from core.tools.breast_onset.paper import simulator, training
 from core.tools.training import Request
 from core.workflows.catalogue import load_model
 from tests.tools.breast_onset.files import as_file

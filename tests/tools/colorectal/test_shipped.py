@@ -9,7 +9,7 @@ from core.paths import SHIPPED_MODELS
 from core.survival.cox_fit import SHORTEST_MONTHS, spread_within_months
 from core.survival.design import Design
 from core.survival.outcomes import Outcomes
-from core.tools.colorectal import cox_models
+from core.tools.colorectal.paper import cox_models
 from core.tools.public_data import as_cohort
 from core.workflows.catalogue import load_model
 

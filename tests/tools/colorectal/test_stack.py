@@ -10,14 +10,14 @@ import oncurve
 from core.parallel.running import run_jobs
 from core.patients.table import Table
 from core.survival.outcomes import Outcomes
-from core.tools.colorectal import classifiers, comparison, training
-from core.tools.colorectal.attributes import matrix
-from core.tools.colorectal.intake import prepare_training_data
-from core.tools.colorectal.labels import hybrid_sample, labels
-from core.tools.colorectal.simulator import PAPER_ATTRIBUTES, simulate
-from core.tools.colorectal.stack import SiteStack
-from core.tools.colorectal.stack_fit import fit_site
-from core.tools.colorectal.stack_method import StackMethod
+from core.tools.colorectal.bedside.attributes import matrix
+from core.tools.colorectal.bedside.stack import SiteStack
+from core.tools.colorectal.paper import classifiers, comparison, training
+from core.tools.colorectal.paper.intake import prepare_training_data
+from core.tools.colorectal.paper.labels import hybrid_sample, labels
+from core.tools.colorectal.paper.simulator import PAPER_ATTRIBUTES, simulate
+from core.tools.colorectal.paper.stack_fit import fit_site
+from core.tools.colorectal.paper.stack_method import StackMethod
 from core.tools.training import Request
 from core.workflows.catalogue import load_model
 

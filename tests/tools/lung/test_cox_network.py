@@ -12,15 +12,15 @@ from lifelines import CoxPHFitter
 
 from core.network.inference import joint_posterior
 from core.network.sums import all_totals
-from core.tools.lung import one_patient
-from core.tools.lung.bands import cuts_for
-from core.tools.lung.cox_network import CoxNetwork
-from core.tools.lung.imputers import IMPUTERS
-from core.tools.lung.missing_study import missing_data_study
-from core.tools.lung.network_fit import fit_cox_network
-from core.tools.lung.plain_cox import plain_cox_survival
-from core.tools.lung.settings import Column, Settings
-from core.tools.lung.simulator import simulate
+from core.tools.lung.bedside import one_patient
+from core.tools.lung.bedside.bands import cuts_for
+from core.tools.lung.bedside.cox_network import CoxNetwork
+from core.tools.lung.bedside.settings import Column, Settings
+from core.tools.lung.paper.imputers import IMPUTERS
+from core.tools.lung.paper.missing_study import missing_data_study
+from core.tools.lung.paper.network_fit import fit_cox_network
+from core.tools.lung.paper.plain_cox import plain_cox_survival
+from core.tools.lung.paper.simulator import simulate
 
 MONTHS = np.array([12.0, 36.0, 60.0])
 QUICK = Settings(bootstraps=2)
@@ -151,7 +151,7 @@ def test_pyagrum_gets_the_same_survival_from_the_export(tmp_path):
 
 
 def test_prediction_imports_no_fitting_library(pytestconfig):
-    code = "import sys, core.tools.lung.one_patient; print(*sys.modules)"
+    code = "import sys, core.tools.lung.bedside.one_patient; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=pytestconfig.rootpath)
     heavy = {"scipy", "sklearn", "pandas", "joblib", "pgmpy", "pyagrum"}
     assert not heavy & set(loaded.decode().split())

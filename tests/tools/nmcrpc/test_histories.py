@@ -8,10 +8,15 @@ from core.patients.checking import check
 from core.patients.dates import AmbiguousDatesError
 from core.patients.table import Table
 from core.reports.nmcrpc.advice import advise
-from core.tools.nmcrpc.derive import derive
-from core.tools.nmcrpc.doubling import doubling_time
-from core.tools.nmcrpc.history import read_histories
-from core.tools.nmcrpc.treatments import OFF_ADT, ON_ADT_ALONE, ON_INTENSIFIED, read_treatment
+from core.tools.nmcrpc.bedside.derive import derive
+from core.tools.nmcrpc.bedside.doubling import doubling_time
+from core.tools.nmcrpc.bedside.history import read_histories
+from core.tools.nmcrpc.bedside.treatments import (
+    OFF_ADT,
+    ON_ADT_ALONE,
+    ON_INTENSIFIED,
+    read_treatment,
+)
 
 
 def said(remarks):

@@ -14,13 +14,13 @@ from core.patients.checking import check
 from core.patients.table import Table
 from core.reports.nmcrpc.advice import advise
 from core.survival.outcomes import Outcomes
-from core.tools.nmcrpc import gru
-from core.tools.nmcrpc.derive import derive
-from core.tools.nmcrpc.doubling import meets_rule
-from core.tools.nmcrpc.features import Feature, Sequences
-from core.tools.nmcrpc.gru_fit import Fitting, weibull_loss
-from core.tools.nmcrpc.simulator import simulate
-from core.tools.nmcrpc.visits import psa_growth
+from core.tools.nmcrpc.bedside import gru
+from core.tools.nmcrpc.bedside.derive import derive
+from core.tools.nmcrpc.bedside.doubling import meets_rule
+from core.tools.nmcrpc.bedside.features import Feature, Sequences
+from core.tools.nmcrpc.bedside.visits import psa_growth
+from core.tools.nmcrpc.paper.gru_fit import Fitting, weibull_loss
+from core.tools.nmcrpc.paper.simulator import simulate
 
 MONTHS = np.array([0, 6.5, 24, 60])
 FIT_MAN = {"age": 66, "gleason": 9, "bmi": 28, "charlson": 0}
@@ -152,7 +152,7 @@ def test_a_consultation_imports_no_fitting_library():
     script = """
 import sys
 from core.reports.nmcrpc import advice
-from core.tools.nmcrpc.history_text import read_history
+from core.tools.nmcrpc.bedside.history_text import read_history
 from core.workflows.catalogue import load_model
 history = read_history("2023-01-01 4\\n2023-07-01 9", []).table
 for name in ("trials", "wtte-rnn-demo"):

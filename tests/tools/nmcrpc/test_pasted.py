@@ -9,9 +9,9 @@ import pytest
 
 from core.errors import InputError
 from core.reports.nmcrpc.advice import advise
-from core.tools.nmcrpc.history import read_histories
-from core.tools.nmcrpc.history_file import history_as_text
-from core.tools.nmcrpc.history_text import cell_name, question_on, read_history
+from core.tools.nmcrpc.bedside.history import read_histories
+from core.tools.nmcrpc.bedside.history_file import history_as_text
+from core.tools.nmcrpc.bedside.history_text import cell_name, question_on, read_history
 from core.workflows.catalogue import load_model
 from core.workflows.saved_case import case_as_file, read_case
 

@@ -6,10 +6,10 @@ from benchmarks import nmcrpc_references as references
 from benchmarks.nmcrpc import CONFOUNDING, landmark_men
 from core.survival.calibration import observed_survival
 from core.survival.outcomes import Outcomes
-from core.tools.nmcrpc.concordance import compare, miss_forest
-from core.tools.nmcrpc.features import latest_visit
-from core.tools.nmcrpc.policy import EVERYBODY, NOBODY, policy_values, weighted_survival
-from core.tools.nmcrpc.simulator import simulate
+from core.tools.nmcrpc.bedside.features import latest_visit
+from core.tools.nmcrpc.paper.concordance import compare, miss_forest
+from core.tools.nmcrpc.paper.policy import EVERYBODY, NOBODY, policy_values, weighted_survival
+from core.tools.nmcrpc.paper.simulator import simulate
 
 
 def random_outcomes(rng, size):

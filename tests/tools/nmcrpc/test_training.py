@@ -8,12 +8,12 @@ from core.patients.table import Table
 from core.reports.about import about_panel, training_text
 from core.reports.nmcrpc.advice import advise
 from core.survival.follow_up import Coding
-from core.tools.nmcrpc.cross_fit import CrossFit
-from core.tools.nmcrpc.intake import prepare_visits
-from core.tools.nmcrpc.settings import Settings
-from core.tools.nmcrpc.simulator import simulate
+from core.tools.nmcrpc.bedside.settings import Settings
+from core.tools.nmcrpc.paper.cross_fit import CrossFit
+from core.tools.nmcrpc.paper.intake import prepare_visits
+from core.tools.nmcrpc.paper.simulator import simulate
+from core.tools.nmcrpc.paper.training import train
 from core.tools.nmcrpc.tool import TOOL
-from core.tools.nmcrpc.training import train
 from core.tools.training import Request
 from core.workflows.predict import join_remarks
 from core.workflows.train import summary

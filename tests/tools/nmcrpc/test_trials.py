@@ -6,8 +6,8 @@ from core.errors import InputError
 from core.patients.checking import check
 from core.patients.table import Table
 from core.reports.nmcrpc.advice import advise
-from core.tools.nmcrpc import evidence
-from core.tools.nmcrpc.shipped import build_trials
+from core.tools.nmcrpc.bedside import evidence
+from core.tools.nmcrpc.paper.shipped import build_trials
 
 TYPICAL = {"psadt_months": 4.5, "psa": 12, "nodes": "N0", "gleason": 7}
 

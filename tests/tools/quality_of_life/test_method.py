@@ -13,11 +13,12 @@ from core.patients.table import Table
 from core.reports.controls import details_of
 from core.reports.quality_of_life.panel import quality_panel
 from core.reports.words import of_100, whole
-from core.tools.quality_of_life import deep, intervals, structure
-from core.tools.quality_of_life.intake import prepare_scores
-from core.tools.quality_of_life.method import TEST, fit
-from core.tools.quality_of_life.outlook import Outlook
-from core.tools.quality_of_life.selection import elbow
+from core.tools.quality_of_life.bedside import intervals
+from core.tools.quality_of_life.bedside.outlook import Outlook
+from core.tools.quality_of_life.paper import deep, structure
+from core.tools.quality_of_life.paper.intake import prepare_scores
+from core.tools.quality_of_life.paper.method import TEST, fit
+from core.tools.quality_of_life.paper.selection import elbow
 from core.workflows.eligibility import check_eligibility
 from core.workflows.predict import predict
 

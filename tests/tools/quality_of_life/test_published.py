@@ -10,10 +10,10 @@ import pytest
 import oncurve
 from core.errors import InputError
 from core.paths import ROOT
-from core.tools.quality_of_life.epic import DOMAINS, ITEMS
-from core.tools.quality_of_life.evidence import TABLES, Evidence
-from core.tools.quality_of_life.inputs import TREATMENT
-from core.tools.quality_of_life.published import Published, starting_groups
+from core.tools.quality_of_life.bedside.epic import DOMAINS, ITEMS
+from core.tools.quality_of_life.bedside.evidence import TABLES, Evidence
+from core.tools.quality_of_life.bedside.inputs import TREATMENT
+from core.tools.quality_of_life.bedside.published import Published, starting_groups
 from core.workflows.catalogue import load_model
 
 TOOL, NAN = "quality-of-life", float("nan")

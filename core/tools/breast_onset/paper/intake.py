@@ -1,0 +1,50 @@
+"""How training reads a site's file."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....errors import InputError
+from ....patients.checking import Remark, check, rows_without
+from ....patients.inputs import Input
+from ....survival.column_checks import check_enough_events
+from ....survival.intake import Intake
+from ...followed import follow_rows
+from ...training import Request
+from .. import descriptions
+from ..bedside import inputs as asked
+from ..bedside.checks import contradictions, with_bmi
+from ..layout import LAYOUT
+
+KNOWN_INPUTS: list[Input] = [
+    asked.age_between(18, 110),
+    *descriptions.RISK_FACTORS,
+    *(asked.RACE, asked.RELATIVES, asked.BIOPSIES, asked.HYPERPLASIA),
+]
+
+
+def prepare_training_data(request: Request) -> Intake:
+    """Without contradictory rows, or women to whom the model would give no figure."""
+    # Refuses a file in which deaths would pass for breast cancer.
+    followed = follow_rows(request.table, request.coding, LAYOUT)
+    intake = request.prepare_training_data([*KNOWN_INPUTS, *asked.SAFETY_INPUTS])
+    rows, cohort = np.flatnonzero(intake.accepted), intake.cohort
+    problems = [replace(found, rows=rows[found.rows]) for found in contradictions(cohort.patients)]
+    safety = check(asked.SAFETY_INPUTS, request.table).patients
+    for name, answers in safety.items():
+        problems += Remark.on(name, answers == 1, "yes, so she is outside the model's population")
+    accepted = intake.accepted & rows_without(problems, len(request.table))
+    cohort = replace(cohort, patients=with_bmi(cohort.patients)).take(accepted[rows])
+    check_enough_events(cohort.outcomes)
+    features = [field for field in cohort.inputs if field.name not in safety]
+    if not features:
+        raise InputError("No column is left to predict from.")
+    return replace(
+        intake,
+        cohort=cohort.only(features),
+        accepted=accepted,
+        problems=intake.problems + problems,
+        warnings=list(dict.fromkeys([*intake.warnings, *followed.warnings])),
+        inputs=features,
+        patients=len(cohort),
+    )

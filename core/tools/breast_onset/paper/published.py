@@ -1,0 +1,137 @@
+"""Restate the published tables of iCARE-Lit and Gail as the arrays that their predictors read."""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ....arrays import Floats
+from ....models.model import Arrays
+from ...public_data import read_public
+from ..bedside.icare import FACTORS, LAST_AGE, SUB_MODELS
+
+ICARE_FILES = [
+    "icare_log_odds_ratios.csv",
+    "icare_incidence.csv",
+    "icare_mortality.csv",
+    "icare_reference_lt50.csv.gz",
+    "icare_reference_ge50.csv.gz",
+]
+GAIL_FILES = ["gail_coefficients.csv", "gail_hazards.csv"]
+
+Level = dict[str, str | int]
+
+
+def _each(variable: str, *values: str | int) -> list[Level]:
+    return [{variable: value} for value in values]
+
+
+# What each level of our inputs is in the published variables.
+_LEVELS: dict[str, list[Level]] = {
+    "menarche_age": _each("age_at_menarche", "<=10", "11", "12", "13", "14", "15", ">=16"),
+    "births": _each("parity", "0", "1", "2", ">=3"),
+    "first_birth_age": _each("age_first_birth", "<20", "20-25", "25-30", ">=30", "none"),
+    "contraception": [
+        {"oc_ever": ever, "oc_current": now} for ever, now in ((0, 0), (1, 0), (1, 1))
+    ],
+    "alcohol_g_day": _each(
+        "alcohol_intake", "0", ">0-5", "5-15", "15-25", "25-35", "35-45", ">=45"
+    ),
+    "benign_breast_disease": _each("bbd", 0, 1),
+    "family_history": _each("famhist", 0, 1),
+    "menopause_age": _each("age_at_menopause", "<40", "40-45", "45-50", "50-55", ">=55"),
+    "hormone_therapy": [
+        {"hrt": use, "hrt_type": oestrogen_only}
+        for use, oestrogen_only in (("never", 0), ("former", 0), ("current", 1), ("current", 0))
+    ],
+    "bmi": _each("bmi_curc", "<18.5", "18.5-25", "25-30", ">=30"),
+}
+# A variable that a sub-model lacks is held at a level that has no coefficient.
+_NEUTRAL: Level = {"oc_current": 0, "age_at_menopause": "50-55", "hrt": "never", "hrt_type": 0}
+
+
+def icare_arrays(data: Path) -> Arrays:
+    terms, incidence, mortality, *references = (read_public(data / name) for name in ICARE_FILES)
+    arrays: Arrays = {
+        "mortality": mortality.set_index("age")["rate"].reindex(range(LAST_AGE)).fillna(0).values
+    }
+    for name, code, frame in zip(SUB_MODELS, ("lt50", "ge50"), references, strict=True):
+        own, women = terms[terms["model"] == code].fillna(""), _in_common_levels(frame)
+        ratios = np.exp(_linear_predictor(own, women))
+        arrays[f"{name}_baseline"] = _baseline(ratios, incidence["rate"].to_numpy())
+        # The published variable is in tens of centimetres.
+        per_cm, height = own.set_index("variable")["log_or"]["height"] / 10, women["height"] * 10
+        arrays[f"{name}_height"] = np.array([per_cm, height.mean(), height.std()])
+        for factor, inputs in FACTORS.items():
+            log_odds, shares = _factor_tables(own, women, inputs)
+            if factor == "hormones_and_weight":
+                # Independent, so that a what-if of one never moves the other's distribution.
+                shares = np.outer(shares.sum(axis=1), shares.sum(axis=0))
+            arrays |= {f"{name}_{factor}_log_odds": log_odds, f"{name}_{factor}_shares": shares}
+    return arrays
+
+
+def _in_common_levels(women: pd.DataFrame) -> pd.DataFrame:
+    women = women.assign(**{name: level for name, level in _NEUTRAL.items() if name not in women})
+    return women.assign(
+        bmi_curc=women["bmi_curc"].replace("<25", "18.5-25"),
+        age_first_birth=women["age_first_birth"].where(women["parity"] != "0", "none"),
+    )
+
+
+def _linear_predictor(terms: pd.DataFrame, women: pd.DataFrame) -> Floats:
+    """The sum of the terms whose variables are all among the columns."""
+    total = np.zeros(len(women))
+    for term in terms.itertuples():
+        parts = [(term.variable, term.level), (term.variable2, term.level2)]
+        if all(name in women for name, _ in parts if name):
+            values = [
+                women[name] == level if level else women[name] for name, level in parts if name
+            ]
+            total += term.log_or * np.prod(np.array(values, dtype=float), axis=0)
+    return total
+
+
+def _factor_tables(
+    terms: pd.DataFrame, women: pd.DataFrame, inputs: tuple[str, ...]
+) -> tuple[Floats, Floats]:
+    axes = [_LEVELS[name] for name in inputs]
+    cells = pd.DataFrame(
+        {name: value for level in cell for name, value in level.items()} for cell in product(*axes)
+    )
+    shares = [(women[cells.columns] == cell).all(axis=1).mean() for _, cell in cells.iterrows()]
+    shape = [len(axis) for axis in axes]
+    return _linear_predictor(terms, cells).reshape(shape), np.reshape(shares, shape)
+
+
+def _baseline(ratios: Floats, incidence: Floats) -> Floats:
+    """The hazard at which the reference women, thinning out, give the population's incidence.
+
+    The iteration stops where the authors' does, so that the risks agree to rounding.
+    """
+    mean_ratio, change = np.full(len(incidence), ratios.mean()), np.inf
+    while change > 0.001:
+        hazard = incidence / mean_ratio
+        free = np.exp(-np.outer(np.cumsum(hazard) - hazard, ratios))
+        updated = free @ ratios / free.sum(axis=1)
+        mean_ratio, change = updated, np.abs(updated - mean_ratio).sum()
+    baseline: Floats = incidence / mean_ratio
+    return baseline
+
+
+def gail_arrays(data: Path) -> Arrays:
+    groups, hazards = (read_public(data / name) for name in GAIL_FILES)
+    groups = groups.sort_values("race")
+    by_band = hazards.pivot(index="race", columns="age_from")
+    scores = ["biopsy", "menarche", "first_birth", "relatives", "first_birth_relatives"]
+    tables = {
+        "coefficients": groups[[f"b_{score}" for score in scores]],
+        "biopsy_from_50": groups["b_biopsy_age50"],
+        "not_attributable": groups[["one_minus_ar_lt50", "one_minus_ar_ge50"]],
+        "incidence": by_band["incidence"],
+        "deaths": by_band["competing"],
+        "average_incidence": by_band["avg_incidence"],
+        "average_deaths": by_band["avg_competing"],
+    }
+    return {name: table.to_numpy(float) for name, table in tables.items()}

@@ -1,0 +1,94 @@
+"""How each shipped model is built, from the folder of this tool's public data."""
+
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from ....models.card import Card
+from ....models.cohort import Grouping
+from ....models.fit import NO_STRUCTURE, Fit
+from ....models.model import Arrays
+from ....patients.inputs import Condition
+from ....survival.cohort import Cohort
+from ....survival.design import Spline
+from ...public_data import shipped_recipe
+from ..bedside import rules
+from ..bedside.features import Feature
+from ..bedside.icare import SWITCH_AGE, Icare
+from ..bedside.pipeline import KIND
+from ..descriptions import GAIL, ICARE_LIT, MTLR_DEMO
+from . import simulator
+from .pipeline_fit import PAPER_PIPELINE, Plan, fit_pipeline
+from .published import GAIL_FILES, ICARE_FILES, gail_arrays, icare_arrays
+
+SEED = 0
+# With a few cases in a hundred, MTLR needs far more women than the paper had to learn the model.
+DEMO_WOMEN, _TEST_WOMEN, _UNKNOWN_SHARE = 300_000, 50_000, 0.02
+
+
+def build_icare_lit(data: Path) -> tuple[Card, Arrays]:
+    fit = Fit(rules.ICARE, NO_STRUCTURE, icare_arrays(data))
+    return fit.model(ICARE_LIT, shipped_recipe(ICARE_LIT.name, [data / n for n in ICARE_FILES]))
+
+
+def build_gail(data: Path) -> tuple[Card, Arrays]:
+    fit = Fit(rules.GAIL, NO_STRUCTURE, gail_arrays(data))
+    return fit.model(GAIL, shipped_recipe(GAIL.name, [data / name for name in GAIL_FILES]))
+
+
+def _line(name: str, start: float, stop: float) -> Spline:
+    return Spline(of=name, knots=(start, stop))
+
+
+# Linear MTLR cannot learn by itself that incidence bends with age, or that an effect differs before
+# and after 50. Between 40 and 50, a woman's next ten years pass from one side to the other.
+_CROSSING_50 = (40, 50)
+_ON_HORMONES: Condition = {"hormone_therapy": ["oestrogen_only", "combined"]}
+_FAMILY, _BENIGN = (
+    Feature(where={n: ["yes"]}) for n in ("family_history", "benign_breast_disease")
+)
+_CONTRACEPTION = Feature(where={"contraception": ["current"]})
+_BMI = Feature(spline=_line("bmi", 27, 37))
+_FROM_50 = [
+    Feature(spline=_line("menopause_age", 47, 57)),
+    Feature(where=_ON_HORMONES),
+    Feature(where={"hormone_therapy": ["combined"]}),
+    Feature(where=_ON_HORMONES, spline=_BMI.spline),
+]
+_EITHER_SIDE = [_FAMILY, _BENIGN, _CONTRACEPTION, _BMI]
+_DEMO_FEATURES = [
+    *(Feature(sets_in=ages) for ages in pairwise((35, 40, 45, 50, 56, 63, 70))),
+    Feature(spline=_line("menarche_age", 9, 17)),
+    Feature(spline=_line("births", 0, 4)),
+    Feature(spline=_line("first_birth_age", 17, 35)),
+    Feature(spline=_line("alcohol_g_day", 0, 60)),
+    Feature(spline=_line("height_cm", 150, 175)),
+    Feature(where={"contraception": ["former", "current"]}),
+    *_EITHER_SIDE,
+    *(each.model_copy(update={"sets_in": _CROSSING_50}) for each in _EITHER_SIDE + _FROM_50),
+]
+
+
+def _simulated(source: Icare, size: int, rng: np.random.Generator) -> Cohort:
+    women = simulator.draw_women(source, size, rng)
+    outcomes = simulator.follow_up(source, women, rng)
+    inputs = [field for field in MTLR_DEMO.inputs if field.name in women]
+    return Cohort(inputs, simulator.with_gaps(women, _UNKNOWN_SHARE, rng), outcomes)
+
+
+def build_mtlr_demo(data: Path) -> tuple[Card, Arrays]:
+    source, rng = Icare(icare_arrays(data)), np.random.default_rng(SEED)
+    train, test = (_simulated(source, size, rng) for size in (DEMO_WOMEN, _TEST_WOMEN))
+    last_month, by_age = MTLR_DEMO.last_month, Grouping(cuts={"age": [SWITCH_AGE]})
+    fitted = fit_pipeline(
+        Plan(_DEMO_FEATURES, last_month, last_month, SEED), PAPER_PIPELINE, train, by_age
+    )
+    settings = {"women": DEMO_WOMEN, "pipeline": str(PAPER_PIPELINE), **fitted.settings}
+    recipe = shipped_recipe(MTLR_DEMO.name, [data / name for name in ICARE_FILES], SEED, settings)
+    validation = [fitted.validate("New simulated women", test, last_month)]
+    fit = Fit(KIND, fitted.structure, fitted.arrays, validation)
+    return fit.model(MTLR_DEMO, recipe, train.summary(last_month, by_age, by_age, by_age))
+
+
+BUILDERS = {"icare-lit": build_icare_lit, "gail": build_gail, "mtlr-demo": build_mtlr_demo}

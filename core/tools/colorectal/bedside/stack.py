@@ -1,0 +1,165 @@
+"""Predict from saved yearly stacks: k-NN, a tree and a forest under naive Bayes."""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ....arrays import Floats
+from ....models.card import Card
+from ....models.cohort import Grouping
+from ....models.model import Arrays
+from ....models.results import NO_ARM, Band, Curves
+from ....models.unknowns import Unknowns
+from ....patients.batch import Patients, count, take
+from ....record import Record
+from ....survival.design import Spline
+from ....survival.leaf_sets import LeafSets
+from ....survival.outcomes import log_log_interval
+from ....survival.trees import Trees
+from .attributes import Attribute, matrix, needed
+
+KIND = "stack"
+NEIGHBOURS = 6
+# From this many rows, looking leaves up repays the making of its tables.
+_MANY_ROWS = 2_000
+# Small enough to stay in the processor's cache.
+_NEAREST_AT_ONCE = 256
+
+
+class StackStructure(Record):
+    months: list[float]
+    sites: Grouping
+    # For each group of `sites`.
+    attributes: list[list[Attribute]]
+    # The variance of log(-log S) between cross-validation's models, at each of `months`.
+    instability: list[float]
+
+
+def neighbour_weights(distances: Floats) -> Floats:
+    """Weights fall to 0 at the farthest neighbour, so a tie for that place cannot matter."""
+    farthest: Floats = distances.max(axis=-1, keepdims=True)
+    return farthest - distances + 1e-12
+
+
+def calibration_columns(log_odds: Floats, knots: Floats) -> Floats:
+    """A constant and a natural spline, flat beyond the outer knots where patients are few."""
+    within = np.clip(log_odds, knots[0], knots[-1])
+    return np.column_stack([np.ones(len(within)), Spline(of="", knots=tuple(knots)).basis(within)])
+
+
+def joining(years: Floats, months: Floats) -> Floats:
+    """Years by months: the weights that join yearly values, from 0, by straight lines."""
+    nodes = np.append(0, years)
+    return np.array([np.interp(months, nodes, only) for only in np.eye(len(nodes))[1:]])
+
+
+class SiteStack:
+    """One site's classifiers. Every array's first axis is the year."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays, self._trees = arrays, Trees.load(arrays)
+        prototypes = arrays["prototypes"]
+        is_real = np.arange(prototypes.shape[1]) < arrays["prototype_count"][:, None]
+        self._norms = np.where(is_real, (prototypes**2).sum(axis=2), np.inf)
+        self._doubled = 2 * prototypes.transpose(0, 2, 1).copy()
+
+    def log_odds(self, x: Floats) -> Floats:
+        """Rows by years: the stack's own, uncalibrated, log-odds of survival."""
+        arrays = self._arrays
+        finder = self._for_many if len(x) >= _MANY_ROWS else self._trees
+        leaves = arrays["leaf_survival"].take(finder.leaves(x))
+        leaves = leaves.reshape(len(x), len(self._norms), -1)
+        votes = np.stack([self._nearest(x), leaves[:, :, 0], leaves[:, :, 1:].mean(axis=2)], axis=2)
+        mean, variance = arrays["bayes_mean"], arrays["bayes_variance"]
+        misfit = ((votes[:, :, None] - mean) ** 2 / variance + np.log(variance)).sum(axis=3)
+        joint: Floats = np.log(arrays["bayes_prior"]) - misfit / 2
+        return joint[:, :, 1] - joint[:, :, 0]
+
+    @cached_property
+    def _for_many(self) -> LeafSets | Trees:
+        features = self._arrays["prototypes"].shape[2]
+        return LeafSets(self._trees, features) if LeafSets.suit(self._trees) else self._trees
+
+    def _nearest(self, x: Floats) -> Floats:
+        shares = np.empty((len(x), len(self._norms)))
+        for start in range(0, len(x), _NEAREST_AT_ONCE):
+            rows = slice(start, start + _NEAREST_AT_ONCE)
+            shares[rows] = self._vote_of_nearest(x[rows]).T
+        return shares
+
+    def _vote_of_nearest(self, x: Floats) -> Floats:
+        """Years by rows. Taking the nearest six times over is faster than `argpartition`."""
+        squared = x @ self._doubled
+        np.subtract(self._norms[:, None], squared, out=squared)
+        years, rows, size = squared.shape
+        first = np.arange(years * rows).reshape(years, rows) * size
+        near, gaps = (
+            np.empty((NEIGHBOURS, years, rows), np.intp),
+            np.empty((NEIGHBOURS, years, rows)),
+        )
+        for rank in range(NEIGHBOURS):
+            at = first + squared.argmin(axis=2, out=near[rank])
+            gaps[rank] = squared.take(at)
+            squared.put(at, np.inf)
+        # A year may have fewer prototypes than that.
+        is_real = np.isfinite(gaps)
+        distances = np.sqrt(np.maximum(np.where(is_real, gaps + (x**2).sum(axis=1), 0), 0))
+        weights = neighbour_weights(distances.T).T * is_real
+        votes = self._arrays["prototype_survival"].take(near + np.arange(years)[:, None] * size)
+        shares: Floats = (weights * votes).sum(axis=0) / weights.sum(axis=0)
+        return shares
+
+    def calibrated(self, x: Floats) -> tuple[Floats, Floats]:
+        """Rows by years: survival, and its gradient in the whitened calibration coefficients."""
+        arrays = self._arrays
+        years = zip(self.log_odds(x).T, arrays["calibration_knots"], strict=True)
+        columns = np.stack([calibration_columns(*year) for year in years])
+        survival = 1 / (1 + np.exp(-(columns @ arrays["calibration"][:, :, None])))
+        gradient = (columns @ arrays["calibration_root"]) * survival * (1 - survival)
+        return survival[:, :, 0].T, gradient.transpose(1, 0, 2)
+
+
+class Stack:
+    """The yearly figures are put in falling order, and joined by constant hazards."""
+
+    def __init__(self, structure: StackStructure, arrays: Arrays, unknowns: Unknowns) -> None:
+        self._structure, self._unknowns = structure, unknowns
+        self.sites = [
+            SiteStack({n.split("/")[1]: a for n, a in arrays.items() if n.startswith(f"{site}/")})
+            for site in range(structure.sites.size)
+        ]
+
+    @classmethod
+    def load(cls, card: Card, arrays: Arrays) -> Self:
+        return cls(StackStructure.model_validate(card.structure), arrays, card.unknowns())
+
+    def predict(
+        self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
+    ) -> Curves:
+        yearly, variance = self._yearly(patients)
+        between = joining(np.array(self._structure.months), np.append(survived, months))
+        hazard = -np.log(yearly) @ between
+        since = np.maximum(hazard[:, 1:] - hazard[:, :1], 0)
+        survival = np.exp(-since)
+        if not interval:
+            return Curves(months, {NO_ARM: Band(survival)})
+        # Variance builds up with the hazard, so conditioning keeps its share of it.
+        variance = (variance @ between[:, 1:]) * since / np.maximum(hazard[:, 1:], 1e-300)
+        return Curves(months, {NO_ARM: Band(survival, *log_log_interval(survival, variance))})
+
+    def _yearly(self, patients: Patients) -> tuple[Floats, Floats]:
+        """Survival at each year, and the variance of its logarithm."""
+        structure = self._structure
+        survival, variance = np.empty((2, count(patients), len(structure.months)))
+        site_of = structure.sites.group_of(patients)
+        for site in np.unique(site_of):
+            rows, attributes = np.flatnonzero(site_of == site), structure.attributes[site]
+            for block in self._unknowns.complete(take(patients, rows), needed(attributes)):
+                each, gradient = self.sites[site].calibrated(matrix(attributes, block.completed))
+                shape = (len(block.rows), len(block.weights), len(structure.months), -1)
+                falling = -np.sort(-each).reshape(shape[:3])
+                slope = np.einsum("pcyk,c->pyk", gradient.reshape(shape), block.weights)
+                survival[rows[block.rows]] = block.weights @ falling
+                variance[rows[block.rows]] = (slope**2).sum(axis=2)
+        return survival, variance / survival**2 + np.log(survival) ** 2 * structure.instability

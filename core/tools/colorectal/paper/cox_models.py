@@ -1,0 +1,159 @@
+"""Fit and validate `sao-paulo` and `sweden-us` on the public data."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ....arrays import Floats
+from ....models.card import Card, Description
+from ....models.cohort import Grouping
+from ....models.fit import Fit
+from ....models.model import Arrays
+from ....models.results import NO_ARM
+from ....models.summarise import grouping
+from ....models.validation import Validation
+from ....patients.inputs import Condition
+from ....survival.cohort import Cohort
+from ....survival.cox import KIND, Cox, CoxStructure
+from ....survival.cox_fit import fit_cox, spread_within_months
+from ....survival.design import Spline, Term
+from ....survival.evaluation import evaluate
+from ....survival.folds import cross_predict, stratified_folds
+from ...public_data import as_cohort, read_public, shipped_recipe
+from ..bedside.inputs import HISTOLOGY, RESECTED, SUBSITE
+from ..bedside.stage_order import InStageOrder
+from ..descriptions import SAO_PAULO, SWEDEN_US
+
+FOSP_FILE, UCAN_FILE, TCGA_FILE = "fosp_site_2025.csv.gz", "ucan_nunes2024.csv", "tcga_coadread.csv"
+SEED, FOLDS, LAST_MONTH = 0, 10, 60
+MONTHS = np.arange(LAST_MONTH + 1.0)
+_STAGES = ("I", "II", "III", "IV")
+_EARLY: Condition = {"stage": ["I", "II", "III"]}
+_LATE: Condition = {"stage": ["IV"]}
+
+
+@dataclass(frozen=True)
+class CoxMethod:
+    description: Description
+    structure: CoxStructure
+    in_whole_months: bool
+
+    @property
+    def by_site_and_stage(self) -> Grouping:
+        return grouping(self.description.inputs, ["site", "stage"])
+
+    def fit(self, cohort: Cohort) -> Arrays:
+        outcomes = cohort.outcomes
+        outcomes = spread_within_months(outcomes, SEED) if self.in_whole_months else outcomes
+        return fit_cox(cohort.inputs, self.structure, cohort.patients, outcomes, LAST_MONTH)
+
+    def __call__(self, train: Cohort, test: Cohort) -> Floats:
+        unknowns = train.unknowns(self.by_site_and_stage)
+        model = InStageOrder(Cox(train.inputs, self.structure, self.fit(train), unknowns))
+        return model.predict(test.patients, MONTHS, interval=False).arms[NO_ARM].values
+
+    def cross_validate(self, cohort: Cohort, groups: Grouping) -> list[Validation]:
+        fold = stratified_folds(cohort.outcomes, FOLDS, SEED)
+        survival = cross_predict(self.description.name, cohort, fold, self)
+        title = f"{FOLDS}-fold cross-validation"
+        return [
+            evaluate(title, cohort.outcomes, MONTHS, survival, groups=cohort.group_rows(groups)),
+            *(
+                evaluate(f"{title}, {site}", cohort.outcomes.take(rows), MONTHS, survival[rows])
+                for site, rows in cohort.group_rows(grouping(cohort.inputs, ["site"])).items()
+            ),
+        ]
+
+    def test(self, title: str, train: Cohort, test: Cohort) -> Validation:
+        return evaluate(title, test.outcomes, MONTHS, self(train, test))
+
+    def model(
+        self, cohort: Cohort, validation: list[Validation], files: list[Path]
+    ) -> tuple[Card, Arrays]:
+        by_stage = grouping(cohort.inputs, ["stage"])
+        summary = cohort.summary(LAST_MONTH, self.by_site_and_stage, by_stage, similar(cohort))
+        recipe = shipped_recipe(self.description.name, files, SEED, {"folds": FOLDS})
+        fit = Fit(KIND, self.structure, self.fit(cohort), validation)
+        return fit.model(self.description, recipe, summary)
+
+
+def similar(cohort: Cohort) -> Grouping:
+    return grouping(cohort.inputs, ["site", "stage"], {"age": [35, 50, 65, 75, 85, 95]})
+
+
+_AGE = Spline(of="age", knots=(38, 56, 68, 82))
+# Too few young patients are in each stage and site to give it a trend of its own.
+_AGE_FROM_50 = Spline(of="age", knots=(50, 82), flat_below=True)
+SAO_PAULO_METHOD = CoxMethod(
+    SAO_PAULO,
+    CoxStructure(
+        strata=grouping(SAO_PAULO.inputs, ["site", "stage"]),
+        terms=[
+            *(Term(where=stages, spline=_AGE) for stages in (_EARLY, _LATE)),
+            *(Term(where={"stage": [stage]}, spline=_AGE_FROM_50) for stage in ("II", "III")),
+            *(
+                Term(where={"stage": [stage], "site": ["rectum"]}, spline=_AGE_FROM_50)
+                for stage in _STAGES
+            ),
+            *(Term(where={"sex": ["female"], **stages}) for stages in (_EARLY, _LATE)),
+            *(
+                Term(where={"subsite": [choice.value]})
+                for choice in SUBSITE.choices
+                if choice.value not in ("sigmoid colon", "rectum")
+            ),
+            *(Term(where={"histology": [choice.value]}) for choice in HISTOLOGY.choices[1:]),
+        ],
+    ),
+    in_whole_months=True,
+)
+SWEDEN_US_METHOD = CoxMethod(
+    SWEDEN_US,
+    CoxStructure(
+        strata=Grouping(cuts={"stage": [_STAGES.index("IV")]}),
+        terms=[
+            Term(where={"stage": ["II"]}),
+            Term(where={"stage": ["III"]}),
+            Term(where={"sex": ["female"]}),
+            Term(where={"site": ["rectum"]}),
+            Term(where=_EARLY, spline=Spline(of="age", knots=(50, 70, 85), flat_below=True)),
+            Term(where=_LATE, spline=Spline(of="age", knots=(70, 85), flat_below=True)),
+        ],
+    ),
+    in_whole_months=False,
+)
+
+
+def surgical_series(path: Path) -> pd.DataFrame:
+    """U-CAN or TCGA, with site and subsite made to agree by the registry's rule."""
+    frame = read_public(path).dropna(subset=["stage", "time_months", "event"])
+    in_rectum = frame["subsite"].isin(["rectum", "rectosigmoid junction"])
+    by_subsite = in_rectum.map({True: "rectum", False: "colon"})
+    return frame.assign(site=by_subsite.where(frame["subsite"].notna(), frame["site"]))
+
+
+def build_sao_paulo(data: Path) -> tuple[Card, Arrays]:
+    method, inputs = SAO_PAULO_METHOD, SAO_PAULO.inputs
+    registry = as_cohort(inputs, read_public(data / FOSP_FILE))
+    groups = grouping(inputs, ["site", "stage"], {"age": [50, 75]})
+    validation = method.cross_validate(registry, groups) + [
+        method.test(title, registry, as_cohort(inputs, surgical_series(data / file)))
+        for title, file in (("External: U-CAN, Sweden", UCAN_FILE), ("External: TCGA", TCGA_FILE))
+    ]
+    return method.model(registry, validation, [data / FOSP_FILE])
+
+
+def build_sweden_us(data: Path) -> tuple[Card, Arrays]:
+    method = SWEDEN_US_METHOD
+    # These two decide only whether the model applies.
+    inputs = [field for field in SWEDEN_US.inputs if field not in (HISTOLOGY, RESECTED)]
+    files = [data / UCAN_FILE, data / TCGA_FILE]
+    frames = [surgical_series(file) for file in files]
+    ucan, tcga, pooled = (as_cohort(inputs, frame) for frame in (*frames, pd.concat(frames)))
+    validation = [
+        *method.cross_validate(pooled, grouping(inputs, ["stage"], {"age": [65, 75]})),
+        method.test("U-CAN held out, fitted to TCGA", tcga, ucan),
+        method.test("TCGA held out, fitted to U-CAN", ucan, tcga),
+    ]
+    return method.model(pooled, validation, files)

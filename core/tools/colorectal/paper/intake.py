@@ -1,0 +1,13 @@
+"""How training reads a site's file."""
+
+from ....patients.common import AGE, SEX, STAGE
+from ....patients.inputs import Input
+from ....survival.intake import Intake
+from ...training import Request
+from ..bedside.inputs import NODES_EXAMINED, NODES_POSITIVE, SITE
+
+KNOWN_INPUTS: list[Input] = [AGE, SEX, STAGE, SITE, NODES_EXAMINED, NODES_POSITIVE]
+
+
+def prepare_training_data(request: Request) -> Intake:
+    return request.prepare_training_data(KNOWN_INPUTS)

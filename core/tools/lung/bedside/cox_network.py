@@ -1,0 +1,137 @@
+"""A fitted Cox Bayesian network, and its predictions. It holds no patient rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from math import prod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ....arrays import Floats, Integers
+from ....errors import InputError
+from ....network.bif import to_bif
+from ....network.inference import posteriors
+from ....network.model import Network
+from ....network.sums import all_totals, expectation, score_distribution
+from ....survival.outcomes import log_log_interval
+from .bands import to_states
+from .survival_node import SurvivalNode
+
+# Averages are accurate to about 1e-10, which is too coarse to divide by a chance below this.
+FEWEST_SURVIVORS = 1e-4
+MOST_EXPORTED_ROWS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Survival shaped (patients, months), with its 95% statistical interval if asked for."""
+
+    survival: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class CoxNetwork:
+    """A network over the inputs, and a survival node beneath some of them.
+
+    For each node, `states` names its states and `cuts` holds a measurement's band edges.
+    `strength[a, b]` is the share of bootstrap graphs that linked the two nodes.
+    """
+
+    network: Network
+    states: tuple[tuple[str, ...], ...]
+    cuts: tuple[Floats, ...]
+    strength: Floats
+    outcome: SurvivalNode
+
+    def __post_init__(self) -> None:
+        sizes = dict(enumerate(self.network.sizes))
+        if tuple(map(len, self.states)) != self.network.sizes or any(
+            len(score) != sizes.get(node) for node, score in self.outcome.scores.items()
+        ):
+            raise ValueError("The state names or the survival node do not fit the network.")
+
+    @property
+    def survival_parents(self) -> tuple[str, ...]:
+        return tuple(self.network.names[node] for node in self.outcome.scores)
+
+    def encode(self, values: Floats) -> Integers:
+        """States from measurements and category codes, with NaN for unknown."""
+        return to_states(values, self.network.names, self.network.sizes, self.cuts)
+
+    def predict(
+        self, values: Floats, months: Floats, since: float = 0.0, interval: bool = False
+    ) -> Prediction:
+        """Survival to each month for patients alive at `since`, averaged over their unknowns.
+
+        The interval covers the Cox coefficients and baseline, to first order about the patient's
+        expected states. It takes the choice of variables and the network's tables as given.
+        """
+        rows = self.encode(values)
+        survival = self.survival(rows, months, since)
+        if not interval:
+            return Prediction(survival)
+        beliefs = posteriors(self.network, rows)
+        shares = np.hstack([np.empty((len(rows), 0)), *(beliefs[n] for n in self.outcome.scores)])
+        variance = self.outcome.log_hazard_variance(shares, months, since)
+        hazard = -np.log(np.maximum(survival, 1e-300))
+        return Prediction(survival, *log_log_interval(survival, variance * hazard**2))
+
+    def survival(self, rows: Integers, months: Floats, since: float = 0.0) -> Floats:
+        """As `predict`, from states. Living to `since` is evidence about the unknowns too."""
+        if (months < since).any():
+            raise ValueError("A time cannot come before the months already lived.")
+        times, scores = np.append(since, months), self.outcome.scores
+        alive = expectation(self.network, rows, scores, lambda s: self.outcome.survival(s, times))
+        survival = alive[:, 1:] / np.maximum(alive[:, :1], FEWEST_SURVIVORS)
+        for place in np.flatnonzero(alive[:, 0] < FEWEST_SURVIVORS):
+            possible = score_distribution(self.network, rows[place], scores)
+            curves, chances = self.outcome.survivors(*possible, months, since)
+            survival[place] = chances @ curves
+        # Rounding must not let a curve rise.
+        order = np.argsort(months)
+        survival[:, order] = np.minimum.accumulate(survival[:, order].clip(0, 1), axis=1)
+        return survival
+
+    def to_bif(self, month: float) -> str:
+        """The network in BIF, with a last node for being alive at `month`."""
+        network, scores = self.network, self.outcome.scores
+        shape = [network.sizes[node] for node in scores]
+        if prod(shape) > MOST_EXPORTED_ROWS:
+            raise InputError("The survival node has too many parents to write out as a table.")
+        alive = self.outcome.survival(all_totals(scores.values()), np.array([month]))
+        whole = Network(
+            (*network.names, f"survival_{month:g}m"),
+            (*network.sizes, 2),
+            (*network.parents, tuple(scores)),
+            (*network.tables, np.hstack([alive, 1 - alive]).reshape(*shape, 2)),
+        )
+        return to_bif(whole, (*self.states, ("alive", "dead")), "lung")
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """Arrays that `numpy.savez` stores without pickling."""
+        return {
+            **self.network.to_arrays(),
+            **{f"states_{node}": np.array(names) for node, names in enumerate(self.states)},
+            **{f"cuts_{node}": edges for node, edges in enumerate(self.cuts)},
+            "strength": self.strength,
+            **{part.name: getattr(self.outcome, part.name) for part in fields(SurvivalNode)},
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        """The inverse of `to_arrays`."""
+        network = Network.from_arrays(arrays)
+        nodes = range(len(network.names))
+        try:
+            return cls(
+                network,
+                tuple(tuple(arrays[f"states_{node}"].tolist()) for node in nodes),
+                tuple(arrays[f"cuts_{node}"] for node in nodes),
+                arrays["strength"],
+                SurvivalNode(*(arrays[part.name] for part in fields(SurvivalNode))),
+            )
+        except KeyError as missing:
+            raise ValueError(f"The saved model lacks the array {missing}.") from None

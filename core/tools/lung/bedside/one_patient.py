@@ -1,0 +1,84 @@
+"""What the network says about one patient's unknowns. `values` is that patient's row."""
+
+from itertools import combinations
+
+import numpy as np
+
+from ....arrays import Floats, Integers
+from ....network.graph import informative_nodes
+from ....network.inference import posteriors
+from ....network.model import UNKNOWN
+from ....network.sums import score_distribution
+from .cox_network import CoxNetwork
+
+
+def beliefs(model: CoxNetwork, values: Floats) -> dict[str, Floats]:
+    """Each node's posterior at diagnosis, over `model.states`."""
+    found = posteriors(model.network, model.encode(values[None]))
+    return {name: belief[0] for name, belief in zip(model.network.names, found, strict=True)}
+
+
+def range_of_unknowns(
+    model: CoxNetwork, values: Floats, months: Floats, since: float = 0.0, coverage: float = 0.95
+) -> tuple[Floats, Floats]:
+    """The low and high curves between which the estimate would fall once everything is known.
+
+    They bound the central `coverage` of the posterior, are widened where need be to hold the
+    present estimate, and meet when all the survival node's parents are known.
+    """
+    rows = model.encode(values[None])
+    estimate = model.survival(rows, months, since)[0]
+    scores, chances = score_distribution(model.network, rows[0], model.outcome.scores)
+    chances = model.outcome.survivors(scores, chances, np.empty(0), since)[1]
+    tails = [(1 + coverage) / 2, (1 - coverage) / 2]
+    ends = np.quantile(scores, tails, weights=chances, method="inverted_cdf")
+    low, high = model.outcome.survivors(ends, np.ones(2), months, since)[0]
+    return np.minimum(low, estimate), np.maximum(high, estimate)
+
+
+def most_useful(
+    model: CoxNetwork, values: Floats, month: float, since: float = 0.0
+) -> list[tuple[str, float]]:
+    """Each unknown input with the expected absolute change in survival, largest first."""
+    row = model.encode(values[None])[0]
+    unknown = np.flatnonzero(row == UNKNOWN).tolist()
+    changes = dict.fromkeys(unknown, 0.0)
+    asked = sorted(_informative(model, row).intersection(unknown))
+    if asked:
+        sizes = [model.network.sizes[node] for node in asked]
+        node_of = np.repeat(asked, sizes)
+        answers = np.tile(row, (len(node_of), 1))
+        answers[np.arange(len(node_of)), node_of] = np.concatenate([np.arange(s) for s in sizes])
+        prior = posteriors(model.network, row[None])
+        later = model.survival(answers, np.array([month]), since)[:, 0]
+        alive = np.maximum(model.survival(answers, np.array([since]))[:, 0], 1e-300)
+        for node in asked:
+            own = node_of == node
+            chances = prior[node][0] * alive[own]
+            distance = np.abs(later[own] - np.average(later[own], weights=chances))
+            changes[node] = float(np.average(distance, weights=chances))
+    ranked = sorted(unknown, key=lambda node: -changes[node])
+    return [(model.network.names[node], changes[node]) for node in ranked]
+
+
+def without_effect(model: CoxNetwork, values: Floats) -> list[str]:
+    """The inputs, known or not, that cannot move the estimate given the others that are known."""
+    informative = _informative(model, model.encode(values[None])[0])
+    return [name for node, name in enumerate(model.network.names) if node not in informative]
+
+
+def unlikely_pairs(model: CoxNetwork, values: Floats, below: float = 0.02) -> list[tuple[str, str]]:
+    """Pairs of known values that meet less than `below` times as often as chance would have it."""
+    row = model.encode(values[None])[0]
+    alone = np.where(np.eye(len(row) + 1, len(row), dtype=bool), row, UNKNOWN)
+    given = posteriors(model.network, alone)
+    return [
+        (model.network.names[first], model.network.names[second])
+        for first, second in combinations(np.flatnonzero(row != UNKNOWN).tolist(), 2)
+        if given[second][first, row[second]] < below * given[second][-1, row[second]]
+    ]
+
+
+def _informative(model: CoxNetwork, row: Integers) -> set[int]:
+    known = set(np.flatnonzero(row != UNKNOWN).tolist())
+    return informative_nodes(model.network.parents, model.outcome.scores, known)

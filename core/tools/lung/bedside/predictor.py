@@ -1,0 +1,126 @@
+"""A Cox Bayesian network behind a card's inputs."""
+
+from copy import copy
+from dataclasses import dataclass, replace
+from itertools import pairwise, starmap
+from typing import Self
+
+import numpy as np
+
+from ....arrays import Floats
+from ....models.adjusted import Adjusted, adjusted, log_hazard_of
+from ....models.card import Card
+from ....models.check_model import require
+from ....models.explanation import Arc, Explanation, Node
+from ....models.model import Arrays
+from ....models.recalibration import Recalibration
+from ....models.results import NO_ARM, Band, Curves
+from ....patients.batch import Patients
+from ....patients.inputs import ChoiceInput, Input
+from . import one_patient
+from .cox_network import CoxNetwork
+
+KIND = "cox-network"
+
+
+class LungModel:
+    def __init__(self, inputs: list[Input], model: CoxNetwork) -> None:
+        self._model, network = model, model.network
+        fields = {field.name: field for field in inputs}
+        self._states = [
+            _state_labels(fields[name], states, cuts)
+            for name, states, cuts in zip(network.names, model.states, model.cuts, strict=True)
+        ]
+        self._arcs = tuple(Arc(*arc, float(model.strength[arc])) for arc in network.arcs)
+        is_coded = [isinstance(fields[name], ChoiceInput) for name in network.names]
+        is_banded = [len(cuts) > 0 for cuts in model.cuts]
+        self._limits = np.where(np.greater(is_coded, is_banded), network.sizes, np.inf)
+
+    @classmethod
+    def load(cls, card: Card, arrays: Arrays) -> Self:
+        require(card.cohort, "the card has no cohort")
+        return cls(card.inputs, CoxNetwork.from_arrays(arrays))
+
+    def recalibrated(self, recalibration: Recalibration) -> "RecalibratedLung":
+        curves, network = adjusted(self, recalibration), copy(self)
+        network._model = replace(
+            self._model, outcome=self._model.outcome.adjusted(curves.adjustment)
+        )
+        return RecalibratedLung(curves, network)
+
+    def _values(self, patients: Patients) -> Floats:
+        values = np.column_stack([patients[name] for name in self._model.network.names])
+        # Choices beyond the network's states, such as stage IV, exist only to be refused.
+        return np.where(values < self._limits, values, np.nan)
+
+    def predict(
+        self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
+    ) -> Curves:
+        found = self._model.predict(self._values(patients), months, survived, interval)
+        return Curves(months, {NO_ARM: Band(found.survival, found.low, found.high)})
+
+    def explain(self, patient: Patients, months: Floats, survived: float, at: float) -> Explanation:
+        model, row = self._model, self._values(patient)[0]
+        inert, beliefs = one_patient.without_effect(model, row), one_patient.beliefs(model, row)
+        nodes = [
+            Node(name, states, beliefs[name], not np.isnan(value), name not in inert)
+            for name, states, value in zip(beliefs, self._states, row, strict=True)
+        ]
+        return Explanation(
+            nodes,
+            self._arcs,
+            tuple(model.outcome.scores),
+            *one_patient.range_of_unknowns(model, row, months, survived),
+            one_patient.most_useful(model, row, at, survived),
+            one_patient.unlikely_pairs(model, row),
+        )
+
+    def to_bif(self, month: float) -> str:
+        return self._model.to_bif(month)
+
+
+@dataclass(frozen=True)
+class RecalibratedLung:
+    """The adjustment is put in the survival node, so that it comes before averaging over unknowns.
+
+    The adjusted curves only lend their interval, as multiples of the hazard.
+    """
+
+    curves: Adjusted
+    network: LungModel
+
+    def predict(
+        self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
+    ) -> Curves:
+        own = self.network.predict(patients, months, survived, interval=False)
+        if not interval:
+            return own
+        survival = own.arms[NO_ARM].values
+        band = self.curves.predict(patients, months, survived).arms[NO_ARM]
+        assert band.low is not None
+        stretch = np.exp(log_hazard_of(band.low) - log_hazard_of(band.values))
+        return Curves(
+            months, {NO_ARM: Band(survival, survival**stretch, survival ** (1 / stretch))}
+        )
+
+    def explain(self, patient: Patients, months: Floats, survived: float, at: float) -> Explanation:
+        return self.network.explain(patient, months, survived, at)
+
+    def to_bif(self, month: float) -> str:
+        return self.network.to_bif(month)
+
+
+def _state_labels(field: Input, states: tuple[str, ...], cuts: Floats) -> tuple[str, ...]:
+    if isinstance(field, ChoiceInput) and not len(cuts):
+        return tuple(choice.label for choice in field.choices[: len(states)])
+    if not len(cuts):
+        return states
+    whole = isinstance(field, ChoiceInput) or field.whole
+
+    def band(low: float, high: float) -> str:
+        if not whole:
+            return f"{low:g} to <{high:g}"
+        return f"{low:g}" if high == low + 1 else f"{low:g}–{high - 1:g}"
+
+    first = "0" if whole and cuts[0] == 1 else f"<{cuts[0]:g}"
+    return (first, *starmap(band, pairwise(cuts)), f"≥{cuts[-1]:g}")

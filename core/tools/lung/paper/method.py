@@ -1,0 +1,180 @@
+"""Validate and fit the Cox Bayesian network on a cohort."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
+from typing import Literal
+
+import numpy as np
+
+from ....arrays import Floats
+from ....models.fit import NO_STRUCTURE, Fit
+from ....models.summarise import grouping
+from ....models.validation import Chart, Study, Validation
+from ....parallel.running import run_jobs
+from ....patients.inputs import ChoiceInput, Input
+from ....record import Record
+from ....survival.cohort import Cohort
+from ....survival.evaluation import evaluate
+from ....survival.folds import by_patient, stratified_folds
+from ...local_card import main_choice
+from ..bedside.predictor import KIND
+from ..bedside.settings import Column, Settings
+from .missing_study import missing_data_study
+from .network_fit import NetworkFit, fit_cox_network
+from .plain_cox import plain_cox_survival
+
+FOLDS = 5
+_WORSE: dict[str, Literal["higher", "lower"]] = {
+    "age": "higher",
+    "ecog": "higher",
+    "comorbidity_count": "higher",
+    "coma_score": "higher",
+    "adl_patient": "higher",
+    "adl_surrogate": "higher",
+    "bilirubin": "higher",
+    "albumin": "lower",
+    "fev1_percent": "lower",
+    "dlco_percent": "lower",
+}
+_GRADED = ("stage", "t_stage", "n_stage", "smoking", "ecog")
+
+
+def column_of(field: Input, is_known: bool = True) -> Column:
+    """The direction of an effect is fixed only for an input whose meaning Oncurve knows."""
+    if not isinstance(field, ChoiceInput):
+        return Column(field.name, worse=_WORSE.get(field.name) if is_known else None)
+    levels = tuple(choice.value for choice in field.choices)
+    return Column(
+        field.name, levels, worse="higher" if is_known and field.name in _GRADED else None
+    )
+
+
+def with_staging_arcs(settings: Settings, columns: Sequence[Column]) -> Settings:
+    """T and N act only through stage, where the user has said nothing about them."""
+    graded = {column.name for column in columns if column.worse}
+    mentioned = {name for arc in (*settings.required, *settings.forbidden) for name in arc}
+    parts = tuple(
+        n for n in ("t_stage", "n_stage") if {n, "stage"} <= graded and n not in mentioned
+    )
+    staging = tuple((part, "stage") for part in parts)
+    others = [column.name for column in columns if column.name not in (*parts, "stage")]
+    # With any other link, a worse T or N could hint at a milder value of something else, and so
+    # raise the estimate within a stage.
+    forbidden = (*settings.forbidden, *product(parts, others), *product(others, parts))
+    required = (*settings.required, *staging)
+    return replace(settings, required=required, forbidden=forbidden, rising=staging, indirect=parts)
+
+
+@dataclass(frozen=True)
+class NetworkMethod:
+    columns: Sequence[Column]
+    settings: Settings
+    horizon: float
+    seed: int = 0
+    cores: int = -1
+
+    @property
+    def months(self) -> Floats:
+        return np.arange((self.settings.last_month or 0) + 1.0)
+
+    def values(self, cohort: Cohort) -> Floats:
+        return np.column_stack([cohort.patients[column.name] for column in self.columns])
+
+    def fit(self, cohort: Cohort) -> NetworkFit:
+        time, event = cohort.outcomes.time, cohort.outcomes.event
+        return fit_cox_network(
+            self.values(cohort), self.columns, time, event, self.settings, self.seed
+        )
+
+    def _fit_and_predict(self, train: Cohort, test: Cohort) -> tuple[NetworkFit, Floats, Floats]:
+        fit, asked, seen = self.fit(train), self.values(test), train.outcomes.until(self.months[-1])
+        plain = plain_cox_survival(
+            self.values(train), self.columns, seen.time, seen.event, asked, self.months
+        )
+        return fit, fit.model.predict(asked, self.months).survival, plain
+
+    def validate_and_fit(self, cohort: Cohort, missing_study: bool) -> Fit[Record]:
+        """Discretising, structure learning and selection are all repeated inside each fold."""
+        fold = stratified_folds(cohort.outcomes, FOLDS, self.seed)
+        splits = [(fold != index, fold == index) for index in range(FOLDS)] + [
+            (fold >= 0, fold == 0)
+        ]
+        jobs = [partial(self._fit_and_predict, *map(cohort.take, split)) for split in splits]
+        *by_fold, (final, _, _) = run_jobs("Networks", jobs, self.cores)
+        fits, network, plain = zip(*by_fold, strict=True)
+        groups = cohort.group_rows(grouping(cohort.inputs, main_choice(cohort.inputs)))
+
+        def judge(title: str, survival: Sequence[Floats]) -> Validation:
+            ordered = by_patient(fold, survival)
+            return evaluate(title, cohort.outcomes, self.months, ordered, self.horizon, groups)
+
+        comparator = judge("Plain Cox on every input", plain).model_copy(
+            update={"is_comparator": True}
+        )
+        return Fit(
+            KIND,
+            NO_STRUCTURE,
+            final.model.to_arrays(),
+            [judge(f"Network, {FOLDS}-fold cross-validation", network), comparator],
+            [
+                _selection_study(final, fits),
+                *([self.missing_study(cohort)] if missing_study else []),
+            ],
+        )
+
+    def missing_study(self, cohort: Cohort) -> Study:
+        time, event = cohort.outcomes.time, cohort.outcomes.event
+        rows = missing_data_study(
+            *(self.values(cohort), self.columns, time, event, self.settings, self.horizon),
+            seed=self.seed,
+            cores=self.cores,
+        )
+        names: Mapping[str, str] = {
+            "method": "Method",
+            "auc": "AUC",
+            "low": "Low",
+            "high": "High",
+            "network_lead": "Network's lead",
+            "lead_low": "Lead, low",
+            "lead_high": "Lead, high",
+        }
+        return Study(
+            title="When values are missing",
+            note=f"Cross-validated AUC at {self.horizon:g} months, with 95% intervals, when a "
+            "share of the held-out values is hidden at random. Every method gets the same three "
+            "masks and the same Cox model.",
+            rows=[
+                {"Hidden (%)": round(100 * row.hidden)}
+                | {n: getattr(row, f) for f, n in names.items()}
+                for row in rows
+            ],
+            chart=Chart(
+                kind="lines",
+                by="Hidden (%)",
+                value="AUC",
+                series=["Method"],
+                low="Low",
+                high="High",
+            ),
+        )
+
+
+def _selection_study(final: NetworkFit, folds: Sequence[NetworkFit]) -> Study:
+    return Study(
+        title="Which inputs feed the survival node",
+        note="An input must pass the univariate screen and then the LASSO. The others stay in the "
+        "network, where they can stand in for an unknown one.",
+        rows=[
+            {
+                "Input": name,
+                "Screen p-value": p_value,
+                "Feeds survival": "yes" if name in final.model.survival_parents else "no",
+                f"In how many of {FOLDS} folds": sum(
+                    name in f.model.survival_parents for f in folds
+                ),
+            }
+            for name, p_value in final.selection.p_values.items()
+        ],
+    )

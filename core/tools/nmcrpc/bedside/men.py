@@ -1,0 +1,59 @@
+"""The rows of a table, grouped by the man that they belong to."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ....arrays import Flags, Floats, Integers
+from ....patients.checking import Remark
+from ....patients.spelling import key, means_unknown
+from ....patients.table import Column, Table, cells_that
+
+
+@dataclass(frozen=True)
+class Men:
+    """Who each row of a table belongs to. Men are numbered in order of first appearance."""
+
+    table: Table
+    of_row: Integers
+    count: int
+
+    def take(self, rows: Integers) -> "Men":
+        return Men(self.table.take(rows), self.of_row[rows], self.count)
+
+    def only(self, *names: str) -> "Men":
+        """Without the other columns, so that taking rows of a wide file copies little."""
+        table, wanted = self.table, set(map(key, names))
+        places = [place for place, name in enumerate(table.keys) if name in wanted]
+        kept = [table.names[at] for at in places], [table.columns[at] for at in places]
+        return replace(self, table=replace(table, names=kept[0], columns=kept[1]))
+
+    def last_row(self, where: Flags) -> Integers:
+        """Each man's last row among those marked, or -1."""
+        last = np.full(self.count, -1)
+        np.maximum.at(last, self.of_row[where], np.flatnonzero(where))
+        return last
+
+    def latest(self, values: Floats) -> Floats:
+        return np.append(values, np.nan)[self.last_row(~np.isnan(values))]
+
+    def latest_cells(self, column: Column) -> Column:
+        last = self.last_row(~cells_that(means_unknown, column))
+        cells = np.full(self.count, "", dtype=object)
+        cells[last >= 0] = column[last[last >= 0]].astype(object)
+        return cells
+
+    def differing(self, values: Floats) -> Flags:
+        """Rows whose value is not their man's latest."""
+        differs: Flags = np.abs(values - self.latest(values)[self.of_row]) > 0
+        return differs
+
+    def blame(self, name: str, rows: Integers, causes: Column | list[str]) -> list[Remark]:
+        """Turn problems in rows into problems of men, each naming his first such row."""
+        men, first = np.unique(self.of_row[rows], return_index=True)
+        texts = [f"in row {self.table.row_numbers[rows[at]]}, {causes[at]}" for at in first]
+        return [Remark(name, men, texts)] if len(men) else []
+
+    def blame_each(self, name: str, causes: Column) -> list[Remark]:
+        rows = np.flatnonzero(causes != "")
+        return self.blame(name, rows, causes[rows])

@@ -1,0 +1,48 @@
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ....arrays import Flags
+from ....models.card import Card
+from ....models.model import Model
+from ....patients.batch import Patients
+from ....patients.checking import Remark, column_names
+from ....patients.dates import DateOrder
+from ....patients.identity import PATIENT_ID
+from ....patients.table import Table
+from ...rules import Derived, Excluded, Rules, with_rules
+from .derive import derive
+from .eligibility import exclusions, no_recommendation
+from .history import DATE_NAMES, TREATMENT
+from .history_text import without_pasted_text
+from .inputs import PSA, SCREENING
+from .trials import Trials
+
+HISTORY_COLUMNS = (PATIENT_ID, TREATMENT, *DATE_NAMES, *column_names(PSA))
+
+
+class TreatmentRules(Rules):
+    columns = HISTORY_COLUMNS
+
+    def guard(self, card: Card) -> Card:
+        return with_rules(card, SCREENING)
+
+    def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
+        return derive(model, table, order)
+
+    def values_to_save(self, card: Card, form: Mapping[str, Any]) -> Mapping[str, Any]:
+        return without_pasted_text(form, card.inputs)
+
+    def kept_by_recalibration(self, model: Model) -> str:
+        whose = "the trials'" if isinstance(model.predictor, Trials) else "the networks'"
+        return f"The hazard ratio of treatment is still {whose}, and side effects are the trials'."
+
+    def exclusions(self, model: Model, patients: Patients) -> Excluded:
+        return exclusions(model, patients)
+
+    def cautions(self, model: Model, patients: Patients) -> list[Remark]:
+        return no_recommendation(model, patients)
+
+    def not_needed(self, patients: Patients) -> dict[str, Flags]:
+        return {field.name: np.array(True) for field in SCREENING}

@@ -1,0 +1,94 @@
+"""The calculator that is built from the summaries of PROSPER, SPARTAN and ARAMIS."""
+
+from typing import Self
+
+import numpy as np
+
+from ....arrays import Floats
+from ....models.adjusted import adjusted
+from ....models.card import Card
+from ....models.check_model import require
+from ....models.model import Arrays
+from ....models.recalibration import Positive, Recalibration
+from ....models.results import Band, Curves
+from ....models.validation import Estimate
+from ....patients.batch import Patients
+from ....record import Record
+from .treatments import ADT, INTENSIFIED
+
+KIND = "trial-calculator"
+
+
+class Factor(Record):
+    """A step in risk at a cut point. It is true of a value above the cut, or of one at or below."""
+
+    of: str
+    cut: float
+    above: bool
+    hazard_ratio: Positive
+    # Of the men in the trials. Subtracting it makes the average man's relative hazard 1.
+    share: float
+
+
+class TrialStructure(Record):
+    shape: Positive
+    placebo_median_months: Positive
+    hazard_ratio: Estimate
+    factors: list[Factor]
+
+
+class Trials:
+    """S(t) = 2 ^ (-h r (t / median) ^ shape), for the treatment's h and the man's own r.
+
+    The intensified arm's interval is that of h alone. ADT alone has none.
+    """
+
+    def __init__(self, structure: TrialStructure) -> None:
+        self.structure = structure
+
+    @classmethod
+    def load(cls, card: Card, _arrays: Arrays) -> Self:
+        structure = TrialStructure.model_validate(card.structure)
+        ratio = structure.hazard_ratio
+        require(0 < ratio.low <= ratio.value <= ratio.high, "the hazard ratio is not usable")
+        return cls(structure)
+
+    def recalibrated(self, recalibration: Recalibration) -> "RecalibratedTrials":
+        return RecalibratedTrials(self, recalibration)
+
+    def relative_hazard(self, patients: Patients) -> Floats:
+        """An unknown factor takes its share, and so leaves the hazard at the average."""
+        terms = [
+            np.where(np.isnan(values), 0, ((values > f.cut) == f.above) - f.share)
+            * np.log(f.hazard_ratio)
+            for f in self.structure.factors
+            for values in [patients[f.of]]
+        ]
+        hazard: Floats = np.exp(np.sum(terms, axis=0))
+        return hazard
+
+    def predict(
+        self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
+    ) -> Curves:
+        shape, median = self.structure.shape, self.structure.placebo_median_months
+        halvings = (months / median) ** shape - (survived / median) ** shape
+        alone = 0.5 ** np.outer(self.relative_hazard(patients), halvings)
+        ratio = self.structure.hazard_ratio
+        bounds = (alone**ratio.high, alone**ratio.low) if interval else ()
+        return Curves(months, {ADT: Band(alone), INTENSIFIED: Band(alone**ratio.value, *bounds)})
+
+
+class RecalibratedTrials(Trials):
+    """A site's risk on ADT alone, under the trials' hazard ratio. Both arms have an interval."""
+
+    def __init__(self, origin: Trials, recalibration: Recalibration) -> None:
+        super().__init__(origin.structure)
+        self._curves = adjusted(origin, recalibration)
+
+    def relative_hazard(self, patients: Patients) -> Floats:
+        return super().relative_hazard(patients) ** self._curves.adjustment.slope
+
+    def predict(
+        self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
+    ) -> Curves:
+        return self._curves.predict(patients, months, survived, interval)

@@ -1,0 +1,151 @@
+"""The paper's own evaluation, as tables."""
+
+from statistics import mean, stdev
+from typing import Any
+
+import numpy as np
+
+from ....arrays import Flags, Floats, Integers
+from ....models.validation import Chart, Study
+from ..bedside.doubling import meets_rule
+from ..bedside.features import latest_visit
+from ..bedside.settings import Settings, worth_treating
+from ..bedside.treatments import ADT, ARM_LABELS, INTENSIFIED
+from ..bedside.visits import psa_growth
+from .concordance import Concordance, compare, miss_forest
+from .landmark import LandmarkCohort
+from .policy_report import cell, cells
+
+_PAPERS_ADVICE = "Network, any gain"
+_CURVE_STEP = 6
+_PROGNOSIS = (
+    "Every man compared had ADT alone, so this shows that a rule finds sicker men, not that "
+    "switching them would help. The policy values measure that."
+)
+
+
+def studies(
+    men: LandmarkCohort, fold: Integers, survival: dict[str, Floats], settings: Settings
+) -> list[Study]:
+    """`survival` is each man's held-out figure at the milestone, in each arm."""
+    untreated, milestone = men.arms[ADT], settings.milestone_months
+    gain = survival[INTENSIFIED] - survival[ADT]
+    advice = {
+        _PAPERS_ADVICE: worth_treating(gain, 0),
+        f"Network, {100 * settings.smallest_gain:g} points": worth_treating(
+            gain, settings.smallest_gain
+        ),
+    }
+    rules = {name: (untreated, switch) for name, switch in advice.items()} | _rules(men, settings)
+    comparisons = {
+        name: compare(men.cohort.outcomes.take(among), switch[among], milestone)
+        for name, (among, switch) in rules.items()
+    }
+    return [
+        _auroc_study(men, fold, survival, milestone),
+        _switch_study(survival[ADT][untreated], gain[untreated], advice, untreated),
+        *_concordance_studies(comparisons),
+    ]
+
+
+def _rules(men: LandmarkCohort, settings: Settings) -> dict[str, tuple[Flags, Flags]]:
+    """Who is compared and who would switch, under each treatment of a missing doubling time."""
+    untreated, growth = men.arms[ADT], psa_growth(men.cohort.patients)
+    if (missing := np.isnan(growth)).all():
+        return {}
+    known = np.column_stack([latest_visit(men.features, men.cohort.patients), growth])
+    imputed = miss_forest(known, settings.seed)[:, -1] if missing.any() else growth
+    return {
+        "Rule, complete cases": (untreated & ~missing, meets_rule(growth)),
+        "Rule, missing as over 10": (untreated, meets_rule(growth)),
+        "Rule, MissForest": (untreated, meets_rule(imputed)),
+    }
+
+
+def _auroc_study(
+    men: LandmarkCohort, fold: Integers, survival: dict[str, Floats], milestone: float
+) -> Study:
+    rows = []
+    for arm, own in men.arms.items():
+        folds = own & (fold == np.unique(fold)[:, None])
+        each = (men.auroc(tested, survival[arm][tested], milestone) for tested in folds)
+        areas = [area for area in each if not np.isnan(area)]
+        rows.append(
+            {
+                "Network": ARM_LABELS[arm],
+                "Folds": len(areas),
+                "Mean AUROC": cell(mean(areas)) if areas else None,
+                "SD": cell(stdev(areas)) if len(areas) > 1 else None,
+            }
+        )
+    note = "Weighted for censoring. A fold without events by the milestone has no AUROC."
+    return Study(title=f"AUROC at {milestone:g} months, over the folds", note=note, rows=rows)
+
+
+def _switch_study(alone: Floats, gain: Floats, advice: dict[str, Flags], untreated: Flags) -> Study:
+    return Study(
+        title="Men on ADT alone who would be advised to switch",
+        note="The paper switches a man for any gain. The last two columns are the networks' own "
+        "predictions of event-free survival, not observations.",
+        rows=[
+            {
+                "Advice": name,
+                "Men": int(switch[untreated].sum()),
+                "Share": cell(switch[untreated].mean()),
+                "As treated": cell(alone.mean()),
+                "As advised": cell((alone + gain * switch[untreated]).mean()),
+            }
+            for name, switch in advice.items()
+        ],
+    )
+
+
+def _concordance_studies(comparisons: dict[str, Concordance | None]) -> list[Study]:
+    found = {name: comparison for name, comparison in comparisons.items() if comparison}
+    absent = "".join(
+        f" {name}: one group is too small to compare." for name in comparisons if name not in found
+    )
+    table: list[dict[str, Any]] = [
+        {
+            "Rule": name,
+            "Concordant": each.concordant.men,
+            "Discordant": each.discordant.men,
+            "Event-free, concordant": cell(each.concordant.at_milestone),
+            "Event-free, discordant": cell(each.discordant.at_milestone),
+            **cells("Hazard ratio", each.hazard_ratio),
+            "Log-rank p": cell(each.log_rank_p),
+        }
+        for name, each in found.items()
+    ]
+    # As in the paper's Figure 4: the network beside the rule.
+    drawn = {name.split(",")[0]: name for name in reversed(found)}
+    curves = [
+        {"Rule": name, "Group": label, "Month": month, "Event-free": cell(group.curve[month])}
+        for name, each in found.items()
+        if name in drawn.values()
+        for label, group in (("concordant", each.concordant), ("discordant", each.discordant))
+        for month in range(0, min(len(group.curve), 61), _CURVE_STEP)
+    ]
+    chart = Chart(kind="lines", by="Month", value="Event-free", series=["Rule", "Group"])
+    title = "Concordant against discordant men"
+    both = [
+        Study(title=f"{title}: a measure of prognosis", note=_PROGNOSIS + absent, rows=table),
+        Study(title=f"{title}: Kaplan-Meier curves", note=_PROGNOSIS, rows=curves, chart=chart),
+    ]
+    return both if found else []
+
+
+def importance_study(importances: dict[str, dict[str, float]], settings: Settings) -> list[Study]:
+    rows = [
+        {"Input": name, "Network": ARM_LABELS[arm], "AUROC lost": cell(lost)}
+        for name, by_arm in sorted(importances.items(), key=lambda item: -sum(item[1].values()))
+        for arm, lost in by_arm.items()
+    ]
+    study = Study(
+        title="Importance: AUROC lost without each input",
+        note=f"{min(settings.importance_folds, settings.folds)} of the folds were fitted again "
+        "without each input, once. Small figures, and negative ones, are within chance.",
+        rows=rows,
+        chart=Chart(kind="dots", by="Input", value="AUROC lost", series=["Network"]),
+    )
+    return [study] if rows else []

@@ -1,0 +1,36 @@
+"""How each shipped model is built. Neither needs a file of patients."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from ....models.card import Card
+from ....models.cohort import Grouping
+from ....models.fit import Fit
+from ....models.model import Arrays
+from ...local_card import summarise_local
+from ...public_data import shipped_recipe
+from ...training import Request
+from ..bedside.evidence import CALCULATOR
+from ..bedside.settings import Settings
+from ..bedside.trials import KIND
+from ..descriptions import TRIALS, WTTE_RNN_DEMO
+from .intake import prepare_visits
+from .method import validate_and_fit
+from .simulator import PAPER_MEN, simulate
+
+
+def build_trials(_: Path) -> tuple[Card, Arrays]:
+    return Fit(KIND, CALCULATOR).model(TRIALS, shipped_recipe(TRIALS.name))
+
+
+def build_demo(_: Path) -> tuple[Card, Arrays]:
+    description, settings = WTTE_RNN_DEMO, Settings()
+    request = Request(description.tool, description.name, simulate(PAPER_MEN, settings.seed).table)
+    men, _intake = prepare_visits(request, settings.landmark_months)
+    fit = validate_and_fit(men, settings)
+    summary = summarise_local(men.cohort, description.last_month, Grouping())
+    recipe = shipped_recipe(description.name, (), settings.seed, asdict(settings))
+    return fit.model(description, recipe, summary)
+
+
+BUILDERS = {TRIALS.name: build_trials, WTTE_RNN_DEMO.name: build_demo}

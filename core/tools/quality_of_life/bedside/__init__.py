@@ -1,0 +1,1 @@
+"""What a consultation imports: predictors, derived inputs and rules."""

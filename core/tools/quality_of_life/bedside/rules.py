@@ -1,0 +1,38 @@
+from ....arrays import Floats
+from ....models.model import Model
+from ....patients.batch import Patients
+from ....patients.checking import Remark
+from ....patients.dates import DateOrder
+from ....patients.table import Table
+from ...rules import Derived, Rules
+from .answers import with_scores
+from .inputs import CODING
+from .networks import Networks
+from .published import Published
+
+
+class QualityRules(Rules):
+    def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
+        # In a model of another questionnaire, `q1` is not EPIC's.
+        reads_epic = CODING.name in model.card.auxiliary
+        return with_scores(table) if reads_epic else Derived(table)
+
+    def cautions(self, model: Model, patients: Patients) -> list[Remark]:
+        predictor = model.predictor
+        return list(predictor.remarks(patients)) if isinstance(predictor, Published) else []
+
+    def kept_by_recalibration(self, model: Model) -> str:
+        if not isinstance(model.predictor, Published):
+            return ""
+        return (
+            "Only his own scores at one year have moved. Every count of men, and every difference "
+            "between treatments, is still its study's."
+        )
+
+    def further_results(
+        self, model: Model, patients: Patients, survived: float
+    ) -> dict[str, Floats]:
+        if isinstance(model.predictor, Published):
+            return model.predictor.trial_shares(patients)
+        assert isinstance(model.predictor, Networks)
+        return model.predictor.chances(patients)

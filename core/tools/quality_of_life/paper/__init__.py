@@ -1,0 +1,1 @@
+"""The paper's method, and how the shipped models are built."""

@@ -1,0 +1,168 @@
+"""How the fitted method does on the test part, beside plain models, and what it selected."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from scipy.stats import spearmanr
+from sklearn.linear_model import RidgeCV
+
+from ....arrays import Floats
+from ....models.agreement import r_squared
+from ....models.validation import Chart, Estimate, ScoreValidation, Study
+from ..bedside.features import Features
+from .method import TEST, TRAIN, Learned, part_of
+from .selection import GEDEON, PERMUTATION
+from .shallow import Part
+from .structure import network_order
+
+_RESAMPLES = 500
+_OWN = "CB-DNN"
+Row = dict[str, Any]
+
+
+def _with_interval(actual: Floats, predicted: Floats) -> Estimate:
+    samples = np.random.default_rng(0).integers(len(actual), size=(_RESAMPLES, len(actual)))
+    low, high = np.quantile([r_squared(actual[s], predicted[s]) for s in samples], [0.025, 0.975])
+    return Estimate(value=r_squared(actual, predicted), low=low, high=high)
+
+
+def _ridge(features: Features, train: Part, test: Part) -> Floats:
+    known, unseen = (np.nan_to_num(features.matrix(part.patients)) for part in (train, test))
+    predicted: Floats = (
+        RidgeCV(alphas=np.logspace(0, 5, 11)).fit(known, train.scores).predict(unseen)
+    )
+    return predicted
+
+
+def evaluate(fit: Learned) -> tuple[list[ScoreValidation], list[Study], list[str]]:
+    """The held-out figures, the tables, and the warnings that go beside every result."""
+    validation, accuracy, coverage = [], [], []
+    warnings: list[str] = []
+    for at, outcome in enumerate(fit.cohort.outcomes):
+        train, test = (part_of(fit.cohort, fit.parts, at, which) for which in (TRAIN, TEST))
+        band, actual = fit.model.band(test.patients), test.scores
+        assert band.low is not None and band.high is not None
+        predicted = {_OWN: band.values[:, at]}
+        if outcome.baseline:
+            predicted["Baseline score only"] = _ridge(
+                fit.features.only([outcome.baseline]), train, test
+            )
+        predicted["Ridge on every variable"] = _ridge(fit.features, train, test)
+        predicted["The training mean"] = np.full(len(actual), train.scores.mean())
+        plain = {name: _with_interval(actual, values) for name, values in predicted.items()}
+        lenient = {
+            name: r_squared(actual, values, outcome.important_difference)
+            for name, values in predicted.items()
+        }
+        accuracy += [
+            {
+                "Outcome": outcome.label,
+                "Model": name,
+                "R²": r2.value,
+                "From": r2.low,
+                "To": r2.high,
+                "Paper's R²": lenient[name],
+            }
+            for name, r2 in plain.items()
+        ]
+        inside = (band.low[:, at] <= actual) & (actual <= band.high[:, at])
+        thirds = np.array_split(inside[np.argsort(predicted[_OWN], kind="stable")], 3)
+        coverage.append(
+            {"Outcome": outcome.label, "Patients": len(actual), "All": float(inside.mean())}
+            | {
+                f"{name} third": float(third.mean())
+                for name, third in zip(("Lowest", "Middle", "Highest"), thirds, strict=True)
+            }
+        )
+        validation.append(
+            ScoreValidation(
+                outcome=outcome.name,
+                patients=len(actual),
+                r2=plain[_OWN],
+                r2_mid=lenient[_OWN],
+                coverage=inside.mean(),
+            )
+        )
+        warnings += _warnings(outcome.name, plain)
+    studies = [
+        Study(
+            title="Accuracy on the test part",
+            note="R² is the share of variance that is explained, with its 95% interval. "
+            "The paper's R² counts every error under the important difference as none, which "
+            "flatters even the mean.",
+            rows=accuracy,
+            chart=Chart(
+                kind="dots", by="Outcome", value="R²", series=["Model"], low="From", high="To"
+            ),
+        ),
+        Study(
+            title="Coverage of the 80% prediction intervals",
+            note="Among test patients, by third of the predicted score.",
+            rows=coverage,
+        ),
+        Study(
+            title="Gedeon against permutation importance",
+            note="The validation part chose the rule. Stability is the overlap (Jaccard) of the "
+            "selections under different seeds, apart from the baseline score and treatment, which "
+            "are always kept. Agreement is the rank correlation of the two measures.",
+            rows=list(_rule_rows(fit)),
+        ),
+        Study(
+            title="Selected variables, in both rankings",
+            note="The Bayesian network ranks the outcome's parents first, by mutual information. "
+            "Seeds counts the runs that selected the variable; one that few did is probably noise.",
+            rows=list(_variable_rows(fit)),
+        ),
+    ]
+    return validation, studies, warnings
+
+
+def _warnings(name: str, r2: dict[str, Estimate]) -> Iterator[str]:
+    own = r2[_OWN]
+    if own.low <= 0:
+        yield (
+            f"For {name}, on unseen patients, this model was no better than the mean, "
+            f"within chance (R² {own.value:.2f}, from {own.low:.2f} to {own.high:.2f})."
+        )
+    elif (best := max(r2, key=lambda model: r2[model].value)) and r2[best].value > own.high:
+        yield f"For {name}, “{best}” did better (R² {r2[best].value:.2f} against {own.value:.2f})."
+
+
+def _rule_rows(fit: Learned) -> Iterator[Row]:
+    for outcome, each in zip(fit.cohort.outcomes, fit.outcomes, strict=True):
+        first = each.rankings[0]
+        measures = first.overall(GEDEON), first.overall(PERMUTATION)
+        agreement = float(spearmanr(*measures)[0]) if len(first.names) > 2 else None
+        for rule, network in each.candidates.items():
+            sets = [set(r.select(rule, each.always)) - set(each.always) for r in each.rankings]
+            overlaps = [len(a & b) / len(a | b) if a | b else 1 for a, b in combinations(sets, 2)]
+            yield {
+                "Outcome": outcome.label,
+                "Rule": rule,
+                "Chosen": "yes" if rule == each.rule else "",
+                "Clusters": len(first.weights),
+                "Variables": len(network.variables),
+                "Validation R²": network.validation_r2,
+                "Stability": fmean(overlaps) if overlaps else None,
+                "Agreement": agreement,
+            }
+
+
+def _variable_rows(fit: Learned) -> Iterator[Row]:
+    for outcome, each in zip(fit.cohort.outcomes, fit.outcomes, strict=True):
+        orders = {
+            "Gedeon": each.rankings[0].order(GEDEON),
+            "Permutation": each.rankings[0].order(PERMUTATION),
+            "Bayesian network": network_order(each.beliefs),
+        }
+        selections = [ranking.select(each.rule, each.always) for ranking in each.rankings]
+        for name in each.network.variables:
+            seeds = f"{sum(name in chosen for chosen in selections)} of {len(selections)}"
+            yield (
+                {"Outcome": outcome.label, "Variable": name}
+                | {title: order.index(name) + 1 for title, order in orders.items()}
+                | {"Seeds": "always kept" if name in each.always else seeds}
+            )

@@ -1,0 +1,72 @@
+"""`oncurve train quality-of-life`: the paper's method on any columns and outcome scores."""
+
+from datetime import date
+
+import numpy as np
+
+from ....errors import InputError
+from ....models.card import Description, Example
+from ....models.fit import Fit
+from ....patients.inputs import ChoiceInput, Input
+from ...local_card import local_identity
+from ...training import NO_ERA, Request, Trained
+from ..bedside.inputs import ANSWERS, CODING, SCORES
+from ..bedside.networks import KIND
+from ..descriptions import NETWORK_LIMITS, NETWORK_METHOD, PAPER
+from .intake import prepare_scores
+from .method import Learned, fit
+from .report import evaluate
+
+_MOST_REPEATS = 20
+
+
+def train(request: Request) -> Trained:
+    repeats = request.options.get("repeats", 3)
+    if not 1 <= repeats <= _MOST_REPEATS:
+        raise InputError(f"--repeats: {repeats} must be from 1 to {_MOST_REPEATS}.")
+    cohort, account = prepare_scores(request)
+    fitted = fit(cohort, request.seed, repeats, request.cores)
+    validation, studies, warnings = evaluate(fitted)
+    recipe = request.recipe()
+    recipe = recipe.model_copy(update={"settings": recipe.settings | {"scores": request.scores}})
+    model = fitted.model
+    result = Fit(
+        KIND, model.structure, model.layers.arrays, studies=studies, score_validation=validation
+    )
+    return Trained(*result.model(_describe(request, fitted, warnings), recipe), account)
+
+
+def _describe(request: Request, fitted: Learned, warnings: list[str]) -> Description:
+    cohort, today = fitted.cohort, date.today().isoformat()
+    used = [f.model_copy(update={"optional": True}) for f in fitted.model.layers.features.inputs]
+    names = {field.name for field in used}
+    epic = [*SCORES, *ANSWERS, CODING] if cohort.reads_epic else []
+    auxiliary = [field for field in epic if field.name not in names]
+    month = max(outcome.month or 12 for outcome in cohort.outcomes)
+    return Description(
+        **local_identity(request, today),
+        era=f"{len(cohort.scores):,} patients; {request.era.strip() or NO_ERA}",
+        endpoint="Scores at follow-up",
+        time_origin="what was known at baseline",
+        last_month=month,
+        usual_months=[month],
+        inputs=[*used, *auxiliary],
+        auxiliary=[field.name for field in auxiliary],
+        outcomes=cohort.outcomes,
+        notices=warnings,
+        examples=[
+            Example(label="Typical patient", values={f.name: _typical(f, fitted) for f in used})
+        ],
+        method=NETWORK_METHOD,
+        sources=[PAPER],
+        limits=NETWORK_LIMITS,
+    )
+
+
+def _typical(field: Input, fitted: Learned) -> str | float:
+    values = fitted.cohort.patients[field.name]
+    known = values[~np.isnan(values)]
+    if isinstance(field, ChoiceInput):
+        return field.choices[np.bincount(known.astype(int)).argmax()].value
+    step = field.slider.step
+    return round(round(float(np.median(known)) / step) * step, 10)
