@@ -4,7 +4,6 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import Mount, Route
 from starlette.types import Receive, Scope, Send
-from streamlit import config
 
 from core.api.gate import WarmUpFirst
 from core.api.guard import guards
@@ -14,9 +13,10 @@ from core.api.vendor import PLOTLY_PATH, plotly_script
 from core.errors import InputError
 from core.paths import ASSETS
 from pages.widgets.components import watch_tab
-from pages.widgets.server import files_offered, show_failure, sweeping
+from pages.widgets.server import show_failure, sweeping
 from pages.widgets.session import resume
 from pages.widgets.start import warm_up
+from pages.widgets.streamlit_internals import files_offered, stop_checking_hosts
 from pages.widgets.user import show_account
 
 LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
@@ -49,8 +49,7 @@ try:
     settings = read_settings(st.get_option("server.address"), st.get_option("server.allowedHosts"))
 except InputError as error:
     raise SystemExit(f"Error: {error}") from None
-# The guards check host names on every route. Streamlit's own check knows only some of the names.
-config.set_option("server.allowedHosts", [])
+stop_checking_hosts()
 hide_patient_values()
 
 # A function, not a script: otherwise a direct link to a page would run without `main`.

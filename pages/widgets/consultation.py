@@ -6,7 +6,6 @@ from copy import deepcopy
 from functools import cache
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
 from core.models.explanation import NetworkPredictor
@@ -28,6 +27,7 @@ from .components import asked_action, moved_controls, show_document, show_result
 from .form import Entered, Form
 from .partial_rerun import RESULT
 from .presenter import current_step, presenter_bar
+from .streamlit_internals import DeltaGenerator
 from .text import plain
 
 Panel = Callable[[Consultation, Mapping[str, object], Mapping[str, int]], Payload]

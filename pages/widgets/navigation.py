@@ -1,7 +1,6 @@
 """The pages that this user may open. No link reaches any other."""
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from core.paths import ROOT
 from core.store.location import is_demo
@@ -17,14 +16,14 @@ _SITE = {
 }
 
 
-def pages() -> dict[str, list[StreamlitPage]]:
+def pages() -> dict[str, list[st.Page]]:
     consultations = [_page(tool.folder, tool.title) for tool in all_tools().values()]
     home = st.Page(ROOT / "pages" / "home.py", title="Oncurve", default=True)
     site = [_page(file, title, is_steward() or file == "cases") for file, title in _SITE.items()]
     return {"": [home, *consultations]} | ({} if is_demo() else {"This site": site})
 
 
-def _page(file: str, title: str, may_open: bool = True) -> StreamlitPage:
+def _page(file: str, title: str, may_open: bool = True) -> st.Page:
     return st.Page(
         ROOT / "pages" / f"{file}.py" if may_open else _for_stewards,
         title=title,

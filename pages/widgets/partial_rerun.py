@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from .streamlit_internals import is_fragment_run
 
 RESULT = "result"
 
@@ -24,5 +25,5 @@ class Watch:
 
 def rerun_only_the_result() -> None:
     """From a widget's callback. A run of the whole app, as for another page, is left to go on."""
-    if (run := get_script_run_ctx()) and run.fragment_ids_this_run:
+    if is_fragment_run():
         st.rerun(RESULT)

@@ -1,17 +1,15 @@
 """What the server needs from the side that knows Streamlit."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from core.errors import InputError, StoreError
 
 from .session import TABS
+from .streamlit_internals import is_connected, take_over_download_sweep
 from .text import plain
 
 _SWEEP_SECONDS = 20
@@ -19,20 +17,14 @@ _SWEEP_SECONDS = 20
 
 @asynccontextmanager
 async def sweeping(_: object) -> AsyncIterator[None]:
-    """Clears away old downloads and lost tabs, by the clock.
-
-    Streamlit drops a download at the second sweep after making it, and sweeps whenever anyone
-    changes anything. On a busy server that is before the browser has asked.
-    """
-    server = runtime.get_instance()
-    sweep_downloads = server.media_file_mgr.remove_orphaned_files
-    server.media_file_mgr.remove_orphaned_files = lambda: None  # type: ignore[method-assign]
+    """Clears away old downloads and lost tabs, by the clock."""
+    sweep_downloads = take_over_download_sweep()
 
     async def sweep_slowly() -> None:
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
             sweep_downloads()
-            TABS.sweep(server.is_active_session)
+            TABS.sweep(is_connected)
 
     task = asyncio.create_task(sweep_slowly())
     yield
@@ -51,17 +43,3 @@ def show_failure(error: Exception) -> bool:
             "again. The server's log shows where, without any patient's values."
         )
     return True
-
-
-def files_offered(message: bytes) -> Iterator[str]:
-    """Links alone, so that a user who types another's link does not get the file."""
-    return _links(ForwardMsg.FromString(message))
-
-
-def _links(message: Any) -> Iterator[str]:
-    for field, value in message.ListFields():
-        if field.name == "url":
-            yield value
-        elif field.message_type and not field.message_type.GetOptions().map_entry:
-            for part in [value] if hasattr(value, "ListFields") else value:
-                yield from _links(part)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from .lost_tabs import KEPT_MINUTES, LostTabs
+from .streamlit_internals import earlier_session_id, session_id
 from .user import who
 
 if TYPE_CHECKING:
@@ -60,15 +60,14 @@ def _session() -> _Session:
 
 def resume() -> None:
     """Give a tab that lost its connection what it held, or say that this is gone."""
-    # A browser that reconnects names its last session as the third of its websocket's protocols.
-    earlier = st.context.headers.get("sec-websocket-protocol", "").split(",")[2:]
+    earlier = earlier_session_id()
     if earlier and "oncurve" not in st.session_state:
-        kept = TABS.find(earlier[0].strip(), who()) or _Session(was_emptied=True)
+        kept = TABS.find(earlier, who()) or _Session(was_emptied=True)
         kept.generation += 1
         st.session_state["oncurve"] = kept
     session = _session()
-    if run := get_script_run_ctx():
-        TABS.keep(run.session_id, who(), session)
+    if current := session_id():
+        TABS.keep(current, who(), session)
     # Always a place for it, so that the page is not drawn anew when it goes.
     place = st.empty()
     if session.was_emptied:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any, get_args
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
 from core.patients.dates import DateOrder
@@ -17,6 +16,7 @@ from core.survival.follow_up_columns import EVENT_NAMES, death_column, first_nam
 from core.survival.status import count_states
 from core.tools.layout import Layout
 
+from ..streamlit_internals import DeltaGenerator
 from ..text import plain
 from .draft import Draft, as_options
 from .messages import rows_of

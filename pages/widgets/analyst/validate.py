@@ -1,7 +1,6 @@
 """Step 3: check the chosen model, unchanged, on the file."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from core.models.model import Model
 from core.reports import words
@@ -11,6 +10,7 @@ from core.workflows.validation.validate import validate_file
 from core.workflows.validation.validated import Validated
 
 from ..components import show_document
+from ..streamlit_internals import DeltaGenerator
 from .rejected import show_rejected
 from .results import kept
 

@@ -1,0 +1,67 @@
+"""Every use of what Streamlit does not document, and so may change in any release.
+
+`make lint` keeps such imports out of other modules. tests/server/test_streamlit_internals.py
+has a test for each function here, and for the names in Streamlit's page that we rely on.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import streamlit as st
+from streamlit import config, runtime
+from streamlit.delta_generator import DeltaGenerator as DeltaGenerator
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+
+def session_id() -> str | None:
+    """That of the tab whose page is running. It is random, and known only to that tab."""
+    run = get_script_run_ctx()
+    return run.session_id if run else None
+
+
+def earlier_session_id() -> str | None:
+    """A browser that reconnects names its last session as the third of its socket's protocols."""
+    protocols = st.context.headers.get("sec-websocket-protocol", "").split(",")
+    return protocols[2].strip() if len(protocols) > 2 else None
+
+
+def is_connected(session_id: str) -> bool:
+    return runtime.get_instance().is_active_session(session_id)
+
+
+def is_fragment_run() -> bool:
+    """Whether only a fragment is running, and not the whole page."""
+    run = get_script_run_ctx()
+    return bool(run and run.fragment_ids_this_run)
+
+
+def take_over_download_sweep() -> Callable[[], None]:
+    """Stop Streamlit from dropping old downloads, and return the function that does it.
+
+    Streamlit drops a download at the second sweep after making it, and sweeps whenever anyone
+    changes anything. On a busy server that is before the browser has asked.
+    """
+    files = runtime.get_instance().media_file_mgr
+    sweep = files.remove_orphaned_files
+    files.remove_orphaned_files = lambda: None  # type: ignore[method-assign]
+    return sweep
+
+
+def stop_checking_hosts() -> None:
+    """Our guards check host names on every route. Streamlit's own check knows only some names."""
+    config.set_option("server.allowedHosts", [])
+
+
+def files_offered(message: bytes) -> Iterator[str]:
+    """The links in a message to a browser. A link that a user has merely typed is not one."""
+    return _links(ForwardMsg.FromString(message))
+
+
+def _links(message: Any) -> Iterator[str]:
+    for field, value in message.ListFields():
+        if field.name == "url":
+            yield value
+        elif field.message_type and not field.message_type.GetOptions().map_entry:
+            for part in [value] if hasattr(value, "ListFields") else value:
+                yield from _links(part)
