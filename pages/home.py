@@ -1,6 +1,6 @@
 import streamlit as st
 
-from core.errors import InputError
+from core.errors import ActiveModelError
 from core.paths import ROOT
 from core.tools.tool import all_tools
 from core.tools.walk import steps_of
@@ -23,9 +23,10 @@ with st.container(horizontal=True):
             st.write(tool.question)
             try:
                 card = load_model(tool.name).card
-            except InputError as error:
-                st.warning(plain(str(error)))
-                card = load_model(tool.name, tool.shipped[0]).card
+            except ActiveModelError as error:
+                st.error(plain(str(error)))
+                st.page_link(page, label="Choose another model →")
+                continue
             st.caption(plain(f"From {card.population} ({card.era})."))
             st.space("stretch")
             with st.container(horizontal=True, gap="xsmall"):

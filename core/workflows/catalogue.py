@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from ..errors import InputError
+from ..errors import ActiveModelError, InputError, StoreError
 from ..models import archive, folder
 from ..models.explanation import NetworkPredictor
 from ..models.model import Model
@@ -41,6 +41,17 @@ class Catalogue:
         return self.stored[name].waiting if name in self.stored else None
 
     def load(self, name: str) -> Model:
+        try:
+            return self._load(name)
+        except InputError as error:
+            if name != self.active or isinstance(error, StoreError):
+                raise
+            raise ActiveModelError(
+                f"The active model cannot be used: {str(error).removeprefix('model: ')} Choose "
+                "another, or ask a steward to activate another under Models."
+            ) from None
+
+    def _load(self, name: str) -> Model:
         if name in find_tool(self.tool).shipped:
             return _load_shipped(self.tool, name)
         if name not in self.stored:
@@ -78,7 +89,10 @@ def load_model(tool: str, name: str | None = None) -> Model:
 
 
 def usable_models(tool: str) -> tuple[list[Model], list[str]]:
-    return catalogue(tool).usable()
+    """The active one comes first. Without it this fails, lest the next be taken for it."""
+    found = catalogue(tool)
+    found.load(found.active)
+    return found.usable()
 
 
 def network_file(model: Model, month: float | None = None) -> str:

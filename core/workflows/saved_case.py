@@ -14,7 +14,7 @@ from ..models.model import Model
 from ..patients.spelling import quoted
 from ..record import Record
 from ..tools.tool import find_tool
-from .catalogue import usable_models
+from .catalogue import catalogue
 
 FORMAT_VERSION = 1
 MOST_BYTES = 500_000
@@ -92,7 +92,7 @@ def read_case(data: bytes) -> Case:
 
 def model_changes(case: Case) -> list[str]:
     """A sentence for each of the case's models that is no longer as it was."""
-    models = {model.card.name: model for model in usable_models(case.tool)[0]}
+    models = {model.card.name: model for model in catalogue(case.tool).usable()[0]}
     changes = []
     for used in case.models:
         if used.name not in models:

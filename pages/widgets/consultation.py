@@ -190,13 +190,12 @@ def _choose_model(tool: str, entered: Entered) -> Model:
     usable, errors = offered.usable()
     models, visit = {model.card.name: model for model in usable}, session.visit(tool)
     titles = {name: model.card.title for name, model in models.items()}
-    first = usable[0].card.name
-    if first == offered.activated:
-        titles[first] = f"Active: {titles[first]}"
+    if offered.activated in titles:
+        titles[offered.active] = f"Active: {titles[offered.active]}"
     # A browser knows the choice by its title, so new titles need a new widget.
     key = f"model-{tool}-{offered.activated}"
-    wanted = next(name for name in (visit.own_model, visit.model, first) if name and name in models)
-    if st.session_state.get(key) != wanted:
+    wanted = next((n for n in (visit.own_model, visit.model, offered.active) if n in models), None)
+    if st.session_state.get(key, "") != wanted:
         st.session_state[key] = wanted
 
     def pick() -> None:
@@ -205,6 +204,9 @@ def _choose_model(tool: str, entered: Entered) -> Model:
     name = st.selectbox(
         "Model", list(titles), format_func=titles.__getitem__, key=key, on_change=pick
     )
+    if name is None:
+        st.error(plain(errors[0]))
+        st.stop()
     entered.note(key, name, titles)
     entered.warnings += errors
     return models[name]

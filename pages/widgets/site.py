@@ -34,15 +34,20 @@ def choose_tool() -> Tool:
 
 def choose_model(found: Catalogue) -> Model:
     """The choice stays put when another model is activated, as results on the page are its."""
-    models = {model.card.name: model for model in found.usable(candidates=True)[0]}
+    usable, errors = found.usable(candidates=True)
+    models = {model.card.name: model for model in usable}
     name = st.selectbox(
         "Model",
         list(models),
+        0 if found.active in models else None,
         format_func=lambda name: models[name].card.title,
         key=f"site-model-{found.tool}",
         persist_state="session",
         width=380,
     )
+    if name is None:
+        st.error(plain(errors[0]))
+        st.stop()
     return models[name]
 
 
