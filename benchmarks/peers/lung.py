@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 import pyagrum
-from pgmpy.factors.discrete import TabularCPD
 from pgmpy.inference import VariableElimination
-from pgmpy.models import DiscreteBayesianNetwork
 
+from core.network.export import NamedNetwork
 from core.network.model import UNKNOWN
 from core.network.sums import all_totals
 from core.tools.lung.bedside.cox_network import CoxNetwork
@@ -17,14 +16,8 @@ from .coding import coder
 
 def with_pgmpy(network):
     """From the names asked about and the known states to a table with an axis for each name."""
-    names, graph = network.names, DiscreteBayesianNetwork()
-    graph.add_nodes_from(names)
-    graph.add_edges_from((names[parent], names[child]) for parent, child in network.arcs)
-    for name, table, parents in zip(names, network.tables, network.parents, strict=True):
-        *sizes, size = table.shape
-        causes = [names[parent] for parent in parents]
-        graph.add_cpds(TabularCPD(name, size, table.reshape(-1, size).T, causes, sizes))
-    engine = VariableElimination(graph)
+    states = [range(size) for size in network.sizes]
+    engine = VariableElimination(NamedNetwork(network, states).to_pgmpy())
 
     def joint(asked, known):
         found = engine.query(asked, known, show_progress=False)

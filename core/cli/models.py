@@ -48,11 +48,13 @@ def show(tool: str, model: str | None, as_json: bool, html: bool) -> None:
 @click.argument("tool")
 @click.argument("model", required=False)
 @click.option("--at", type=float, metavar="MONTHS", help="The time of the survival node.")
-def bif(tool: str, model: str | None, at: float | None) -> None:
+@click.option("--outcome", help="Which score's network, if the model predicts scores.")
+def bif(tool: str, model: str | None, at: float | None, outcome: str | None) -> None:
     """Print a model's Bayesian network in BIF, for bnlearn, GeNIe, pgmpy or pyAgrum."""
-    from ..workflows.catalogue import load_model, network_file
+    from ..workflows.catalogue import load_model
+    from ..workflows.networks import network_file
 
-    click.echo(network_file(load_model(tool, model), at), nl=False)
+    click.echo(network_file(load_model(tool, model), at, outcome), nl=False)
 
 
 @models.command()

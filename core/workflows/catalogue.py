@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING
 
 from ..errors import ActiveModelError, InputError, StoreError
 from ..models import archive, folder
-from ..models.explanation import NetworkPredictor
 from ..models.model import Model
 from ..paths import SHIPPED_MODELS
 from ..patients.spelling import quoted
 from ..store.location import has_database, is_demo
 from ..tools.tool import find_tool
-from .predict import months_to_report
 
 if TYPE_CHECKING:
     from ..store.models import Stored
@@ -93,14 +91,6 @@ def usable_models(tool: str) -> tuple[list[Model], list[str]]:
     found = catalogue(tool)
     found.load(found.active)
     return found.usable()
-
-
-def network_file(model: Model, month: float | None = None) -> str:
-    """A model's Bayesian network in BIF, with a last node for being alive at `month`."""
-    if not isinstance(model.predictor, NetworkPredictor):
-        raise InputError(f"model: {model.card.name} has no Bayesian network of survival.")
-    months = months_to_report(model.card, [month or model.card.headline], survived=0)
-    return model.predictor.to_bif(months[0])
 
 
 @lru_cache(maxsize=64)

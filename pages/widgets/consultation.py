@@ -19,8 +19,9 @@ from core.reports.survival_panel import no_figure_panel, survival_panel
 from core.reports.walk_view import moved_by, study_panel
 from core.reports.words import pairs
 from core.tools.tool import find_tool
-from core.workflows.catalogue import catalogue, load_model, network_file
+from core.workflows.catalogue import catalogue, load_model
 from core.workflows.consult import Consultation, consult
+from core.workflows.networks import network_file
 
 from . import dialogs, session
 from .components import asked_action, moved_controls, show_document, show_result

@@ -8,7 +8,7 @@ from pgmpy.inference import VariableElimination
 from pgmpy.readwrite import BIFReader
 
 from core.network import inference
-from core.network.bif import to_bif
+from core.network.export import NamedNetwork
 from core.network.graph import informative_nodes
 from core.network.inference import expected_counts, joint_posterior, posteriors
 from core.network.model import UNKNOWN, Network
@@ -26,7 +26,8 @@ def scores_for(network, count):
 
 
 def test_posteriors_equal_variable_elimination_on_the_exported_file(network, evidence):
-    text = to_bif(network, [[f"s{state}" for state in range(size)] for size in network.sizes])
+    states = [[f"s{state}" for state in range(size)] for size in network.sizes]
+    text = NamedNetwork(network, states).to_bif()
     reference = VariableElimination(BIFReader(string=text).get_model())
     found = posteriors(network, evidence)
     for place, row in enumerate(evidence):
@@ -47,11 +48,21 @@ def test_posteriors_equal_variable_elimination_on_the_exported_file(network, evi
 def test_pyagrum_reads_an_export_with_awkward_names(network, evidence, tmp_path):
     awkward = replace(network, names=("table", "a b", "a-b", "1st", *network.names[4:]))
     states = [["<45", "45–59", "45.59", "large cell"][:size] for size in network.sizes]
-    (tmp_path / "network.bif").write_text(to_bif(awkward, states))
+    (tmp_path / "network.bif").write_text(NamedNetwork(awkward, states).to_bif())
     engine = pyagrum.LazyPropagation(pyagrum.loadBN(str(tmp_path / "network.bif")))
-    engine.setEvidence({n: int(s) for n, s in enumerate(evidence[15]) if s != UNKNOWN})
-    for node, found in enumerate(posteriors(network, evidence)):
-        np.testing.assert_allclose(found[15], engine.posterior(node).toarray(), atol=1e-6)
+    names = ("xtable", "a_b", "a_b_", "x1st", *network.names[4:])
+    known = zip(names, evidence[15].tolist(), strict=True)
+    engine.setEvidence({name: state for name, state in known if state != UNKNOWN})
+    for name, found in zip(names, posteriors(network, evidence), strict=True):
+        np.testing.assert_allclose(found[15], engine.posterior(name).toarray(), atol=1e-6)
+
+
+def test_both_readers_take_a_tiny_chance(tmp_path):
+    rare = Network(("a", "b"), (2, 2), ((), (0,)), (np.array([1e-7, 1 - 1e-7]), np.eye(2)))
+    (tmp_path / "rare.bif").write_text(text := NamedNetwork(rare, ["xy", "xy"]).to_bif())
+    loaded = pyagrum.loadBN(str(tmp_path / "rare.bif"))
+    assert loaded.cpt("a")[0] == pytest.approx(1e-7)
+    assert BIFReader(string=text).get_model().get_cpds("a").values[0] == 1e-7
 
 
 @pytest.mark.parametrize("count", [0, 3, 9])

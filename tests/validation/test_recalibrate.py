@@ -19,9 +19,10 @@ from core.reports.survival_panel import survival_panel
 from core.survival.follow_up import Coding
 from core.tools.quality_of_life.bedside.outlook import Outlook
 from core.tools.tool import find_tool
-from core.workflows.catalogue import load_model, network_file
+from core.workflows.catalogue import load_model
 from core.workflows.consult import consult
 from core.workflows.eligibility import check_eligibility
+from core.workflows.networks import network_file
 from core.workflows.predict import predict
 from core.workflows.validation.compare import compare
 from core.workflows.validation.recalibrate import recalibrate

@@ -144,7 +144,7 @@ def test_a_saved_model_predicts_alike_and_holds_no_patients(model, patients):
 
 def test_pyagrum_gets_the_same_survival_from_the_export(tmp_path):
     fitted = fit_cox_network(*pair_cohort(500, 0), QUICK).model
-    (tmp_path / "lung.bif").write_text(fitted.to_bif(36))
+    (tmp_path / "lung.bif").write_text(fitted.network_at(36).to_bif())
     loaded = pyagrum.loadBN(str(tmp_path / "lung.bif"))
     alive = pyagrum.getPosterior(loaded, target="survival_36m", evs={"echo": "b"})[0]
     assert alive == pytest.approx(fitted.predict(np.array([[np.nan, 1]]), MONTHS).survival[0, 1])

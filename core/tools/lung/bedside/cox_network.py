@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ....arrays import Floats, Integers
 from ....errors import InputError
-from ....network.bif import to_bif
+from ....network.export import NamedNetwork
 from ....network.inference import posteriors
 from ....network.model import Network
 from ....network.sums import all_totals, expectation, score_distribution
@@ -95,8 +95,8 @@ class CoxNetwork:
         survival[:, order] = np.minimum.accumulate(survival[:, order].clip(0, 1), axis=1)
         return survival
 
-    def to_bif(self, month: float) -> str:
-        """The network in BIF, with a last node for being alive at `month`."""
+    def network_at(self, month: float) -> NamedNetwork:
+        """The network with a last node for being alive at `month`."""
         network, scores = self.network, self.outcome.scores
         shape = [network.sizes[node] for node in scores]
         if prod(shape) > MOST_EXPORTED_ROWS:
@@ -108,7 +108,7 @@ class CoxNetwork:
             (*network.parents, tuple(scores)),
             (*network.tables, np.hstack([alive, 1 - alive]).reshape(*shape, 2)),
         )
-        return to_bif(whole, (*self.states, ("alive", "dead")), "lung")
+        return NamedNetwork(whole, (*self.states, ("alive", "dead")))
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Arrays that `numpy.savez` stores without pickling."""

@@ -15,6 +15,7 @@ from ....models.explanation import Arc, Explanation, Node
 from ....models.model import Arrays
 from ....models.recalibration import Recalibration
 from ....models.results import NO_ARM, Band, Curves
+from ....network.export import NamedNetwork
 from ....patients.batch import Patients
 from ....patients.inputs import ChoiceInput, Input
 from . import one_patient
@@ -75,8 +76,8 @@ class LungModel:
             one_patient.unlikely_pairs(model, row),
         )
 
-    def to_bif(self, month: float) -> str:
-        return self._model.to_bif(month)
+    def network_at(self, month: float) -> NamedNetwork:
+        return self._model.network_at(month)
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,8 @@ class RecalibratedLung:
     def explain(self, patient: Patients, months: Floats, survived: float, at: float) -> Explanation:
         return self.network.explain(patient, months, survived, at)
 
-    def to_bif(self, month: float) -> str:
-        return self.network.to_bif(month)
+    def network_at(self, month: float) -> NamedNetwork:
+        return self.network.network_at(month)
 
 
 def _state_labels(field: Input, states: tuple[str, ...], cuts: Floats) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from ....arrays import Floats
+from ....errors import InputError
 from ....models.adjusted import along
 from ....models.card import Card, ScoreOutcome
 from ....models.check_model import require
@@ -13,6 +14,7 @@ from ....models.lines import fit_line, fit_logistic_line
 from ....models.model import Arrays
 from ....models.recalibration import Line, Recalibration, ScoreAdjustment
 from ....models.results import NO_ARM, Band, Scores
+from ....network.export import NamedNetwork
 from ....network.model import Network
 from ....patients.batch import Patients, count
 from ....patients.inputs import ChoiceInput
@@ -131,6 +133,15 @@ class Networks:
         arms = {arm: Band(self.layers.estimate(treated)[0]) for arm, treated in others.items()}
         names = [outcome.name for outcome in self.layers.outcomes]
         return Scores(names, {NO_ARM: self.band(patients)} | arms, COVERAGE)
+
+    def network_of(self, outcome: str) -> NamedNetwork:
+        beliefs = self.beliefs[[each.name for each in self.layers.outcomes].index(outcome)]
+        if beliefs.line:
+            raise InputError(
+                "model: A network cannot hold a recalibrated chance. Ask for its origin's network."
+            )
+        states = [*(node.labels for node in beliefs.explained.nodes), ("poor", "good")]
+        return NamedNetwork(beliefs.network, states)
 
     def chances(self, patients: Patients) -> dict[str, Floats]:
         return {
