@@ -43,6 +43,14 @@ def test_a_wheel_and_a_git_url_each_give_a_working_command(visit, tmp_path, writ
         assert "Traceback" not in server.log.read_text()
     assert run(python, "-c", "import torch").returncode == 1
     assert run(python, "-c", "import core").returncode == 1
+    # The server finds `core` beside app.py, as here.
+    as_served = "import oncurve, sys; sys.path.insert(0, oncurve.__path__[0]); import core.errors"
+    run(
+        python,
+        "-c",
+        f"{as_served}; assert core.errors.InputError is oncurve.InputError",
+        check=True,
+    )
     # The migrations ship too, and recalibrating needs no extra.
     run(oncurve, "template", "lung", "--example", "--out", "lung.csv", check=True)
     run(oncurve, "recalibrate", "lung", "lung.csv", "--name", "ours", check=True)

@@ -148,7 +148,8 @@ def test_another_tools_running_training_is_shown(name, tab):
 
 def test_a_missing_extra_is_named_before_a_job_starts(cli, write, launched, monkeypatch):
     for module in ("training", "stack_method", "stack_fit"):
-        monkeypatch.delitem(sys.modules, f"core.tools.colorectal.paper.{module}", raising=False)
+        name = f"oncurve.core.tools.colorectal.paper.{module}"
+        monkeypatch.delitem(sys.modules, name, raising=False)
     for module in ("sklearn", "sklearn.base", "distributed"):
         monkeypatch.setitem(sys.modules, module, None)
     frame = patients(300, hazard=2)
