@@ -25,7 +25,7 @@ STYLE = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("page.c
 
 def main() -> None:
     # Here, so that the port opens before NumPy and the models are loaded.
-    from core.reports.words import DISCLAIMER
+    from core.consultation.words import DISCLAIMER
     from pages.widgets.navigation import pages
 
     st.set_page_config(page_title="Oncurve", page_icon=LOGO, layout="wide")

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Mapping
 from functools import cache, partial
 
+from ..consultation import words
 from ..models.what_if import Frame, WhatIf
 from ..patients.inputs import ChoiceInput, Input
-from . import words
 from .figures import as_percent
 from .summary import NOT_COUNTED, Change
 from .summary import Payload as Payload

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
+from ..consultation import words
 from ..models.card import Card
 from ..models.explanation import Explanation
 from ..models.results import Band
-from . import words
 
 Figure = dict[str, Any]
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..consultation import words
 from ..models.card import Card
 from ..models.explanation import Arc, Explanation, Node
 from ..workflows.consult import Consultation
-from . import words
 from .network_layout import BOX_WIDTH, lay_out
 from .templating import render
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
 
+from ..consultation import words
 from ..errors import InputError
 from ..models.card import Card
-from . import words
 from .controls import Payload
 from .figures import BLUE, GREEN, ORANGE, PINK, Figure, axis, figure, line, slide_caption
 from .snapshot import Snapshot, snapshot_of

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from ..consultation import words
 from ..models.card import Card
 from ..workflows.consult import Consultation, NoFigure
-from . import words
 
 Other = tuple[Card, Consultation | NoFigure] | None
 

@@ -7,11 +7,11 @@ from html.parser import HTMLParser
 
 import numpy as np
 
+from ..consultation import words
 from ..models.card import BASIS_WORDS, Card
 from ..patients.inputs import ChoiceInput, Input, NumberInput
 from ..tools.tool import find_tool
 from ..workflows.catalogue import load_model
-from . import words
 from .controls import Payload
 from .summary import Change, Summary
 

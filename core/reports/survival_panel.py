@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ..consultation import words
 from ..models.card import Card
 from ..models.explanation import Explanation
 from ..models.what_if import Frame, WhatIf
@@ -17,7 +18,6 @@ from ..workflows.consult import (
     parts_of,
 )
 from ..workflows.eligibility import FEW_SIMILAR
-from . import words
 from .controls import Payload, controls_payload
 from .figures import as_percent, survival_figure, time_axis
 from .network_view import network_view

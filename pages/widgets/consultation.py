@@ -7,6 +7,7 @@ from functools import cache
 
 import streamlit as st
 
+from core.consultation.words import pairs
 from core.errors import InputError
 from core.models.explanation import NetworkPredictor
 from core.models.model import Model
@@ -17,7 +18,6 @@ from core.reports.scenarios import LETTERS, pinned
 from core.reports.snapshot import snapshot_of
 from core.reports.survival_panel import no_figure_panel, survival_panel
 from core.reports.walk_view import moved_by, study_panel
-from core.reports.words import pairs
 from core.tools.tool import find_tool
 from core.workflows.catalogue import catalogue, load_model
 from core.workflows.consult import Consultation, consult

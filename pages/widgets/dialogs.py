@@ -5,10 +5,10 @@ from datetime import date
 
 import streamlit as st
 
+from core.consultation import words
 from core.errors import InputError
 from core.models.model import Model
 from core.paths import ROOT
-from core.reports import words
 from core.reports.glossary import terms_in
 from core.reports.scenarios import LETTERS, Scenario, comparison_panel
 from core.reports.snapshot import Snapshot, note_text

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 import oncurve
-from core.reports.words import whole
+from core.consultation.words import whole
 from core.workflows.catalogue import load_model
 
 from .steps import choose, fits_sideways, pick, sentence, statement, switch

@@ -6,9 +6,9 @@ import sys
 import pandas as pd
 import pytest
 
+from core.consultation.words import alive
 from core.errors import InputError
 from core.patients.table import Table
-from core.reports.words import alive
 from core.store import jobs
 from core.store.database import writing
 from core.survival.follow_up import Coding

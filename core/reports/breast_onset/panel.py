@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from ...arrays import Floats
+from ...consultation import words
 from ...models.what_if import Frame, Outcomes, WhatIf
 from ...patients.batch import Patients
 from ...patients.checking import Remark
@@ -18,7 +19,6 @@ from ...tools.breast_onset.bedside.onset import LIFETIME_AGE, OnsetModel
 from ...tools.breast_onset.bedside.rules import GAIL
 from ...workflows.consult import Consultation, NoFigure, consult_changed, counterpart, effects
 from ...workflows.eligibility import few_similar
-from .. import words
 from ..controls import Payload, controls_payload
 from ..figures import BLUE, GREY, Figure, as_percent, axis, figure, line, what_if_line, with_hover
 from ..second_figure import Other, second_figure

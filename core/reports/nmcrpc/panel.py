@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ...consultation import words
 from ...models.model import Model
 from ...models.what_if import Frame
 from ...patients.checking import REQUIRED
@@ -14,7 +15,6 @@ from ...tools.nmcrpc.bedside.settings import worth_treating
 from ...tools.nmcrpc.bedside.treatments import ADT, INTENSIFIED
 from ...tools.nmcrpc.bedside.what_if import treatment_what_if
 from ...workflows.consult import in_words, withheld_rows
-from .. import words
 from ..controls import Payload, controls_payload
 from ..templating import render
 from .advice import Advice, Benefit, advise_changed

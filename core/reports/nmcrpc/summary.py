@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...consultation import words
 from ...models.card import Card
 from ...tools.nmcrpc.bedside.inputs import PSADT, SCREENING
 from ...tools.nmcrpc.bedside.treatments import ADT, INTENSIFIED
-from .. import words
 from ..figures import as_percent
 from ..summary import Chart, Crowd, Summary
 from .advice import Advice

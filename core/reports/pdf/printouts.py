@@ -2,8 +2,8 @@
 
 from datetime import date
 
+from ...consultation import words
 from ...errors import InputError
-from .. import words
 from ..glossary import terms_in
 from ..snapshot import Snapshot
 from ..summary import NOT_COUNTED

@@ -10,7 +10,7 @@ from fpdf import FPDF
 from fpdf.fonts import TTFFont
 from noto_cjk_sans_jp_regular import FONT_PATH as EAST_ASIAN_FONT  # type: ignore[import-untyped]
 
-from ..words import DISCLAIMER
+from ...consultation.words import DISCLAIMER
 
 INK, MUTED, ACCENT, PALE = "#1f2430", "#565d68", "#14689e", "#d5d8dd"
 AMBER, RED = "#fdf3d7", "#fbe0dc"

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from ...consultation import words
 from ...models.card import Card
 from ...tools.quality_of_life.bedside.evidence import Share
 from ...tools.quality_of_life.bedside.outlook import Outlook
-from .. import words
 from ..figures import (
     BLUE,
     GREEN,

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ...consultation import words
 from ...models.card import Card
 from ...models.explanation import Arc, Node
 from ...models.model import Model
@@ -18,7 +19,6 @@ from ...tools.quality_of_life.bedside.outlook import Outlook
 from ...tools.quality_of_life.bedside.published import Published
 from ...workflows.consult import no_figure
 from ...workflows.eligibility import check_eligibility
-from .. import words
 from ..controls import Payload, controls_payload
 from ..figures import for_chart
 from ..network_view import draw_network

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...consultation import words
 from ...models.card import Card
 from ...patients.batch import Patients
 from ...patients.inputs import Input
@@ -10,7 +11,6 @@ from ...tools.quality_of_life.bedside.evidence import Evidence, Share
 from ...tools.quality_of_life.bedside.inputs import CODING, TREATMENT
 from ...tools.quality_of_life.bedside.outlook import Outlook
 from ...tools.quality_of_life.bedside.published import EVERYONE
-from .. import words
 from ..figures import for_chart
 from ..summary import Chart, Crowd, Labels, Summary
 

@@ -6,13 +6,13 @@ import pytest
 
 import oncurve
 from benchmarks import quality_of_life as benchmark
+from core.consultation.words import of_100, whole
 from core.models.agreement import r_squared
 from core.models.card import ScoreOutcome
 from core.patients.batch import take
 from core.patients.table import Table
 from core.reports.controls import details_of
 from core.reports.quality_of_life.panel import quality_panel
-from core.reports.words import of_100, whole
 from core.tools.quality_of_life.bedside import intervals
 from core.tools.quality_of_life.bedside.outlook import Outlook
 from core.tools.quality_of_life.paper import deep, structure
