@@ -85,7 +85,7 @@ def with_value(field: Input, value: float, describe: Callable[[float], str] | No
 
 def alive(card: Card) -> str:
     """A site may train on another event than death, such as relapse."""
-    return "alive" if card.endpoint.startswith("Death") else "event-free"
+    return "alive" if card.event == "death" else "event-free"
 
 
 def died(card: Card) -> str:

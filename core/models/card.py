@@ -9,7 +9,7 @@ from .recalibration import Recalibration
 from .unknowns import Unknowns
 from .validation import ScoreValidation, Study, Validation
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Basis = Literal["patients", "published", "simulated", "local"]
 BASIS_WORDS: dict[Basis, str] = {
@@ -18,6 +18,10 @@ BASIS_WORDS: dict[Basis, str] = {
     "simulated": "fitted to simulated patients: demonstration, not for patient care",
     "local": "fitted to one site's own patients",
 }
+# What a model counts. "death" is from any cause, so that whoever has not had the event is alive.
+Event = Literal["death", "metastasis or death", "cancer onset", "scores", "other"]
+# When its time starts. "assessment" is the day on which the patient is asked.
+Start = Literal["diagnosis", "assessment", "other"]
 
 
 class Exclusion(Record):
@@ -98,8 +102,12 @@ class Description(Record):
     population: str
     audience: str
     era: str
-    endpoint: str = "Death from any cause"
-    time_origin: str = "diagnosis"
+    # Logic reads these two codes, and never the wording that follows each.
+    event: Event
+    endpoint: str
+    starts_at: Start
+    # Completes "Five years after ...".
+    time_origin: str
     last_month: float
     usual_months: list[float]
     # The time in the result's sentence, if not the last usual one.

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from ..errors import InputError
-from . import check_model
+from . import check_model, format_1
 from .adjusted import recalibrated
 from .card import FORMAT_VERSION, Card
 from .model import Arrays, Kind, Model
@@ -51,7 +51,9 @@ def read(name: str, card_file: bytes, arrays_file: bytes, kinds: Mapping[str, Ki
         if stored["format_version"] > FORMAT_VERSION:
             raise InputError(f"model: {name} was saved by a newer Oncurve. Upgrade to use it.")
         check_model.require_finite(stored)
-        card = Card.model_validate(stored)
+        card = Card.model_validate(
+            format_1.upgraded(stored) if stored["format_version"] == 1 else stored
+        )
         check_model.check_card(card)
         check_model.require(card.kind in kinds, "its kind is not one of this tool's")
         model = assemble(card, _read_arrays(arrays_file), kinds)

@@ -79,8 +79,8 @@ class Layout:
     def origin(self, card: Card, keys: Collection[str]) -> Origin:
         """When follow-up starts, in a file with these columns."""
         later = ["entry_date", "baseline_date", "enrolment_date", "enrollment_date"]
-        dates = ["diagnosis_date"] if card.time_origin == "diagnosis" else later
-        name = "study entry" if card.time_origin == "now" else card.time_origin
+        dates = ["diagnosis_date"] if card.starts_at == "diagnosis" else later
+        name = "study entry" if card.starts_at == "assessment" else card.time_origin
         return Origin(name, [*dates, "start_date"])
 
     def simulate(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..models.card import Description, Example, Source
+from ..models.card import Description, Event, Example, Source, Start
 from ..models.cohort import CohortSummary, Grouping
 from ..models.summarise import FEWEST_PATIENTS, grouping
 from ..models.validation import Validation
@@ -47,14 +47,19 @@ def describe_local(
     paper: Source,
     endpoint: str = "Deaths as the file records them",
     time_origin: str = "diagnosis",
+    event: Event = "death",
+    starts_at: Start = "diagnosis",
 ) -> Description:
     """`cohort` has the inputs that the model asks for. `endpoint` is the tool's usual event."""
     today = date.today().isoformat()
     events = int(cohort.outcomes.until(usual_months[-1]).event.sum())
+    is_usual = _is_usual_event(request.coding, event)
     return Description(
         **local_identity(request, today),
         era=request.era.strip() or NO_ERA,
-        endpoint=_endpoint(request.coding, usual=endpoint),
+        event=event if is_usual else "other",
+        endpoint=endpoint if is_usual else f"The event in the column {request.coding.event_column}",
+        starts_at=starts_at,
         time_origin=time_origin,
         last_month=usual_months[-1],
         usual_months=list(usual_months),
@@ -70,16 +75,16 @@ def describe_local(
     )
 
 
-def _endpoint(coding: Coding, usual: str) -> str:
-    """The tool's own event, unless the outcome column may record another."""
+def _is_usual_event(coding: Coding, usual: Event) -> bool:
+    """Whether the outcome column records the tool's own event, and cannot be another."""
     column = key(coding.event_column or "event")
     words = "_".join([column, *map(key, coding.event_values)])
     is_death = bool(_DEATH.search(words)) and not ENDPOINTS.search(words)
     is_usual = coding.is_usual_event or column in ("event", "status")
-    if usual.startswith("Death"):
+    if usual == "death":
         # The page calls the event "Died" even for a column of recurrences.
         is_usual = is_death or (is_usual and not ENDPOINTS.search(column))
-    return usual if is_usual else f"The event in the column {coding.event_column}"
+    return is_usual
 
 
 def _warnings(events: int, validation: Sequence[Validation]) -> Iterator[str]:

@@ -1,15 +1,14 @@
 """A consultation's form as a file, to be opened again later."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from pydantic import Field, StrictInt, StrictStr, ValidationError
 
 from ..errors import InputError
+from ..models.fingerprint import fingerprint, is_unchanged
 from ..models.model import Model
 from ..patients.spelling import quoted
 from ..record import Record
@@ -18,10 +17,6 @@ from .catalogue import catalogue
 
 FORMAT_VERSION = 1
 MOST_BYTES = 500_000
-# These can be reworded without moving a figure.
-_WORDING: Any = dict.fromkeys(("title", "examples", "method", "sources", "limits"), True) | {
-    "inputs": {"__all__": {"help"}}
-}
 _Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 
 
@@ -38,16 +33,6 @@ class Case(Record):
     # The chosen model, and then the one that answered in its place, if any did.
     models: list[UsedModel] = Field(min_length=1, max_length=2)
     values: dict[str, StrictStr | StrictInt | _Number]
-
-
-def fingerprint(model: Model) -> str:
-    """Changes with anything that could change a figure, whatever the model's name and version."""
-    card = model.card.model_dump(mode="json", exclude=_WORDING, exclude_defaults=True)
-    digest = hashlib.sha256(json.dumps(card, sort_keys=True).encode())
-    for name, array in sorted(model.arrays.items()):
-        digest.update(f"{name}{array.dtype}{array.shape}".encode())
-        digest.update(np.ascontiguousarray(array).tobytes())
-    return digest.hexdigest()
 
 
 def case_as_file(models: Iterable[Model], values: Mapping[str, Any], today: date) -> bytes:
@@ -100,7 +85,7 @@ def model_changes(case: Case) -> list[str]:
                 f"It was saved with the model {quoted(used.name)}, which is not available here, so "
                 "another model answers."
             )
-        elif fingerprint(models[used.name]) != used.fingerprint:
+        elif not is_unchanged(models[used.name], used.fingerprint):
             changes.append(
                 f"The model {quoted(used.name)} has changed since, so the figures may differ from "
                 "those that were shown then."

@@ -5,8 +5,13 @@ from datetime import date
 import pytest
 
 from core.errors import InputError
+from core.models.card import Card
+from core.models.fingerprint import fingerprint, is_unchanged
+from core.reports import words
+from core.tools.layout import layout_of
+from core.tools.tool import all_tools
 from core.workflows.catalogue import load_model
-from core.workflows.saved_case import case_as_file, fingerprint, model_changes, read_case
+from core.workflows.saved_case import case_as_file, model_changes, read_case
 
 VALUES = {"age": "67", "stage": "<b>李</b>", "survived months": 24.0, "smallest gain": 15}
 
@@ -32,9 +37,32 @@ def test_a_model_that_kept_its_name_and_version_is_still_seen_to_have_changed():
         return replace(model, card=model.card.model_copy(update=changes))
 
     assert fingerprint(with_card(exclusions=[])) != fingerprint(model)
-    reworded = [field.model_copy(update={"help": "New."}) for field in model.card.inputs]
-    assert fingerprint(with_card(inputs=reworded)) == fingerprint(model)
     assert "not available here" in model_changes(read_case(saved(with_card(name="gone"))))[0]
+
+
+WORDING = {"title", "label", "help", "reason", "text", "population", "audience", "era", "endpoint"}
+WORDING |= {"time_origin", "unknown_rule", "notices", "method", "limits", "citation", "remark"}
+
+
+def reworded(part, name=""):
+    if isinstance(part, dict):
+        return {name: reworded(each, name) for name, each in part.items()}
+    if isinstance(part, list):
+        return [reworded(each, name) for each in part]
+    return f"In other words: {part}" if name in WORDING else part
+
+
+@pytest.mark.parametrize(
+    ("tool", "name"), [(tool.name, name) for tool in all_tools().values() for name in tool.shipped]
+)
+def test_rewording_a_card_changes_nothing_that_logic_reads(tool, name):
+    model = load_model(tool, name)
+    card = Card.model_validate(reworded(model.card.model_dump()))
+    assert card.endpoint != model.card.endpoint
+    assert is_unchanged(replace(model, card=card), fingerprint(model))
+    assert words.alive(card) == words.alive(model.card)
+    dates = [layout_of(each).origin(each, ()).headers for each in (card, model.card)]
+    assert dates[0] == dates[1]
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def test_names_are_never_shared_and_what_has_served_is_kept(each_database, cli):
 
 def test_a_damaged_model_hides_no_other(each_database, cli):
     card, arrays = archive.unpack("", archive.pack(*local_copy("x")))
-    future = card.replace(b'"format_version": 1', b'"format_version": 9')
+    future = card.replace(b'"format_version": 2', b'"format_version": 9')
     with writing() as db:
         for name, text in (("torn", card[:500]), ("future", future)):
             models.add(db, "colorectal", name, zipped(text, arrays), "a test", None)

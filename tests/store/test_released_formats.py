@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 import oncurve
+from core.models import format_1
+from core.models.fingerprint import is_unchanged
 from core.workflows.cases.candidates import activates_itself
 from core.workflows.cases.stored import case_records
 from core.workflows.catalogue import catalogue
@@ -25,3 +27,31 @@ def test_a_backup_in_format_1(each_database, cli):
     assert [row["patient_id"] for row in case_records("colorectal")] == ["P0", "P1", "P2"]
     assert catalogue("colorectal").active == "sao-paulo" and activates_itself("lung")
     assert "Pathology system" in cli("tokens", "list").stdout
+
+
+def test_cards_in_format_1_get_their_codes(cli):
+    assert cli("restore", FORMAT_1 / "site.backup").exit_code == 0
+    for tool, codes in {
+        "colorectal": ("death", "diagnosis"),
+        "lung": ("death", "diagnosis"),
+        "breast-onset": ("cancer onset", "assessment"),
+        "nmcrpc": ("metastasis or death", "other"),
+        "quality-of-life": ("scores", "other"),
+    }.items():
+        for name in ("moved", "trained"):
+            card = catalogue(tool).load(name).card
+            assert (card.event, card.starts_at) == codes
+    relapse = format_1.upgraded({"endpoint": "The event in the column died_or_relapsed"})
+    assert (relapse["event"], format_1.upgraded({})["event"]) == ("other", "death")
+
+
+def test_a_case_saved_with_a_card_in_format_1_knows_its_model(cli):
+    """The fingerprints are those that cases held then. When a model or a tool's guard really
+    changes, take its line out. When no figure does, renew the table in trained_models.
+    """
+    assert cli("restore", FORMAT_1 / "site.backup").exit_code == 0
+    recorded = json.loads(FORMAT_1.with_name("format_1_fingerprints.json").read_text())
+    for tool, by_name in recorded.items():
+        for name in by_name:
+            model = catalogue(tool).load(name)
+            assert [each for each in by_name if is_unchanged(model, by_name[each])] == [name], tool

@@ -42,6 +42,8 @@ TRIALS = Description(
     audience="Men on continuous ADT with castrate testosterone, no distant metastasis on "
     "conventional imaging, a PSA of 2 ng/mL or more and a doubling time of 10 months or less.",
     era="trials reported 2018 to 2020",
+    event="metastasis or death",
+    starts_at="other",
     endpoint=ENDPOINT,
     time_origin="the decision",
     last_month=36,
@@ -103,6 +105,8 @@ WTTE_RNN_DEMO = Description(
     population="simulated men",
     audience="Anyone who wants to see the method of Li et al. at work. Not for patient care.",
     era="simulated",
+    event="metastasis or death",
+    starts_at="other",
     endpoint=ENDPOINT,
     time_origin="the landmark, 12 months after nmCRPC began",
     last_month=60,

@@ -71,6 +71,8 @@ def train(request: Request) -> Trained:
         descriptions.PAPER,
         "Breast cancer",
         descriptions.TIME_ORIGIN,
+        "cancer onset",
+        "assessment",
     )
     ours = {
         "inputs": [*used.inputs, *asked.SAFETY_INPUTS],

@@ -77,9 +77,8 @@ def with_staging_rules(inputs: list[Input]) -> list[Input]:
         ]
         return field.model_copy(update={"choices": choices})
 
-    if not any(
-        isinstance(f, ChoiceInput) and f.name == "stage" and f.label == STAGE.label for f in inputs
-    ):
+    stages = [c for f in inputs if f.name == STAGE.name and f.kind == "choice" for c in f.choices]
+    if not stages or not {c.value for c in stages} <= {c.value for c in STAGE.choices}:
         return inputs
     parts = (T_STAGE.name, N_STAGE.name, M_STAGE.name)
     return [ruled(f) if isinstance(f, ChoiceInput) and f.name in parts else f for f in inputs]

@@ -16,7 +16,16 @@ def train(request: Request) -> Trained:
     usual = sorted({*map(float, range(12, int(last) + 1, 12)), settings.milestone_months})
     origin = f"the landmark, {settings.landmark_months:g} months after nmCRPC began"
     local = describe_local(
-        request, men.cohort, usual, fit.validation, NETWORK_METHOD, PAPER, ENDPOINT, origin
+        request,
+        men.cohort,
+        usual,
+        fit.validation,
+        NETWORK_METHOD,
+        PAPER,
+        ENDPOINT,
+        origin,
+        "metastasis or death",
+        "other",
     )
     description = local.model_copy(
         update={

@@ -46,6 +46,8 @@ def _describe(request: Request, fitted: Learned, warnings: list[str]) -> Descrip
     return Description(
         **local_identity(request, today),
         era=f"{len(cohort.scores):,} patients; {request.era.strip() or NO_ERA}",
+        event="scores",
+        starts_at="other",
         endpoint="Scores at follow-up",
         time_origin="what was known at baseline",
         last_month=month,

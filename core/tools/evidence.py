@@ -1,0 +1,45 @@
+"""Published figures: a tool's `evidence/*.csv`, one figure a row, each naming its source."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from ..data_files import fault_in, read_rows
+from ..record import Record
+from .folders import folder_of
+
+
+class Citation(Record):
+    """A row of `evidence/sources.csv`."""
+
+    source: str
+    # For a mention beside a figure.
+    short: str
+    citation: str
+    population: str = ""
+
+
+class Cited(Record):
+    """The base of a row of any other file there."""
+
+    source: str
+
+
+Row = TypeVar("Row", bound=Cited)
+
+
+def evidence_file(tool: str, name: str) -> Path:
+    return folder_of(tool) / "evidence" / f"{name}.csv"
+
+
+def citations(tool: str) -> dict[str, Citation]:
+    return {each.source: each for each in read_rows(evidence_file(tool, "sources"), Citation)}
+
+
+def read_evidence(tool: str, name: str, shape: type[Row]) -> list[Row]:
+    """The rows of `evidence/NAME.csv`. One that cites nothing in `sources.csv` is an error."""
+    path, known = evidence_file(tool, name), citations(tool)
+    rows = read_rows(path, shape)
+    for number, row in enumerate(rows, 2):
+        if row.source not in known:
+            raise fault_in(path, f"row {number}: source: {row.source} is not in sources.csv")
+    return rows
