@@ -23,16 +23,13 @@ from ..tools.training import Request
 from .versions import check_name
 
 MOST_JOBS = 8
-_FITTING_LIBRARIES = (
-    *("joblib", "lifelines", "pycox", "scipy", "sklearn"),
-    *("sksurv", "threadpoolctl", "torch", "tqdm"),
-)
+_TRAIN_EXTRA = ("pycox", "sksurv", "torch")
 
 
 def check_can_train(tool: str, scheduler: str | None = None) -> None:
     """Raises what the job would fail with for want of an extra."""
     # Importing a method takes seconds, so it is tried only if some library is absent.
-    if not all(map(find_spec, _FITTING_LIBRARIES)):
+    if not all(map(find_spec, _TRAIN_EXTRA)):
         find_tool(tool).fitting("training")
     if (scheduler or os.environ.get("ONCURVE_SCHEDULER")) and not find_spec("distributed"):
         raise InputError(NEEDS_DASK)

@@ -51,9 +51,9 @@ def test_a_wheel_and_a_git_url_each_give_a_working_command(visit, tmp_path, writ
         f"{as_served}; assert core.errors.InputError is oncurve.InputError",
         check=True,
     )
-    # The migrations ship too, and recalibrating needs no extra.
+    # The migrations ship too, and neither recalibrating nor lung training needs an extra.
     run(oncurve, "template", "lung", "--example", "--out", "lung.csv", check=True)
     run(oncurve, "recalibrate", "lung", "lung.csv", "--name", "ours", check=True)
-    assert (
-        'pip install ".[train]"' in run(oncurve, "train", "colorectal", file, "--name", "x").stderr
-    )
+    run(oncurve, "train", "lung", "lung.csv", "--name", "new", "--bootstraps", "2", check=True)
+    assert "survival_" in run(oncurve, "models", "bif", "lung", "new", check=True).stdout
+    assert 'pip install ".[train]"' in run(oncurve, "train", "nmcrpc", file, "--name", "x").stderr

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib import import_module
 
 import pandas as pd
 import pytest
@@ -147,16 +148,19 @@ def test_another_tools_running_training_is_shown(name, tab):
 
 
 def test_a_missing_extra_is_named_before_a_job_starts(cli, write, launched, monkeypatch):
-    for module in ("training", "stack_method", "stack_fit"):
-        name = f"oncurve.core.tools.colorectal.paper.{module}"
-        monkeypatch.delitem(sys.modules, name, raising=False)
-    for module in ("sklearn", "sklearn.base", "distributed"):
-        monkeypatch.setitem(sys.modules, module, None)
+    for module in ("training", "method", "cross_fit", "gru_fit"):
+        monkeypatch.delitem(sys.modules, f"core.tools.nmcrpc.paper.{module}", raising=False)
+    men = cli("template", "nmcrpc", "--example").stdout
+    with monkeypatch.context() as without:
+        # SciPy looks for torch as it loads.
+        import_module("core.tools.colorectal.paper.training")
+        without.setitem(sys.modules, "torch", None)
+        refused = cli("train", "nmcrpc", write(men), "--name", "x", "--background")
+        assert refused.exit_code == 2 and "Training needs torch" in refused.stderr
+        page = Page("own_patients", "Retrain", "nmcrpc").upload(men)
+        assert 'pip install ".[train]"' in page.press("Confirm").said("error")[0]
+    monkeypatch.setitem(sys.modules, "distributed", None)
     frame = patients(300, hazard=2)
-    refused = cli("train", TOOL, write(frame.to_csv(index=False)), "--name", "x", "--background")
-    assert refused.exit_code == 2 and "Training needs sklearn" in refused.stderr
-    assert "pip install" in brought(frame, "Retrain").press("Confirm").said("error")[0]
-    monkeypatch.setattr("core.workflows.jobs._FITTING_LIBRARIES", ())
     request = train.request_for(TOOL, "x", Dataset("f", Table.of_frame(frame), Coding(), ""))
     with pytest.raises(InputError, match="needs Dask"):
         start_training(request, "a test", "tcp://127.0.0.1:1")
