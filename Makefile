@@ -10,11 +10,12 @@ run: .venv/base-installed
 test: .venv/all-installed
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-lint: .venv/all-installed
+lint: .venv/all-installed node_modules/.package-lock.json
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/oxlint --deny-warnings assets
 
 requirements: .venv/all-installed
 	$(BIN)/uv pip compile pyproject.toml --extra train --universal --python-version 3.11 \
@@ -35,6 +36,9 @@ wheels: .venv/all-installed
 				--extra train --extra postgres --extra cluster >/dev/null || exit 1; \
 		done; \
 	done
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

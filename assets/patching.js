@@ -1,5 +1,5 @@
 // Brings an element's HTML up to date. What has not changed stays, and needs no layout or chart.
-function patch(element, html) {
+export function patch(element, html) {
   if (element.shown === html) return;
   element.shown = html;
   patchChildren(element, Object.assign(document.createElement("template"), { innerHTML: html }).content);

@@ -2,12 +2,12 @@
 const PLOT_OPTIONS = { displayModeBar: false };
 const AT_ONCE = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
 
-function loadPlotly() {
+export function loadPlotly() {
   window.oncurvePlotly ??= import(new URL(PLOTLY_PATH, document.baseURI)).then(() => window.Plotly);
   return window.oncurvePlotly;
 }
 
-async function draw(element, figure) {
+export async function draw(element, figure) {
   const Plotly = await loadPlotly();
   const heights = JSON.stringify(figure.data.map(({ y }) => y));
   const scale = figure.layout.yaxis?.autorange && heights;
@@ -24,7 +24,7 @@ async function draw(element, figure) {
   return Plotly;
 }
 
-function moveLines(Plotly, element, heights, traces) {
+export function moveLines(Plotly, element, heights, traces) {
   Plotly.animate(element, { data: heights.map((y) => ({ y })), traces }, AT_ONCE).catch(() => {});
 }
 

@@ -283,8 +283,8 @@ class Panel {
   showPeople(own, changed, text) {
     const kind = changed > own ? "oc-gained" : "oc-lost";
     this.people.forEach((person, place) => {
-      const differs = place < own !== place < changed;
-      person.className = `oc-person ${differs ? kind : place < own ? "oc-alive" : ""}`;
+      const isChanged = place < own !== place < changed;
+      person.className = `oc-person ${isChanged ? kind : place < own ? "oc-alive" : ""}`;
     });
     for (const difference of this.root.querySelectorAll("[data-difference]")) {
       difference.previousElementSibling.className = `oc-person ${kind}`;

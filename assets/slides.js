@@ -1,14 +1,14 @@
 // Saves a chart as an image for a slide: on white, in large type, and saying where it comes from.
 const SLIDE = { format: "png", width: 1280, height: 720, scale: 1.5 };
 
-function saveFile(name, base64) {
+export function saveFile(name, base64) {
   const href = URL.createObjectURL(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 // `figureOf` is called at the click, so that the image is of what is then on screen.
-function offerImage(after, label, figureOf) {
+export function offerImage(after, label, figureOf) {
   const button = Object.assign(document.createElement("button"), {
     type: "button",
     className: "oc-save-image",
@@ -53,7 +53,7 @@ async function saveSlide({ data, layout }, label, caption = {}) {
   saveFile(`${name}.png`, encoded);
 }
 
-function drawingAsFigure(svg) {
+export function drawingAsFigure(svg) {
   const copy = svg.cloneNode(true);
   const parts = copy.querySelectorAll("*");
   svg.querySelectorAll("*").forEach((part, place) => {
@@ -74,7 +74,7 @@ function drawingAsFigure(svg) {
 }
 
 // The icon array, with a trace for each entry of its key.
-function crowdAsFigure(section) {
+export function crowdAsFigure(section) {
   const people = [...section.querySelector(".oc-crowd").children];
   const colours = { "oc-alive": "#2a84c2", "oc-gained": "#d9730d", "oc-lost": "#f0c090" };
   const data = [...section.querySelectorAll(".oc-legend .oc-person")].map(({ classList, parentElement }) => {

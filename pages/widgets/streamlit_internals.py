@@ -1,7 +1,13 @@
 """Every use of what Streamlit does not document, and so may change in any release.
 
 `make lint` keeps such imports out of other modules. tests/server/test_streamlit_internals.py
-has a test for each function here, and for the names in Streamlit's page that we rely on.
+has a test for each function here, and for three things that cannot be in this module:
+
+- The test ids, classes and state attributes of Streamlit's page. `assets/tab.js` watches its
+  connection, `assets/result.js` reads its form, and the style sheets and a few selectors in
+  `pages/widgets` restyle it. The test finds each name that they use.
+- The routes that `core/api` guards: `/_stcore/stream`, `/_stcore/metrics` and `/media`.
+- The options in `.streamlit/config.toml`, some of which are hidden or experimental.
 """
 
 from collections.abc import Callable, Iterator
