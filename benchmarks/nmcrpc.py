@@ -16,7 +16,7 @@ from core.parallel.running import run_jobs
 from core.survival.calibration import observed_survival
 from core.tools.nmcrpc.bedside.doubling import meets_rule
 from core.tools.nmcrpc.bedside.overlap import unlike
-from core.tools.nmcrpc.bedside.settings import Settings
+from core.tools.nmcrpc.bedside.settings import LandmarkSettings
 from core.tools.nmcrpc.bedside.visits import psa_growth
 from core.tools.nmcrpc.paper.cross_fit import CrossFit
 from core.tools.nmcrpc.paper.intake import prepare_visits
@@ -31,7 +31,9 @@ from core.workflows.catalogue import load_model
 CONFOUNDING = {"sicker men treated": 0.62, "fitter men treated": -1.1}
 NULL_MEN = 1_500
 # A hundred fits must take minutes, so these networks are small and brief.
-NULL_SETTINGS = Settings(folds=2, hidden_units=4, most_epochs=12, resamples=100, smallest_gain=0)
+NULL_SETTINGS = LandmarkSettings(
+    folds=2, hidden_units=4, most_epochs=12, resamples=100, smallest_gain=0
+)
 
 
 def landmark_men(simulated):

@@ -13,7 +13,7 @@ from core.survival.discrimination import harrell_c
 from core.survival.outcomes import Outcomes
 from core.tools.nmcrpc.bedside import gru
 from core.tools.nmcrpc.bedside.features import standardise
-from core.tools.nmcrpc.bedside.settings import Settings
+from core.tools.nmcrpc.bedside.settings import LandmarkSettings
 from core.tools.nmcrpc.paper.concordance import compare
 from core.tools.nmcrpc.paper.cross_fit import CrossFit
 from core.tools.nmcrpc.paper.gru_fit import Fitting, weibull_loss
@@ -95,7 +95,7 @@ def pbcseq(folder: Path, landmark_days: int, cores: int = -1):
         event=(visits["status"] == 2).astype(int),
     )
     # Half a day on, so that rounding cannot move a visit across the landmark.
-    settings = Settings(landmark_months=(landmark_days + 0.5) / DAYS_IN_MONTH)
+    settings = LandmarkSettings(landmark_months=(landmark_days + 0.5) / DAYS_IN_MONTH)
     request = Request("nmcrpc", "pbcseq", Table.of_frame(frame))
     men, _ = prepare_visits(request, settings.landmark_months)
     fitter = CrossFit(men, settings, cores)

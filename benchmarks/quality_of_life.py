@@ -17,8 +17,8 @@ from core.parallel.running import run_jobs
 from core.patients.batch import take
 from core.patients.table import Table
 from core.tools.quality_of_life.bedside.epic import DOMAINS
-from core.tools.quality_of_life.bedside.features import Features
-from core.tools.quality_of_life.bedside.networks import Networks
+from core.tools.quality_of_life.bedside.features import BaselineFeatures
+from core.tools.quality_of_life.bedside.networks import ScoreNetworks
 from core.tools.quality_of_life.paper import selection
 from core.tools.quality_of_life.paper.intake import prepare_scores
 from core.tools.quality_of_life.paper.method import TRAIN, split
@@ -42,7 +42,7 @@ def request(frame, outcomes=(), seed=0, **options):
 def trained(*given, **options):
     with redirect_stderr(io.StringIO()):
         result = train(request(*given, **options))
-    return Model(result.card, Networks.load(result.card, result.arrays), result.arrays)
+    return Model(result.card, ScoreNetworks.load(result.card, result.arrays), result.arrays)
 
 
 def training_part(frame, outcomes=(), seed=0):
@@ -50,7 +50,7 @@ def training_part(frame, outcomes=(), seed=0):
     cohort, _ = prepare_scores(request(frame, outcomes))
     rows = split(len(cohort.scores), seed) == TRAIN
     patients = take(cohort.patients, rows)
-    features = Features.fit(cohort.inputs, patients)
+    features = BaselineFeatures.fit(cohort.inputs, patients)
     names = [field.name for field in cohort.inputs]
     return np.nan_to_num(features.matrix(patients)), cohort.scores[rows], names, features.owner
 

@@ -5,7 +5,7 @@ import streamlit as st
 from core.models.model import Model
 from core.reports.controls import Payload
 from core.reports.quality_of_life.panel import quality_panel
-from core.tools.quality_of_life.bedside.networks import Networks
+from core.tools.quality_of_life.bedside.networks import ScoreNetworks
 from pages.widgets.consultation import form_column, result_column
 from pages.widgets.epic_form import baseline_fields
 from pages.widgets.text import plain
@@ -17,7 +17,7 @@ def page() -> None:
         baseline_fields(form, model)
 
     outcomes = model.card.outcomes
-    if isinstance(model.predictor, Networks) and len(outcomes) > 1:
+    if isinstance(model.predictor, ScoreNetworks) and len(outcomes) > 1:
         with right:
             st.segmented_control(
                 "Score to show",

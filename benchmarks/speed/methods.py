@@ -26,7 +26,7 @@ from core.tools.lung.bedside.bands import cuts_for, to_states
 from core.tools.lung.paper import simulator as lung
 from core.tools.nmcrpc.bedside import gru
 from core.tools.nmcrpc.bedside.features import Sequences
-from core.tools.nmcrpc.bedside.settings import Settings
+from core.tools.nmcrpc.bedside.settings import LandmarkSettings
 from core.tools.nmcrpc.paper import simulator as nmcrpc
 from core.tools.nmcrpc.paper.gru_fit import Fitting
 from core.tools.quality_of_life.paper import deep, selection
@@ -136,7 +136,7 @@ def _epochs(run):
     men = landmark_men(nmcrpc.simulate(300 if run.quick else nmcrpc.PAPER_MEN, run.seed))
     visits, held_out = Sequences.of(men.features, men.cohort.patients), np.arange(len(men.cohort))
     # Early stopping would give the two loops different work.
-    given = held_out % 9 == 0, Settings(most_epochs=10, patience=10), 0
+    given = held_out % 9 == 0, LandmarkSettings(most_epochs=10, patience=10), 0
     fits = [partial(k(visits, men.cohort.outcomes).fit, *given) for k in (Fitting, PaddedFitting)]
     with threadpool_limits(1):
         # The first optimiser imports much of torch.
@@ -148,7 +148,7 @@ def _epochs(run):
 
 def _stacked(matrix, tasks):
     torch.set_num_threads(1)
-    deep.Stack(len(tasks), matrix.shape[1], 0).fit(matrix, tasks)
+    deep.DeepNetworks(len(tasks), matrix.shape[1], 0).fit(matrix, tasks)
 
 
 def _deep_networks(run):

@@ -63,7 +63,7 @@ class ScoreAdjustment(Record):
     chance: Line | None = None
 
 
-class Origin(Record):
+class OriginalCard(Record):
     """The fields of the first model's card that a recalibration rewrites."""
 
     name: str
@@ -83,7 +83,7 @@ class Origin(Record):
 class Recalibration(Record):
     """A second recalibration starts from the same origin, and takes the place of the first."""
 
-    origin: Origin
+    origin: OriginalCard
     curves: Adjustment | None = None
     # By outcome. Those that are not here are unchanged.
     scores: dict[str, ScoreAdjustment] = {}

@@ -38,7 +38,7 @@ class Bucket:
     summed: dict[int, Shape] = field(default_factory=dict)
 
 
-class Plan:
+class EliminationPlan:
     """How to sum out every node except `keep`, which make up the last bucket."""
 
     def __init__(self, network: Network, keep: tuple[int, ...]) -> None:
@@ -125,9 +125,9 @@ class Plan:
 
 
 @lru_cache(maxsize=32)
-def plan_for(network: Network, keep: tuple[int, ...] = ()) -> Plan:
+def plan_for(network: Network, keep: tuple[int, ...] = ()) -> EliminationPlan:
     """The plan for a query, reused by later calls."""
-    return Plan(network, keep)
+    return EliminationPlan(network, keep)
 
 
 def _normalised(factor: Factor) -> Factor:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..arrays import Floats, Integers
-from .elimination import Plan, plan_for
+from .elimination import EliminationPlan, plan_for
 from .model import Network, check_rows, distinct_rows
 from .sampling import sampled_posteriors, tally, weighted_draws
 
@@ -25,7 +25,7 @@ def is_exact(network: Network, keep: Sequence[int] = ()) -> bool:
     return plan_for(network, tuple(keep)).cells <= MOST_CELLS
 
 
-def blocks(plan: Plan, count: int, weightings: int = 1) -> Iterator[slice]:
+def blocks(plan: EliminationPlan, count: int, weightings: int = 1) -> Iterator[slice]:
     """Slices that cover `count` rows in blocks of a size that suits the plan."""
     step = max(1, BLOCK_CELLS // (plan.cells * weightings))
     return (slice(start, start + step) for start in range(0, count, step))

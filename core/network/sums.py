@@ -15,7 +15,7 @@ from .inference import blocks, is_exact, joint_posterior
 from .model import UNKNOWN, Network, check_rows, distinct_rows
 from .sampling import weighted_draws
 
-Scores = Mapping[int, Floats]
+StateScores = Mapping[int, Floats]
 
 # Up to this many combinations of states, listing them is faster than the Fourier series.
 MOST_LISTED = 200
@@ -23,7 +23,9 @@ SERIES_LENGTHS = (12, 16, 20, 24, 32, 48, 64, 128, 256)
 SERIES_TOLERANCE = 1e-10
 
 
-def score_distribution(network: Network, row: Integers, scores: Scores) -> tuple[Floats, Floats]:
+def score_distribution(
+    network: Network, row: Integers, scores: StateScores
+) -> tuple[Floats, Floats]:
     """The values that the score can take for one row, and their probabilities."""
     unknown = [node for node in scores if row[node] == UNKNOWN]
     if not is_exact(network, unknown):
@@ -36,7 +38,7 @@ def score_distribution(network: Network, row: Integers, scores: Scores) -> tuple
 
 
 def expectation(
-    network: Network, rows: Integers, scores: Scores, function: Callable[[Floats], Floats]
+    network: Network, rows: Integers, scores: StateScores, function: Callable[[Floats], Floats]
 ) -> Floats:
     """The posterior mean of `function(score)` for each row, shaped (rows, outputs).
 
@@ -67,7 +69,7 @@ def all_totals(scores: Iterable[Floats]) -> Floats:
 
 
 def _by_fourier_series(
-    network: Network, rows: Integers, scores: Scores, function: Callable[[Floats], Floats]
+    network: Network, rows: Integers, scores: StateScores, function: Callable[[Floats], Floats]
 ) -> Floats:
     middles = {node: (score.max() + score.min()) / 2 for node, score in scores.items()}
     radius = sum(np.ptp(score) / 2 for score in scores.values()) or 1.0

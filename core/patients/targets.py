@@ -31,7 +31,7 @@ ID_COLUMN = Plain(
 
 
 @dataclass(frozen=True)
-class Fit:
+class ColumnFit:
     """Numbers of rows."""
 
     read: int
@@ -55,7 +55,7 @@ def units(target: Target) -> list[Unit]:
     return target.other_units if isinstance(target, NumberInput) else []
 
 
-def fit(target: Target, counts: Counts, name: str | None = None) -> Fit:
+def fit(target: Target, counts: Counts, name: str | None = None) -> ColumnFit:
     """`name` is the target's own, or that of another of its units."""
     unit = next((unit for unit in units(target) if unit.column == name), None)
     mark = decimal_mark(counts) if isinstance(target, NumberInput) else None
@@ -72,7 +72,7 @@ def fit(target: Target, counts: Counts, name: str | None = None) -> Fit:
         except ValueError as error:
             if not means_unknown(cell):
                 unread, cause = unread + rows, cause or str(error)
-    return Fit(read, sum(counts.values()) - read - unread, unread, cause)
+    return ColumnFit(read, sum(counts.values()) - read - unread, unread, cause)
 
 
 def choice_of(field: ChoiceInput, cell: Cell) -> str | None:

@@ -59,12 +59,12 @@ def at_risk_weights(outcomes: Outcomes, months: Floats) -> tuple[Floats, Floats]
 
 
 def expected_in_pieces(
-    hazard: Floats, months: Floats, knots: list[int], time: Floats, lingering: Floats
+    hazard: Floats, months: Floats, knots: list[int], time: Floats, fine_gray_weights: Floats
 ) -> Floats:
-    """`hazard` is cumulative, patients by `months`, and `lingering` is a weight for each step."""
+    """`hazard` is cumulative, patients by `months`. `fine_gray_weights` has one for each step."""
     lived = np.clip((time[:, None] - months[:-1]) / np.diff(months), 0, 1)
     # Past the oldest age that a model covers, there is no hazard and nobody is at risk.
-    met = np.nan_to_num(np.diff(hazard)).clip(min=0) * (lived + (1 - lived) * lingering)
+    met = np.nan_to_num(np.diff(hazard)).clip(min=0) * (lived + (1 - lived) * fine_gray_weights)
     ends = np.searchsorted(months, knots)
     return np.column_stack([met[:, start:stop].sum(axis=1) for start, stop in pairwise(ends)])
 

@@ -37,14 +37,14 @@ def calibration_slope(outcomes: Outcomes, survival: Floats, horizon: float) -> E
 
     None if every prediction is the same.
     """
-    index, within, lingering = log_hazard_of(survival), outcomes.until(horizon), None
+    index, within, fine_gray_weights = log_hazard_of(survival), outcomes.until(horizon), None
     if np.ptp(index) < 1e-9:
         return None
     if within.competing is not None:
         followed = still_followed(within, within.time, before=True)
-        lingering = (within.competing / followed, followed)
+        fine_gray_weights = (within.competing / followed, followed)
     design = (index - index.mean())[:, None]
-    likelihood = PartialLikelihood(design, within.time, within.event, lingering)
+    likelihood = PartialLikelihood(design, within.time, within.event, fine_gray_weights)
     with np.errstate(all="ignore"):
         (slope,), ((variance,),) = likelihood.maximise(_FAINT_RIDGE)
     margin = Z_95 * np.sqrt(variance)

@@ -32,7 +32,7 @@ from .follow_up_columns import (
     uses_dates,
 )
 from .outcomes import Outcomes
-from .status import Status, implied_status, read_status
+from .status import StatusColumn, implied_status, read_status
 from .times import CLOSING, read_times
 
 __all__ = [
@@ -52,7 +52,7 @@ class FollowUp:
 
     outcomes: Outcomes
     problems: list[Remark]
-    status: Status
+    status: StatusColumn
     # Whose status is known, and not contradicted by their dates.
     has_status: Flags
     # Whose status is not known, though one of their rows, or its own time, tells of the event.
@@ -180,7 +180,7 @@ def _time_problems(
     ]
 
 
-def _roles(columns: Columns, own: Times | None, status: Status) -> dict[str, str]:
+def _roles(columns: Columns, own: Times | None, status: StatusColumn) -> dict[str, str]:
     roles = {columns.start: "start", columns.end: "end", status.name: "outcome"}
     roles |= {own.name: "time of the event"} if own else {}
     return {name: role for name, role in roles.items() if name}
@@ -203,7 +203,7 @@ def _too_long(name: str, months: Floats, unit: str) -> list[str]:
     return []
 
 
-def _dated_deaths(table: Table, status: Status) -> list[str]:
+def _dated_deaths(table: Table, status: StatusColumn) -> list[str]:
     """Beside a duration, a date of death may lie after follow-up, so it rejects nobody."""
     name = death_column(table, is_date=True)
     if not name or not status.event_is_death:

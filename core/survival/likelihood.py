@@ -31,7 +31,7 @@ class Baseline:
 class PartialLikelihood:
     """The likelihood of a design matrix's coefficients, with Efron's rule for tied deaths.
 
-    Without `efron`, the rule is Breslow's. With `lingering` it is Fine and Gray's. At each
+    Without `efron`, the rule is Breslow's. With `fine_gray_weights` it is Fine and Gray's. At each
     later death a patient who has left still weighs her own entry in the first array, times the
     dying patient's entry in the second.
     """
@@ -41,7 +41,7 @@ class PartialLikelihood:
         design: Floats,
         time: Floats,
         event: Flags,
-        lingering: tuple[Floats, Floats] | None = None,
+        fine_gray_weights: tuple[Floats, Floats] | None = None,
         efron: bool = True,
     ) -> None:
         if not np.isfinite(design).all() or not np.isfinite(time).all():
@@ -55,7 +55,10 @@ class PartialLikelihood:
         tie_stop = np.searchsorted(self._death_times, self._death_times, side="right")
         self._first, self._past = self._deaths[tie_start], self._deaths[tie_stop - 1] + 1
         self._gone = efron * (np.arange(len(self._deaths)) - tie_start) / (tie_stop - tie_start)
-        self._lingering = lingering and (lingering[0][order], lingering[1][order][self._deaths])
+        self._fine_gray_weights = fine_gray_weights and (
+            fine_gray_weights[0][order],
+            fine_gray_weights[1][order][self._deaths],
+        )
 
     def value(self, coefficients: Floats) -> float:
         score = self._design @ coefficients
@@ -74,8 +77,8 @@ class PartialLikelihood:
         size = len(self._time) + 1
         joining = np.bincount(self._first, steps * (1 - self._gone), size)
         exposure = (joining + np.bincount(self._past, steps * self._gone, size)).cumsum()[:-1]
-        if self._lingering:
-            stays, followed = self._lingering
+        if self._fine_gray_weights:
+            stays, followed = self._fine_gray_weights
             later = np.bincount(self._first, steps * followed, size)[::-1].cumsum()[-2::-1]
             exposure += stays * later
         expected = exposure * np.exp(self._design @ coefficients)
@@ -120,8 +123,8 @@ class PartialLikelihood:
         np.cumsum(values[::-1], axis=0, out=onward[-2::-1])
         gone = self._gone[:, None]
         total: Floats = (1 - gone) * onward[self._first] + gone * onward[self._past]
-        if self._lingering:
-            stays, followed = self._lingering
+        if self._fine_gray_weights:
+            stays, followed = self._fine_gray_weights
             weighted = stays[:, None] * values
             total += followed[:, None] * (weighted.cumsum(axis=0) - weighted)[self._first]
         return total

@@ -20,7 +20,7 @@ SEVERAL_ROWS = 10
 
 
 @dataclass(frozen=True)
-class Status:
+class StatusColumn:
     name: str
     # The column's different values, what each means, and each row's place among them.
     values: list[str]
@@ -80,7 +80,7 @@ def count_states(column: Column) -> Counter[Cell]:
     return counts
 
 
-def read_status(name: str, column: Column, table: Table, coding: Coding) -> Status:
+def read_status(name: str, column: Column, table: Table, coding: Coding) -> StatusColumn:
     """The column is judged as a whole: one value that is unclear stops it from being read."""
     cells, places = distinct_cells(column)
     # Spellings of one value count as one.
@@ -101,7 +101,7 @@ def read_status(name: str, column: Column, table: Table, coding: Coding) -> Stat
     ]
     meanings: list[Meaning] = [min(own) if len(own) == 1 else "unknown" for own in said]
     is_disputed = np.array([len(own) > 1 and "event" in own for own in said], dtype=bool)
-    return Status(name, values, meanings, places, is_disputed[places])
+    return StatusColumn(name, values, meanings, places, is_disputed[places])
 
 
 def _key(cell: Cell) -> str:
@@ -117,7 +117,7 @@ def _question(coding: Coding) -> str:
     )
 
 
-def implied_status(own: Times) -> Status:
+def implied_status(own: Times) -> StatusColumn:
     """Without a status, whoever has a time of the event had it."""
     fillers = ((own.causes != "") | (own.months == 0)).sum()
     if own.is_filled.all() and fillers >= max(SEVERAL_ROWS, len(own.months) / 5):
@@ -126,4 +126,4 @@ def implied_status(own: Times) -> Status:
             "rows. Empty it for those without the event, or name the status (--outcome)."
         )
     places, nobody = own.is_filled.astype(int), np.zeros_like(own.is_read)
-    return Status(own.name, ["empty", "filled in"], ["censored", "event"], places, nobody)
+    return StatusColumn(own.name, ["empty", "filled in"], ["censored", "event"], places, nobody)

@@ -12,7 +12,7 @@ from .coding import Coding
 from .durations import Times
 from .event_coding import speaks_of_death
 from .follow_up_columns import Columns, is_last_contact
-from .status import SEVERAL_ROWS, Status
+from .status import SEVERAL_ROWS, StatusColumn
 
 _NEARLY_ALL = 0.9
 # A month's rounding is no disagreement.
@@ -21,7 +21,7 @@ _SLACK_MONTHS = 1.0
 
 @dataclass(frozen=True)
 class Joined:
-    status: Status
+    status: StatusColumn
     # None if there is no time of the event, or it is not read.
     own: Times | None
     # The rows whose follow-up ends at that time.
@@ -30,7 +30,9 @@ class Joined:
     cautions: list[str] = field(default_factory=list)
 
 
-def join(status: Status, end: Times, own: Times | None, coding: Coding, of: Columns) -> Joined:
+def join(
+    status: StatusColumn, end: Times, own: Times | None, coding: Coding, of: Columns
+) -> Joined:
     """A time of death is read unasked only where the other time is plainly the last contact."""
     unread = Joined(status, None, np.zeros(len(end.months), dtype=bool))
     if own is None:
@@ -62,14 +64,14 @@ def join(status: Status, end: Times, own: Times | None, coding: Coding, of: Colu
     return replace(unread, problems=problems, cautions=cautions)
 
 
-def only_timed(status: Status, own: Times | None) -> Flags:
+def only_timed(status: StatusColumn, own: Times | None) -> Flags:
     """Who has a time of the event but no status, unless the censored have such a time too."""
     if own is None or (_is_habit(status, own) & status.is_alive).any():
         return np.zeros(len(status.places), dtype=bool)
     return status.means("unknown") & own.is_read
 
 
-def _is_time_of_event(death: Times, status: Status) -> bool:
+def _is_time_of_event(death: Times, status: StatusColumn) -> bool:
     """Whether a time of death is that of the event, and not a later one."""
     event, dated = status.means("event"), death.is_read
     both = (event & dated).sum()
@@ -83,7 +85,7 @@ def _ends_at_last_contact(end: Times, death: Times) -> bool:
     return is_last_contact(end.name) or bool(lacking > death.is_read.sum() / 2)
 
 
-def _join(status: Status, end: Times, own: Times) -> Joined:
+def _join(status: StatusColumn, end: Times, own: Times) -> Joined:
     # Alive at each visit, and then dead on a day that is given, is no disagreement.
     status = status.settled(status.disputed_event & own.is_read & ~(end.months > own.months))
     event, others = status.means("event"), status.means("censored") | status.means("competing")
@@ -106,14 +108,16 @@ def _join(status: Status, end: Times, own: Times) -> Joined:
     return Joined(status, own, at_own, problems, cautions)
 
 
-def _is_habit(status: Status, own: Times) -> Flags:
+def _is_habit(status: StatusColumn, own: Times) -> Flags:
     """A state in which nearly everyone has such a time is one that the column is kept for too."""
     sizes, dated = np.bincount(status.places), np.bincount(status.places, own.is_read)
     is_habit: Flags = (sizes >= SEVERAL_ROWS) & (dated >= _NEARLY_ALL * sizes)
     return is_habit[status.places]
 
 
-def _check_against(status: Status, end: Times, death: Times) -> tuple[list[Remark], list[str]]:
+def _check_against(
+    status: StatusColumn, end: Times, death: Times
+) -> tuple[list[Remark], list[str]]:
     """A time of death that is not read can still contradict the status, unless it is later."""
     _check_right_way_round(status, death, status.means("event"), status.is_alive)
     dated = status.is_alive & death.is_read & ~_is_habit(status, death)
@@ -127,7 +131,9 @@ def _check_against(status: Status, end: Times, death: Times) -> tuple[list[Remar
     return problems, cautions
 
 
-def _contradictions(status: Status, own: Times, against: Flags) -> tuple[list[Remark], list[str]]:
+def _contradictions(
+    status: StatusColumn, own: Times, against: Flags
+) -> tuple[list[Remark], list[str]]:
     """The rejections of these rows, and a caution."""
     if not (count := against.sum()):
         return [], []
@@ -144,7 +150,7 @@ def _contradictions(status: Status, own: Times, against: Flags) -> tuple[list[Re
     ]
 
 
-def _check_right_way_round(status: Status, own: Times, event: Flags, others: Flags) -> None:
+def _check_right_way_round(status: StatusColumn, own: Times, event: Flags, others: Flags) -> None:
     if min(event.sum(), others.sum()) < SEVERAL_ROWS:
         return
     with_event, without = own.is_read[event].mean(), own.is_read[others].mean()

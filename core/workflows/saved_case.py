@@ -25,7 +25,7 @@ class UsedModel(Record):
     fingerprint: str
 
 
-class Case(Record):
+class SavedCase(Record):
     format: Literal["oncurve case"]
     format_version: int = Field(ge=1, le=FORMAT_VERSION)
     tool: str
@@ -39,7 +39,7 @@ def case_as_file(models: Iterable[Model], values: Mapping[str, Any], today: date
     used = {model.card.name: model for model in models}
     card = next(iter(used.values())).card
     values = find_tool(card.tool).rules.values_to_save(card, values)
-    case = Case(
+    case = SavedCase(
         format="oncurve case",
         format_version=FORMAT_VERSION,
         tool=card.tool,
@@ -50,7 +50,7 @@ def case_as_file(models: Iterable[Model], values: Mapping[str, Any], today: date
     return _within_limit(case.model_dump_json(indent=2).encode())
 
 
-def read_case(data: bytes) -> Case:
+def read_case(data: bytes) -> SavedCase:
     try:
         stored = json.loads(_within_limit(data))
     except InputError:
@@ -62,7 +62,7 @@ def read_case(data: bytes) -> Case:
     if isinstance(version := stored.get("format_version"), int) and version > FORMAT_VERSION:
         raise InputError("This case was saved by a newer Oncurve. Upgrade to open it.")
     try:
-        case = Case.model_validate(stored)
+        case = SavedCase.model_validate(stored)
         # Half a surrogate pair is valid in JSON, but cannot be sent to a page.
         case.model_dump_json()
     except ValidationError as error:
@@ -75,7 +75,7 @@ def read_case(data: bytes) -> Case:
     return case
 
 
-def model_changes(case: Case) -> list[str]:
+def model_changes(case: SavedCase) -> list[str]:
     """A sentence for each of the case's models that is no longer as it was."""
     models = {model.card.name: model for model in catalogue(case.tool).usable()[0]}
     changes = []

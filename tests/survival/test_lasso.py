@@ -7,7 +7,7 @@ from lifelines import CoxPHFitter
 
 from core.survival.lasso import LassoPath, cross_validated_lasso, lasso_cox
 from core.survival.likelihood import PartialLikelihood
-from core.survival.screening import univariate_p_values
+from core.survival.univariate_filter import univariate_p_values
 
 
 @pytest.fixture(scope="module")

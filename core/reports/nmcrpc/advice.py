@@ -16,7 +16,7 @@ from ...patients.checking import Remark, column_names
 from ...patients.dates import DateOrder
 from ...patients.spelling import means_unknown
 from ...patients.table import Table
-from ...tools.nmcrpc.bedside.derive import Derived
+from ...tools.nmcrpc.bedside.derive import DerivedFromVisits
 from ...tools.nmcrpc.bedside.doubling import DoublingTime
 from ...tools.nmcrpc.bedside.eligibility import FINAL, no_recommendation
 from ...tools.nmcrpc.bedside.history import Histories
@@ -105,7 +105,7 @@ def advise(
         eligibility = check_eligibility(model, Table.of_records([values]))
     else:
         eligibility, clashes = _check_with_history(model, values, history, order)
-    assert isinstance(eligibility.derived, Derived)
+    assert isinstance(eligibility.derived, DerivedFromVisits)
     patient, histories = eligibility.patients, eligibility.derived.histories
     refusal, problems = _refusal(model, eligibility), eligibility.problems
     notes = [note for note in eligibility.derived.notes if not note.name]

@@ -14,7 +14,7 @@ from ...models.what_if import Frame
 from ...patients.table import Table
 from ...tools.quality_of_life.bedside.epic import ITEMS
 from ...tools.quality_of_life.bedside.inputs import CODING
-from ...tools.quality_of_life.bedside.networks import Networks
+from ...tools.quality_of_life.bedside.networks import ScoreNetworks
 from ...tools.quality_of_life.bedside.outlook import Outlook
 from ...tools.quality_of_life.bedside.published import Published
 from ...workflows.consult import no_figure
@@ -41,7 +41,7 @@ def quality_panel(
         return no_figure_panel(card, refusal)
     if isinstance(predictor, Published):
         return published_panel(card, predictor.evidence, eligibility.patients)
-    assert isinstance(predictor, Networks)
+    assert isinstance(predictor, ScoreNetworks)
     outlook = Outlook(card, predictor, eligibility.patients, outcome)
     used = predictor.layers.features.inputs
     if all(np.isnan(outlook.patient[field.name][0]) for field in used):

@@ -15,7 +15,7 @@ from ..followed import CohortFollowUp, check_nothing_competes, follow_rows
 from .bedside.derive import FOLLOW_UP, gives_doubling_time, with_doubling_time
 from .bedside.history import DATE_NAMES, ONSET, TREATMENT
 from .bedside.network import Networks
-from .bedside.settings import Settings
+from .bedside.settings import LandmarkSettings
 from .bedside.treatments import ARM_LABELS, OFF_ADT, ON_INTENSIFIED, read_treatment
 from .layout import LAYOUT
 from .paper.intake import read_to_landmark
@@ -36,7 +36,7 @@ def follow(model: Model, table: Table, coding: Coding) -> CohortFollowUp:
 
 def _follow(model: Model, table: Table, coding: Coding) -> CohortFollowUp:
     network = model.predictor.structure if isinstance(model.predictor, Networks) else None
-    months = network.landmark_months if network else Settings().landmark_months
+    months = network.landmark_months if network else LandmarkSettings().landmark_months
     is_flat = not network and gives_doubling_time(table) and table.find(ONSET) is None
     if is_flat or table.find(*DATE_NAMES) is None:
         has_landmark = network and table.find(ONSET) is not None

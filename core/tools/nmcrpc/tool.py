@@ -1,9 +1,9 @@
 from ..tool import Option, Tool
 from .bedside import network, trials
 from .bedside.rules import TreatmentRules
-from .bedside.settings import Settings
+from .bedside.settings import LandmarkSettings
 
-_USUAL = Settings()
+_USUAL = LandmarkSettings()
 _MAN: dict[str, str | float] = {
     "patient_id": "A",
     "treatment": "adt",

@@ -19,7 +19,7 @@ from ..catalogue import load_model
 from ..files.reading import Reading
 from ..predict import join_remarks
 from . import candidates
-from .checks import Change, new_faults, summarise
+from .checks import CaseUpdate, new_faults, summarise
 from .doubles import refuse_doubles, refuse_partial_repeat
 from .follow_up import TIME
 from .merging import ConflictError, merged
@@ -165,7 +165,7 @@ def _merge_and_check(
             refuse(name, conflict.name, conflict.cause)
     differing = [name for name, rows in whole.items() if rows != stored.get(name)]
     changes = [
-        Change(stored.get(name, []), whole[name], _row_numbers(rows_of[name], sent))
+        CaseUpdate(stored.get(name, []), whole[name], _row_numbers(rows_of[name], sent))
         for name in differing
     ]
     for fault in new_faults(model, changes):

@@ -22,7 +22,7 @@ from .table import as_table
 _SLACK_DAYS = 32
 
 
-class Change(NamedTuple):
+class CaseUpdate(NamedTuple):
     """One case. `before` is empty for a new one."""
 
     before: list[Row]
@@ -38,7 +38,7 @@ class Fault(NamedTuple):
     cause: str
 
 
-def new_faults(model: Model, changes: Sequence[Change]) -> list[Fault]:
+def new_faults(model: Model, changes: Sequence[CaseUpdate]) -> list[Fault]:
     """Not those that a case had already, as when it was stored under a model with other inputs."""
     found = list(_faults(model, changes))
     stored = sorted({fault.case for fault in found if changes[fault.case].before})
@@ -47,7 +47,7 @@ def new_faults(model: Model, changes: Sequence[Change]) -> list[Fault]:
     return [fault for fault in found if fault not in old]
 
 
-def _faults(model: Model, changes: Sequence[Change]) -> Iterator[Fault]:
+def _faults(model: Model, changes: Sequence[CaseUpdate]) -> Iterator[Fault]:
     for remark in _remarks(model, changes) if changes else ():
         for case, cause in zip(remark.rows.tolist(), remark.texts, strict=True):
             yield Fault(case, remark.name, cause)
@@ -61,7 +61,7 @@ def _faults(model: Model, changes: Sequence[Change]) -> Iterator[Fault]:
                 yield Fault(case, TIME, f"counted from {start}, it ends in the future")
 
 
-def _remarks(model: Model, changes: Sequence[Change]) -> list[Remark]:
+def _remarks(model: Model, changes: Sequence[CaseUpdate]) -> list[Remark]:
     card, layout, cases = model.card, layout_of(model.card), [each.after for each in changes]
     if layout.has_visits:
         numbers = [

@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 MOST_BYTES = 1_000_000
 
 
-class Source(Record):
+class ColumnSource(Record):
     """The file's column for one of Oncurve's."""
 
     column: str
@@ -28,7 +28,7 @@ class FileMapping(Record):
     format_version: int = FORMAT_VERSION
     tool: str
     # None says that the file lacks it, even if a column has that name.
-    columns: dict[str, Source | None] = {}
+    columns: dict[str, ColumnSource | None] = {}
     same_for_all: dict[str, str] = {}
     follow_up: Coding = Coding()
     # The outcome columns, for a tool that learns scores.

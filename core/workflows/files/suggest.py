@@ -24,7 +24,7 @@ from ...survival.follow_up import END_NAMES, EVENT_NAMES, TIME_NAMES, Coding
 from ...survival.follow_up_columns import death_column, is_last_contact
 from ...tools.layout import layout_of
 from ...tools.tool import find_tool
-from .mapping import FileMapping, Source
+from .mapping import ColumnSource, FileMapping
 from .settle import passed_over, unread_keys
 
 _ROWS_SAMPLED = 2_000
@@ -42,7 +42,7 @@ def suggest_mapping(card: Card, table: Table) -> FileMapping:
     return FileMapping(tool=card.tool, columns={**columns}, follow_up=coding)
 
 
-def suggest_columns(card: Card, table: Table) -> Iterator[tuple[Target, str, Source]]:
+def suggest_columns(card: Card, table: Table) -> Iterator[tuple[Target, str, ColumnSource]]:
     """Each target that has a likely column, with the name that the column is to take."""
     targets, others = layout_of(card).targets(card), layout_of(card).other_spellings
     own = {header for target in targets for group in headers(target).values() for header in group}
@@ -68,7 +68,7 @@ def suggest_columns(card: Card, table: Table) -> Iterator[tuple[Target, str, Sou
             if isinstance(target, ChoiceInput):
                 counts = count_cells(table.columns[table.names.index(header)])
                 values = suggest_values(target, counts, others)
-            yield target, name, Source(column=header, values=values)
+            yield target, name, ColumnSource(column=header, values=values)
 
 
 def _identifier(table: Table, read: set[str], of_visits: bool) -> tuple[str, str] | None:
@@ -113,7 +113,7 @@ def _like_column(
     return (target.name, evident[0]) if len(evident) == 1 else None
 
 
-def _suggest_coding(card: Card, table: Table, mapped: dict[str, Source]) -> Coding:
+def _suggest_coding(card: Card, table: Table, mapped: dict[str, ColumnSource]) -> Coding:
     layout = layout_of(card)
     renamed = {source.column: name for name, source in mapped.items()}
     names = [renamed.get(name, name) for name in table.names]

@@ -12,7 +12,7 @@ from ...models import folder
 from ...models.adjusted import AdjustableScores, hazard_of, log_hazard_of, recalibrated
 from ...models.card import Card, Recipe
 from ...models.model import Arrays, Model
-from ...models.recalibration import Origin, Recalibration
+from ...models.recalibration import OriginalCard, Recalibration
 from ...patients.batch import take
 from ...patients.identity import has_simulated
 from ...patients.table import Table
@@ -122,8 +122,8 @@ def _origin_of(model: Model) -> Model:
     return folder.assemble(card, model.arrays, find_tool(card.tool).kinds)
 
 
-def _origin_record(card: Card) -> Origin:
-    return Origin(**card.model_dump(include=set(Origin.model_fields)))
+def _origin_record(card: Card) -> OriginalCard:
+    return OriginalCard(**card.model_dump(include=set(OriginalCard.model_fields)))
 
 
 def _folds(observed: ValidationCohort) -> Integers:
@@ -149,8 +149,10 @@ def _curve_fitter(origin: Model, observed: ValidationCohort) -> Fitter:
     for rows, arms in curves_in_blocks(origin.predictor, observed, observed.usable, months):
         places, time = np.arange(len(rows)), outcomes.time[rows]
         hazard = hazard_of(arms[observed.arm[rows], places])
-        lingering = np.outer(stays[rows], followed)
-        expected[rows] = adjusting.expected_in_pieces(hazard, months, knots, time, lingering)
+        fine_gray_weights = np.outer(stays[rows], followed)
+        expected[rows] = adjusting.expected_in_pieces(
+            hazard, months, knots, time, fine_gray_weights
+        )
         # A curve ends at the oldest age that its model covers, and so does her follow-up.
         end = (~np.isnan(hazard[:, 1:])).sum(axis=1)
         happened[rows[time > end]] = 0

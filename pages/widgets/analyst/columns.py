@@ -15,7 +15,7 @@ from core.patients.spelling import Cell, key, means_unknown, quoted
 from core.patients.table import Table, as_text
 from core.patients.targets import Plain, Target, choice_of, fit, headers, units
 from core.tools.layout import layout_of
-from core.workflows.files.mapping import Source
+from core.workflows.files.mapping import ColumnSource
 from core.workflows.predict import check_setting
 
 from ..text import plain
@@ -54,7 +54,7 @@ class ColumnForm:
         given = self._first(target)[1] or target.name in self._draft.start.same_for_all
         return bool(given or target.asked_when or not target.optional)
 
-    def _first(self, target: Target) -> tuple[str, Source | None]:
+    def _first(self, target: Target) -> tuple[str, ColumnSource | None]:
         start = self._draft.start.columns
         return next(((n, start[n]) for n in headers(target) if start.get(n)), (target.name, None))
 
@@ -161,7 +161,7 @@ class ColumnForm:
         values = saved or {}
         if isinstance(target, ChoiceInput) and len(draft.counts(header)) <= MOST_VALUES:
             values = self._values(target, header, saved)
-        self.columns[name] = source = Source(column=header, values=values)
+        self.columns[name] = source = ColumnSource(column=header, values=values)
 
         def describe() -> str:
             new = {key(cell): value for cell, value in values.items() if value is not None}

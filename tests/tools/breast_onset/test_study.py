@@ -21,7 +21,7 @@ from core.tools.breast_onset.paper.pipeline_fit import (
     fit_pipeline,
     prepare,
 )
-from core.tools.breast_onset.paper.study import FULL, Comparison, run_study
+from core.tools.breast_onset.paper.study import FULL, PipelineComparison, run_study
 from core.tools.training import Request
 
 COX = Pipeline("median", "none", "cox")
@@ -158,12 +158,12 @@ def test_the_two_rules_pick_their_own_winners():
         COX._replace(learner="aft"): folds(70, 0.095),
         COX: folds(80, 0.09),
     }
-    table = report.study_table(Comparison(results, folds(0.5, 0.01), 0, 0))
+    table = report.study_table(PipelineComparison(results, folds(0.5, 0.01), 0, 0))
     assert report.marked(table, "paper_winner").learner == "mtlr"
     assert report.marked(table, "recommended") == COX
     assert "no better than" in report.cross_validation_study(table, 60).note
     with pytest.raises(InputError, match="No pipeline could be fitted"):
-        report.study_table(Comparison({COX: ["cox failed"] * 5}, folds(1, 1), 0, 0))
+        report.study_table(PipelineComparison({COX: ["cox failed"] * 5}, folds(1, 1), 0, 0))
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

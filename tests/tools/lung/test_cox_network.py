@@ -15,7 +15,7 @@ from core.network.sums import all_totals
 from core.tools.lung.bedside import one_patient
 from core.tools.lung.bedside.bands import cuts_for
 from core.tools.lung.bedside.cox_network import CoxNetwork
-from core.tools.lung.bedside.settings import Column, Settings
+from core.tools.lung.bedside.settings import Column, NetworkSettings
 from core.tools.lung.paper.imputers import IMPUTERS
 from core.tools.lung.paper.missing_study import missing_data_study
 from core.tools.lung.paper.network_fit import fit_cox_network
@@ -23,7 +23,7 @@ from core.tools.lung.paper.plain_cox import plain_cox_survival
 from core.tools.lung.paper.simulator import simulate
 
 MONTHS = np.array([12.0, 36.0, 60.0])
-QUICK = Settings(bootstraps=2)
+QUICK = NetworkSettings(bootstraps=2)
 PAIR = (Column("group", ("a", "b")), Column("echo", ("a", "b")))
 
 
@@ -43,7 +43,7 @@ def truth():
 
 @pytest.fixture(scope="module")
 def model(truth):
-    cohort, settings = truth.cohort, Settings(bootstraps=10)
+    cohort, settings = truth.cohort, NetworkSettings(bootstraps=10)
     return fit_cox_network(cohort.values, cohort.columns, cohort.time, cohort.event, settings).model
 
 
@@ -71,7 +71,7 @@ def test_complete_patients_get_the_curves_of_lifelines():
     table = pd.DataFrame({"group": values[:, 0], "time": time, "event": event})
     expected = CoxPHFitter().fit(table, "time", "event")
     expected = expected.predict_survival_function(table[:9], MONTHS).T
-    np.testing.assert_allclose(fitted.predict(values[:9], MONTHS).survival, expected, atol=0.001)
+    np.testing.assert_allclose(fitted.predict(values[:9], MONTHS).values, expected, atol=0.001)
     plain = plain_cox_survival(values[:, :1], columns[:1], time, event, values[:9, :1], MONTHS)
     np.testing.assert_allclose(plain, expected, atol=0.001)
 
@@ -85,11 +85,11 @@ def test_a_hospital_that_records_nothing_does_not_bias_the_effect():
 
 def test_interval_width_matches_the_scatter_over_repeated_cohorts():
     asked = np.array([[0, np.nan], [1, np.nan], [np.nan, np.nan]])
-    settings = Settings(bootstraps=1, indirect=("echo",), lasso_folds=2, rule="minimum")
+    settings = NetworkSettings(bootstraps=1, indirect=("echo",), lasso_folds=2, rule="minimum")
     models = [fit_cox_network(*pair_cohort(400, seed), settings).model for seed in range(60)]
     for since in (0, 12):
         found = [m.predict(asked, np.array([36.0]), since, interval=True) for m in models]
-        scatter = np.std([p.survival for p in found], axis=0)
+        scatter = np.std([p.values for p in found], axis=0)
         stated = np.mean([p.high - p.low for p in found], axis=0) / 3.92
         np.testing.assert_allclose(stated, scatter, rtol=0.25)
 
@@ -100,15 +100,15 @@ def test_unknowns_are_averaged_over_the_whole_survival_table(model, patients, si
     joint = joint_posterior(model.network, model.encode(patients), list(scores))
     table = model.outcome.survival(all_totals(scores.values()), np.append(since, MONTHS))
     alive = joint.reshape(len(patients), -1) @ table
-    found = model.predict(patients, MONTHS, since).survival
+    found = model.predict(patients, MONTHS, since).values
     np.testing.assert_allclose(found, alive[:, 1:] / alive[:, :1], rtol=0, atol=1e-8)
 
 
 def test_conditioning_on_a_very_unlikely_survival_stays_accurate(model, truth):
     grim = replace(model, outcome=replace(model.outcome, hazard=model.outcome.hazard * 3000))
     rows, months = truth.cohort.values[:5], np.array([50.0, 50.01])
-    expected = model.predict(rows, months, 50).survival ** 3000
-    np.testing.assert_allclose(grim.predict(rows, months, 50).survival, expected, rtol=1e-4)
+    expected = model.predict(rows, months, 50).values ** 3000
+    np.testing.assert_allclose(grim.predict(rows, months, 50).values, expected, rtol=1e-4)
 
 
 def test_the_range_closes_as_values_arrive(model, truth):
@@ -124,7 +124,7 @@ def test_expected_change_equals_trying_each_answer(model):
     ranked = one_patient.most_useful(model, row, 36)
     rows = np.tile(row, (5, 1))
     rows[1:, model.network.names.index("stage")] = range(4)
-    now, *later = model.predict(rows, MONTHS).survival[:, 1]
+    now, *later = model.predict(rows, MONTHS).values[:, 1]
     expected = one_patient.beliefs(model, row)["stage"] @ np.abs(np.array(later) - now)
     assert dict(ranked)["stage"] == pytest.approx(expected)
     assert len(ranked) == 22 and (np.diff([change for _, change in ranked]) <= 0).all()
@@ -147,7 +147,7 @@ def test_pyagrum_gets_the_same_survival_from_the_export(tmp_path):
     (tmp_path / "lung.bif").write_text(fitted.network_at(36).to_bif())
     loaded = pyagrum.loadBN(str(tmp_path / "lung.bif"))
     alive = pyagrum.getPosterior(loaded, target="survival_36m", evs={"echo": "b"})[0]
-    assert alive == pytest.approx(fitted.predict(np.array([[np.nan, 1]]), MONTHS).survival[0, 1])
+    assert alive == pytest.approx(fitted.predict(np.array([[np.nan, 1]]), MONTHS).values[0, 1])
 
 
 def test_prediction_imports_no_fitting_library(pytestconfig):

@@ -17,7 +17,7 @@ from core.survival.outcomes import Outcomes
 from core.tools.nmcrpc.bedside import gru
 from core.tools.nmcrpc.bedside.derive import derive
 from core.tools.nmcrpc.bedside.doubling import meets_rule
-from core.tools.nmcrpc.bedside.features import Feature, Sequences
+from core.tools.nmcrpc.bedside.features import Sequences, VisitFeature
 from core.tools.nmcrpc.bedside.visits import psa_growth
 from core.tools.nmcrpc.paper.gru_fit import Fitting, weibull_loss
 from core.tools.nmcrpc.paper.simulator import simulate
@@ -114,7 +114,7 @@ def test_conditional_survival_and_an_empty_batch(demo, frame):
 def test_a_gap_takes_the_last_value_of_the_same_man(demo, visits):
     rows = ["a,2023-01-01,2", "a,2023-04-01,", "a,2023-07-01,8", "b,2023-01-01,", "b,2023-04-01,3"]
     men = read(demo, visits("age,patient_id,date,psa", *(f"70,{row}" for row in rows)))
-    values = Sequences.of([Feature(name="psa", repeated=True)], men).values
+    values = Sequences.of([VisitFeature(name="psa", repeated=True)], men).values
     np.testing.assert_array_equal(values[:, 0], [2, 2, 8, np.nan, 3])
 
 

@@ -8,7 +8,7 @@ from core.patients.table import Table
 from core.reports.about import about_panel, training_text
 from core.reports.nmcrpc.advice import advise
 from core.survival.follow_up import Coding
-from core.tools.nmcrpc.bedside.settings import Settings
+from core.tools.nmcrpc.bedside.settings import LandmarkSettings
 from core.tools.nmcrpc.paper.cross_fit import CrossFit
 from core.tools.nmcrpc.paper.intake import prepare_visits
 from core.tools.nmcrpc.paper.simulator import simulate
@@ -18,7 +18,7 @@ from core.tools.training import Request
 from core.workflows.predict import join_remarks
 from core.workflows.train import summary
 
-BRIEF = Settings(folds=3, hidden_units=4, most_epochs=2)
+BRIEF = LandmarkSettings(folds=3, hidden_units=4, most_epochs=2)
 
 
 @pytest.fixture(scope="module")

@@ -35,7 +35,7 @@ class Shown:
 
 
 @dataclass(frozen=True)
-class Change:
+class LifestyleChange:
     """New values for one or more inputs, and what follows from them."""
 
     values: dict[str, float]
@@ -50,8 +50,8 @@ class Change:
 class Options:
     risk: Floats
     # Largest reduction first.
-    singly: list[Change]
-    together: Change | None
+    singly: list[LifestyleChange]
+    together: LifestyleChange | None
 
 
 def weight_measure(field: Input) -> str | None:
@@ -137,11 +137,11 @@ def lifestyle_options(
     present = model.risk(woman, months)[0]
     at = int(np.searchsorted(months, horizon))
 
-    def change(values: dict[str, float]) -> Change:
+    def change(values: dict[str, float]) -> LifestyleChange:
         changed = woman | {name: np.array([value]) for name, value in values.items()}
         risk = shown_risk(model, inputs, woman, changed, months).risk[0]
         later = months_later(months, present, risk, horizon)
-        return Change(values, risk, float(present[at] - risk[at]), later)
+        return LifestyleChange(values, risk, float(present[at] - risk[at]), later)
 
     tried = []
     for field in inputs:

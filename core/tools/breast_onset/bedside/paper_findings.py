@@ -12,7 +12,7 @@ CAUTION = (
 
 
 @dataclass(frozen=True)
-class Finding:
+class PaperFinding:
     # The paper's column, and a plain name for it.
     column: str
     name: str
@@ -23,16 +23,16 @@ class Finding:
 
 
 FINDINGS = [
-    Finding("BLINE_AGE_AT_BASELINE", "age", "Age at recruitment", 0.3007, actionable=False),
-    Finding("CDHQ1_SELENIUM_SPL", "selenium", "Selenium from supplements", -0.0595),
-    Finding("HLQ_SPT_11", "social_connection", "Connection with family and friends", 0.0194),
-    Finding("CDHQ1_ORANGE_VEG_MYP", "orange_vegetables", "Orange vegetables", -0.0184),
-    Finding("CDHQ1_FISH_HI_MYP", "fish", "Fish rich in omega-3", -0.0148),
-    Finding("HLQ_FRH_1", "menarche_age", "Age at first period", -0.0117, actionable=False),
-    Finding("HLQ_SPT_16", "social_sharing", "Sharing with family and friends", 0.0094),
-    Finding("HLQ_FRH_25", "hormone_history", "Past hormone therapy", 0.0055, actionable=False),
-    Finding("CDHQ1_WHOLE_GRAIN_MYP", "whole_grain", "Whole grains", 0.0052),
-    Finding("CDHQ1_VITAMIN_E_SPL", "vitamin_e", "Vitamin E from supplements", 0.0010),
+    PaperFinding("BLINE_AGE_AT_BASELINE", "age", "Age at recruitment", 0.3007, actionable=False),
+    PaperFinding("CDHQ1_SELENIUM_SPL", "selenium", "Selenium from supplements", -0.0595),
+    PaperFinding("HLQ_SPT_11", "social_connection", "Connection with family and friends", 0.0194),
+    PaperFinding("CDHQ1_ORANGE_VEG_MYP", "orange_vegetables", "Orange vegetables", -0.0184),
+    PaperFinding("CDHQ1_FISH_HI_MYP", "fish", "Fish rich in omega-3", -0.0148),
+    PaperFinding("HLQ_FRH_1", "menarche_age", "Age at first period", -0.0117, actionable=False),
+    PaperFinding("HLQ_SPT_16", "social_sharing", "Sharing with family and friends", 0.0094),
+    PaperFinding("HLQ_FRH_25", "hormone_history", "Past hormone therapy", 0.0055, actionable=False),
+    PaperFinding("CDHQ1_WHOLE_GRAIN_MYP", "whole_grain", "Whole grains", 0.0052),
+    PaperFinding("CDHQ1_VITAMIN_E_SPL", "vitamin_e", "Vitamin E from supplements", 0.0010),
 ]
 
 

@@ -10,7 +10,7 @@ from ....errors import InputError
 from ....models.validation import Chart, Study
 from .pipeline_fit import Pipeline
 from .scores import FoldScore, summarise
-from .study import FOLDS, Comparison
+from .study import FOLDS, PipelineComparison
 
 FEATURELESS = Pipeline("none", "none", "kaplan-meier")
 _D_CALIBRATED_ABOVE = 0.05
@@ -18,7 +18,7 @@ _D_CALIBRATED_ABOVE = 0.05
 _MOST_MISCALIBRATION = 1.25
 
 
-def study_table(study: Comparison) -> pd.DataFrame:
+def study_table(study: PipelineComparison) -> pd.DataFrame:
     """The featureless row, then the pipelines by Brier score, then those that failed in any fold.
 
     `paper_winner` marks the lowest L1-hinge among D-calibrated pipelines, with the C-index to

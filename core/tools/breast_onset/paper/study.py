@@ -46,7 +46,7 @@ Result = FoldScore | str
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PipelineComparison:
     results: dict[Pipeline, list[Result]]
     featureless: list[FoldScore]
     # Cells that an earlier run had finished, and learners that this run fitted.
@@ -104,7 +104,7 @@ def run_study(
     pipelines: Sequence[Pipeline],
     progress_folder: Path | None = None,
     cores: int = -1,
-) -> Comparison:
+) -> PipelineComparison:
     """Five stratified folds, with imputation, selection and tuning inside each.
 
     Each fold is imputed once by each imputer and each selection runs once on the result. Pipelines
@@ -155,7 +155,7 @@ def run_study(
         months = time_steps(train, plan.last_month)
         featureless.append(score_featureless(train, test, months, plan.horizon))
     by_pipeline = {p: [results[p, fold] for fold in range(FOLDS)] for p in pipelines}
-    return Comparison(by_pipeline, featureless, resumed, len(fits))
+    return PipelineComparison(by_pipeline, featureless, resumed, len(fits))
 
 
 @dataclass(frozen=True)

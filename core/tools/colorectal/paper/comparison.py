@@ -20,7 +20,7 @@ from ..bedside.attributes import matrix
 from .classifiers import schemes
 from .labels import hybrid_sample, labels
 from .stack_fit import fit_stack
-from .stack_method import Prepared, StackMethod
+from .stack_method import PreparedSites, StackMethod
 
 # Scheme, attributes, sampling.
 Variant = tuple[str, str, str]
@@ -64,7 +64,7 @@ def compare_cell(cell: Cell) -> dict[str, Floats]:
 
 
 def cells(
-    method: StackMethod, prepared: Prepared, test: Cohort
+    method: StackMethod, prepared: PreparedSites, test: Cohort
 ) -> Iterator[tuple[tuple[str, str], Flags, int, Cell]]:
     """Each cell, with its attributes and sampling, the test rows it covers and its year's index."""
     rng = np.random.default_rng(method.seed)
@@ -82,7 +82,7 @@ def cells(
 
 
 def compare_schemes(
-    method: StackMethod, prepared: Prepared, test: Cohort, title: str, cores: int
+    method: StackMethod, prepared: PreparedSites, test: Cohort, title: str, cores: int
 ) -> dict[Variant, Floats]:
     """One split's survival, test patients by years, for every variant."""
     work = list(cells(method, prepared, test))

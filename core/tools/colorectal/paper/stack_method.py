@@ -31,7 +31,7 @@ _COX_RIDGE = 0.01
 
 
 @dataclass(frozen=True)
-class Site:
+class TumourSite:
     """One site's training patients, with their gaps filled in."""
 
     patients: Patients
@@ -41,8 +41,8 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Prepared:
-    sites: list[Site]
+class PreparedSites:
+    sites: list[TumourSite]
     unknowns: Unknowns
 
     def expected_matrix(self, attributes: Sequence[Attribute], patients: Patients) -> Floats:
@@ -95,7 +95,7 @@ class StackMethod:
     def site_rows(self, patients: Patients) -> list[Flags]:
         return list(self.sites.group_of(patients) == np.arange(self.sites.size)[:, None])
 
-    def prepare(self, cohort: Cohort) -> Prepared:
+    def prepare(self, cohort: Cohort) -> PreparedSites:
         unknowns = cohort.unknowns(self.spread_by)
         filled = unknowns.draw(cohort.patients, np.random.default_rng(self.seed))
         inputs = [field for field in cohort.inputs if field.name in unknowns.spreads[-1]]
@@ -109,10 +109,10 @@ class StackMethod:
                 if self.fixed
                 else forward_selection(everything, patients, outcomes, self.months, self.seed)
             )
-            sites.append(Site(patients, outcomes, everything, selected))
-        return Prepared(sites, unknowns)
+            sites.append(TumourSite(patients, outcomes, everything, selected))
+        return PreparedSites(sites, unknowns)
 
-    def fit(self, prepared: Prepared) -> tuple[StackStructure, Arrays]:
+    def fit(self, prepared: PreparedSites) -> tuple[StackStructure, Arrays]:
         arrays = {
             f"{index}/{name}": array
             for index, site in enumerate(prepared.sites)
@@ -128,11 +128,11 @@ class StackMethod:
         )
         return structure, arrays
 
-    def stack_survival(self, prepared: Prepared, patients: Patients) -> Floats:
+    def stack_survival(self, prepared: PreparedSites, patients: Patients) -> Floats:
         stack = Stack(*self.fit(prepared), prepared.unknowns)
         return stack.predict(patients, self.months, interval=False).arms[NO_ARM].values
 
-    def cox_survival(self, prepared: Prepared, patients: Patients) -> Floats:
+    def cox_survival(self, prepared: PreparedSites, patients: Patients) -> Floats:
         """A plain Cox model for each site, on the stack's own attributes."""
         survival = np.empty((count(patients), len(self.months)))
         for site, rows in zip(prepared.sites, self.site_rows(patients), strict=True):

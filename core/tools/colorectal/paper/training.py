@@ -27,7 +27,7 @@ from ..bedside.stack import KIND, StackStructure, joining
 from ..descriptions import PAPER, STACK_METHOD
 from .comparison import Variant, compare_schemes, comparison_studies, exclusions_study
 from .intake import prepare_training_data
-from .stack_method import Prepared, StackMethod
+from .stack_method import PreparedSites, StackMethod
 
 FOLDS = 10
 _PROBES = 300
@@ -37,7 +37,7 @@ _COX: Variant = ("Cox", "selected", "none")
 
 @dataclass(frozen=True)
 class _Split:
-    prepared: Prepared
+    prepared: PreparedSites
     stack: Floats
     cox: Floats
     probes: Floats

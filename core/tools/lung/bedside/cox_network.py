@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ....arrays import Floats, Integers
 from ....errors import InputError
+from ....models.results import Band
 from ....network.export import NamedNetwork
 from ....network.inference import posteriors
 from ....network.model import Network
@@ -21,15 +22,6 @@ from .survival_node import SurvivalNode
 # Averages are accurate to about 1e-10, which is too coarse to divide by a chance below this.
 FEWEST_SURVIVORS = 1e-4
 MOST_EXPORTED_ROWS = 1_000_000
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """Survival shaped (patients, months), with its 95% statistical interval if asked for."""
-
-    survival: Floats
-    low: Floats | None = None
-    high: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +55,7 @@ class CoxNetwork:
 
     def predict(
         self, values: Floats, months: Floats, since: float = 0.0, interval: bool = False
-    ) -> Prediction:
+    ) -> Band:
         """Survival to each month for patients alive at `since`, averaged over their unknowns.
 
         The interval covers the Cox coefficients and baseline, to first order about the patient's
@@ -72,12 +64,12 @@ class CoxNetwork:
         rows = self.encode(values)
         survival = self.survival(rows, months, since)
         if not interval:
-            return Prediction(survival)
+            return Band(survival)
         beliefs = posteriors(self.network, rows)
         shares = np.hstack([np.empty((len(rows), 0)), *(beliefs[n] for n in self.outcome.scores)])
         variance = self.outcome.log_hazard_variance(shares, months, since)
         hazard = -np.log(np.maximum(survival, 1e-300))
-        return Prediction(survival, *log_log_interval(survival, variance * hazard**2))
+        return Band(survival, *log_log_interval(survival, variance * hazard**2))
 
     def survival(self, rows: Integers, months: Floats, since: float = 0.0) -> Floats:
         """As `predict`, from states. Living to `since` is evidence about the unknowns too."""

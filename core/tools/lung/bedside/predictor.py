@@ -58,7 +58,7 @@ class LungModel:
         self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
     ) -> Curves:
         found = self._model.predict(self._values(patients), months, survived, interval)
-        return Curves(months, {NO_ARM: Band(found.survival, found.low, found.high)})
+        return Curves(months, {NO_ARM: found})
 
     def explain(self, patient: Patients, months: Floats, survived: float, at: float) -> Explanation:
         model, row = self._model, self._values(patient)[0]

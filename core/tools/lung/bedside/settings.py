@@ -27,7 +27,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Settings:
+class NetworkSettings:
     """The paper's method by default."""
 
     required: tuple[Arc, ...] = ()

@@ -20,7 +20,7 @@ from ....survival.evaluation import evaluate
 from ....survival.folds import by_patient, stratified_folds
 from ...local_card import main_choice
 from ..bedside.predictor import KIND
-from ..bedside.settings import Column, Settings
+from ..bedside.settings import Column, NetworkSettings
 from .missing_study import missing_data_study
 from .network_fit import NetworkFit, fit_cox_network
 from .plain_cox import plain_cox_survival
@@ -51,7 +51,7 @@ def column_of(field: Input, is_known: bool = True) -> Column:
     )
 
 
-def with_staging_arcs(settings: Settings, columns: Sequence[Column]) -> Settings:
+def with_staging_arcs(settings: NetworkSettings, columns: Sequence[Column]) -> NetworkSettings:
     """T and N act only through stage, where the user has said nothing about them."""
     graded = {column.name for column in columns if column.worse}
     mentioned = {name for arc in (*settings.required, *settings.forbidden) for name in arc}
@@ -70,7 +70,7 @@ def with_staging_arcs(settings: Settings, columns: Sequence[Column]) -> Settings
 @dataclass(frozen=True)
 class NetworkMethod:
     columns: Sequence[Column]
-    settings: Settings
+    settings: NetworkSettings
     horizon: float
     seed: int = 0
     cores: int = -1
@@ -93,7 +93,7 @@ class NetworkMethod:
         plain = plain_cox_survival(
             self.values(train), self.columns, seen.time, seen.event, asked, self.months
         )
-        return fit, fit.model.predict(asked, self.months).survival, plain
+        return fit, fit.model.predict(asked, self.months).values, plain
 
     def validate_and_fit(self, cohort: Cohort, missing_study: bool) -> Fit[Record]:
         """Discretising, structure learning and selection are all repeated inside each fold."""

@@ -13,7 +13,7 @@ from ....parallel.running import run_jobs
 from ....survival.discrimination import time_dependent_auc
 from ....survival.folds import by_patient, stratified_folds
 from ....survival.outcomes import Outcomes
-from ..bedside.settings import Column, Settings
+from ..bedside.settings import Column, NetworkSettings
 from .imputers import IMPUTERS
 from .network_fit import fit_cox_network
 
@@ -40,7 +40,7 @@ def missing_data_study(
     columns: Sequence[Column],
     time: Floats,
     event: Flags,
-    settings: Settings,
+    settings: NetworkSettings,
     month: float,
     *,
     shares: Sequence[float] = (0.1, 0.2, 0.3, 0.4),
@@ -88,7 +88,7 @@ def _held_out_risks(
     values: Floats,
     columns: Sequence[Column],
     outcomes: Outcomes,
-    settings: Settings,
+    settings: NetworkSettings,
     month: float,
     hidden: Flags,
     held_out: Flags,

@@ -15,7 +15,7 @@ from ....network.tables import fit_tables, with_rising_arcs
 from ....survival.outcomes import Outcomes
 from ..bedside.bands import band_names, cuts_for, to_states
 from ..bedside.cox_network import CoxNetwork
-from ..bedside.settings import Column, Settings
+from ..bedside.settings import Column, NetworkSettings
 from .survival_fit import Selection, StateDesign, fit_survival_node, select_parents
 
 FEWEST_FOLLOWED = 20
@@ -32,7 +32,7 @@ def fit_cox_network(
     columns: Sequence[Column],
     time: Floats,
     event: Flags,
-    settings: Settings,
+    settings: NetworkSettings,
     seed: int = 0,
 ) -> NetworkFit:
     """Discretise, learn the network, select the survival node's parents and fit its Cox model.
@@ -74,7 +74,7 @@ def fit_cox_network(
 
 
 def _check(
-    values: Floats, names: list[str], time: Floats, event: Flags, settings: Settings
+    values: Floats, names: list[str], time: Floats, event: Flags, settings: NetworkSettings
 ) -> None:
     if not names or values.shape != (len(time), len(names)) or event.shape != time.shape:
         raise InputError("Each patient needs a time, an event and one value for each column.")

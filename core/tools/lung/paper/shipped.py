@@ -16,7 +16,7 @@ from ...local_card import main_choice
 from ...public_data import as_cohort, read_public, shipped_recipe
 from ..bedside.bands import AGE_CUTS
 from ..bedside.inputs import ECOG, M_STAGE, RESECTED_INPUTS
-from ..bedside.settings import Column, Settings
+from ..bedside.settings import Column, NetworkSettings
 from ..descriptions import ADVANCED, RESECTED
 from .method import NetworkMethod, column_of, with_staging_arcs
 
@@ -26,7 +26,7 @@ SEED = 0
 
 def _method(description: Description, columns: list[Column]) -> NetworkMethod:
     # Cohorts of this size keep almost nothing under the one-standard-error rule.
-    settings = Settings(rule="minimum", last_month=int(description.last_month))
+    settings = NetworkSettings(rule="minimum", last_month=int(description.last_month))
     return NetworkMethod(columns, with_staging_arcs(settings, columns), description.headline, SEED)
 
 

@@ -13,7 +13,7 @@ from ....arrays import Flags, Floats
 from ....network.model import Network
 from ....network.sampling import sample
 from ..bedside.bands import AGE_CUTS
-from ..bedside.settings import Column, Settings
+from ..bedside.settings import Column, NetworkSettings
 
 PATIENTS = 5_240
 MEASUREMENTS = ("fibrinogen", "eosinophils", "red_cells", "white_cells", "platelets", "albumin")
@@ -53,7 +53,7 @@ class SimulatedCohort:
 
     table: pd.DataFrame
     columns: tuple[Column, ...]
-    settings: Settings
+    settings: NetworkSettings
 
     @property
     def values(self) -> Floats:
@@ -108,7 +108,7 @@ def simulate(patients: int = PATIENTS, missing: float = 0.0, seed: int = 0) -> S
         hidden = rng.random(patients) < (0 if column.name in ("age", "sex") else missing)
         table[column.name] = pd.Series(values).mask(hidden)
     true_parents = tuple(name for name, (_, effect) in TRUTH.items() if effect)
-    return Simulation(SimulatedCohort(table, columns, Settings()), network, true_parents)
+    return Simulation(SimulatedCohort(table, columns, NetworkSettings()), network, true_parents)
 
 
 def _column(name: str) -> Column:

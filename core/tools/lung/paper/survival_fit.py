@@ -15,8 +15,8 @@ from ....network.model import UNKNOWN
 from ....survival.lasso import LassoPath, cross_validated_lasso
 from ....survival.likelihood import PartialLikelihood
 from ....survival.outcomes import Outcomes
-from ....survival.screening import univariate_p_values
-from ..bedside.settings import Column, Settings
+from ....survival.univariate_filter import univariate_p_values
+from ..bedside.settings import Column, NetworkSettings
 from ..bedside.survival_node import SurvivalNode
 
 # A standard normal prior on each log hazard ratio, which matters only for very rare states.
@@ -48,7 +48,7 @@ class StateDesign:
 
 
 def select_parents(
-    design: StateDesign, rows: Integers, outcomes: Outcomes, settings: Settings, seed: int
+    design: StateDesign, rows: Integers, outcomes: Outcomes, settings: NetworkSettings, seed: int
 ) -> Selection:
     """Screen each variable where it was recorded, then run the LASSO on those that pass."""
     recorded = np.where(rows[:, design.owner] == UNKNOWN, np.nan, design.matrix)

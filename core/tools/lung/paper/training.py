@@ -12,7 +12,7 @@ from ...local_card import describe_local, summarise_local
 from ...training import Request, Trained
 from ..bedside.cox_network import CoxNetwork
 from ..bedside.inputs import with_staging_rules
-from ..bedside.settings import Arc, Settings
+from ..bedside.settings import Arc, NetworkSettings
 from ..descriptions import METHOD, PAPER
 from .intake import KNOWN_INPUTS, prepare_training_data
 from .method import NetworkMethod, column_of, with_staging_arcs
@@ -29,7 +29,7 @@ def train(request: Request) -> Trained:
     known = {(field.name, field.label) for field in KNOWN_INPUTS}
     columns = [column_of(field, (field.name, field.label) in known) for field in inputs]
     months, horizon = _reported_months(cohort.outcomes)
-    settings = Settings(
+    settings = NetworkSettings(
         required=_arcs("require", options["require"], inputs),
         forbidden=_arcs("forbid", options["forbid"], inputs),
         rule="minimum" if options["rule"] == "minimum" else "one_standard_error",

@@ -27,12 +27,12 @@ _OUTCOME = (FOLLOW_UP, "event")
 
 
 @dataclass(frozen=True)
-class Derived(rules.Derived):
+class DerivedFromVisits(rules.Derived):
     # None if the table was flat already.
     histories: Histories | None = None
 
 
-def derive(model: Model, table: Table, order: DateOrder | None = None) -> Derived:
+def derive(model: Model, table: Table, order: DateOrder | None = None) -> DerivedFromVisits:
     """Each column's latest known value, and the doubling time. A flat table has them.
 
     A table is a history if it has dates, unless it also has the doubling time that the model asks
@@ -44,11 +44,13 @@ def derive(model: Model, table: Table, order: DateOrder | None = None) -> Derive
         lone = np.full(len(table), bool(repeated))
         notes = Remark.on("", lone, "Without a history, one visit is read.")
         if table.find(TREATMENT) is None:
-            return Derived(table, notes=notes)
+            return DerivedFromVisits(table, notes=notes)
         each = Men(table, np.arange(len(table)), len(table))
         treatment, problems = read_treatments(each)
         answered = _answered(table, ON_ADT, "no", treatment == OFF_ADT)
-        return Derived(_with_prior_arpi(answered, each), {}, problems, notes, echoed=table)
+        return DerivedFromVisits(
+            _with_prior_arpi(answered, each), {}, problems, notes, echoed=table
+        )
     histories = read_histories(table, order, network.landmark_months if network else None)
     problems, notes = list(histories.problems), list(histories.notes)
     if table.find(PATIENT_ID) is None:
@@ -60,13 +62,13 @@ def derive(model: Model, table: Table, order: DateOrder | None = None) -> Derive
             histories, [f for f in model.card.inputs if f.name in repeated]
         )
         earlier = {name: values for name, values in visits.items() if name not in repeated}
-        return Derived(flat, earlier, problems + unread, notes, histories)
+        return DerivedFromVisits(flat, earlier, problems + unread, notes, histories)
     flat, doubts = with_doubling_time(histories, flat)
     notes += _warnings(histories.doubling_times)
     # Shown as a negative time, a falling PSA could pass for "10 months or less".
     shown = np.array([each.months or np.nan for each in histories.doubling_times])
     echoed = _with_column(flat, PSADT, np.minimum(shown, PSADT.maximum))
-    return Derived(flat, {}, problems + doubts, notes, histories, echoed=echoed)
+    return DerivedFromVisits(flat, {}, problems + doubts, notes, histories, echoed=echoed)
 
 
 def _with_prior_arpi(flat: Table, men: Men) -> Table:

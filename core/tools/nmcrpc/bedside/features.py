@@ -20,7 +20,7 @@ _FURTHEST = 6
 _TREND_MONTHS = 9
 
 
-class Feature(Record):
+class VisitFeature(Record):
     """How one input becomes numbers: as it is, as a logarithm, or one for each choice."""
 
     name: str
@@ -40,7 +40,7 @@ class Feature(Record):
 
 def choose_features(
     inputs: Sequence[Input], repeated: Sequence[str], patients: Patients
-) -> list[Feature]:
+) -> list[VisitFeature]:
     """Laboratory values with a long upper tail go on a log scale. No outcome is looked at."""
     features = []
     for field in inputs:
@@ -50,7 +50,7 @@ def choose_features(
             skew = np.mean((values - values.mean()) ** 3) / max(values.std() ** 3, 1e-300)
             floor = float(f"{np.median(values) / 100:.1g}") if skew > 1 else None
         features.append(
-            Feature(
+            VisitFeature(
                 name=field.name, repeated=field.name in repeated, choices=choices, log_floor=floor
             )
         )
@@ -70,7 +70,7 @@ class Sequences:
     months: Floats
 
     @classmethod
-    def of(cls, features: Sequence[Feature], patients: Patients) -> Self:
+    def of(cls, features: Sequence[VisitFeature], patients: Patients) -> Self:
         grid, repeated = visit_grids(patients, [f.name for f in features if f.repeated])
         seen = ~np.isnan(grid)
         lengths, months = seen.sum(axis=1), grid[seen]
@@ -124,7 +124,7 @@ def _trend(months_before: Floats, values: Floats) -> Floats:
     return np.where(spread > 1e-6, slope, np.nan)
 
 
-def latest_visit(features: Sequence[Feature], patients: Patients) -> Floats:
+def latest_visit(features: Sequence[VisitFeature], patients: Patients) -> Floats:
     """Men by columns, for the regressions: the latest values and their trends."""
     sequences = Sequences.of(features, patients)
     return sequences.values[sequences.latest, :-2]

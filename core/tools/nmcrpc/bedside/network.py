@@ -13,7 +13,7 @@ from ....models.results import Band, Curves
 from ....patients.batch import Patients, count, take
 from ....record import Record
 from . import gru, overlap
-from .features import Feature, Sequences
+from .features import Sequences, VisitFeature
 from .treatments import ARMS
 
 KIND = "wtte-rnn"
@@ -22,7 +22,7 @@ _BLOCK_MEN = 2_000
 
 
 class NetworkStructure(Record):
-    features: list[Feature]
+    features: list[VisitFeature]
     landmark_months: float
     smallest_gain: float
 

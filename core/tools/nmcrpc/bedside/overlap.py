@@ -7,13 +7,15 @@ import numpy as np
 from ....arrays import Flags, Floats
 from ....models.model import Arrays
 from ....patients.batch import Patients
-from .features import Feature, latest_visit, standardise
+from .features import VisitFeature, latest_visit, standardise
 from .treatments import ADT, ARMS, INTENSIFIED
 
 LEAST_CHANCE = 0.02
 
 
-def unlike(features: Sequence[Feature], arrays: Arrays, patients: Patients) -> dict[str, Flags]:
+def unlike(
+    features: Sequence[VisitFeature], arrays: Arrays, patients: Patients
+) -> dict[str, Flags]:
     """For each arm, the men who are unlike anyone in it.
 
     A man is, if he had under a 2% chance of that treatment, or has a value outside its range.

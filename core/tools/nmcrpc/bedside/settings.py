@@ -19,7 +19,7 @@ def worth_treating(gain: Floats, smallest_gain: float) -> Flags:
 
 
 @dataclass(frozen=True)
-class Settings:
+class LandmarkSettings:
     # From `nmcrpc_date` to the decision. Inputs end here, and follow-up begins.
     landmark_months: float = 12.0
     # From the landmark to the time at which the treatments are compared.

@@ -15,8 +15,8 @@ from ....survival.cohort import Cohort
 from ....survival.cox_fit import cox_on_columns
 from ....survival.folds import by_patient, stratified_folds
 from ..bedside import gru
-from ..bedside.features import Feature, Sequences, centre_and_scale, latest_visit, standardise
-from ..bedside.settings import Settings
+from ..bedside.features import Sequences, VisitFeature, centre_and_scale, latest_visit, standardise
+from ..bedside.settings import LandmarkSettings
 from .gru_fit import Fitting
 from .landmark import LandmarkCohort
 
@@ -35,7 +35,7 @@ class CrossFit:
     """
 
     men: LandmarkCohort
-    settings: Settings
+    settings: LandmarkSettings
     cores: int = -1
 
     @cached_property
@@ -122,9 +122,9 @@ def _held_out(
 
 
 def _network(
-    features: list[Feature],
+    features: list[VisitFeature],
     months: Floats,
-    settings: Settings,
+    settings: LandmarkSettings,
     train: Cohort,
     test: Patients,
     fold: int,
@@ -138,7 +138,7 @@ def _network(
 
 
 def _cox(
-    features: list[Feature], months: Floats, train: Cohort, test: Patients, _fold: int
+    features: list[VisitFeature], months: Floats, train: Cohort, test: Patients, _fold: int
 ) -> Floats:
     known, asked = (latest_visit(features, patients) for patients in (train.patients, test))
     scaling = centre_and_scale(known)

@@ -11,7 +11,7 @@ from ....models.model import Arrays
 from ....survival.outcomes import Outcomes
 from ..bedside.features import Sequences, centre_and_scale, standardise
 from ..bedside.gru import LAYERS, LOG_SHAPE_LIMIT, REFERENCE_MONTHS
-from ..bedside.settings import Settings
+from ..bedside.settings import LandmarkSettings
 from .recurrence import recur
 
 _FEWEST_BATCHES = 4
@@ -98,7 +98,7 @@ class Fitting:
         losses = weibull_loss(network(self.visits[rows], sizes), self.time[rows], self.event[rows])
         return losses @ self.weight[rows] / len(men)
 
-    def fit(self, set_aside: Flags, settings: Settings, seed: int) -> WeibullNetwork:
+    def fit(self, set_aside: Flags, settings: LandmarkSettings, seed: int) -> WeibullNetwork:
         """Adam on shuffled batches, keeping the epoch that does best on the men set aside.
 
         If they have too few events to judge by, it runs every epoch on everyone, as one batch.

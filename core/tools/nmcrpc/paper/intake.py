@@ -25,7 +25,7 @@ from ..bedside.derive import one_row_each, read_repeated
 from ..bedside.history import DATE_NAMES, ONSET, TREATMENT, Histories, read_histories
 from ..bedside.inputs import AGE, BMI, CHARLSON, GLEASON, NODES, ON_ADT, PSA
 from ..bedside.men import Men
-from ..bedside.settings import Settings
+from ..bedside.settings import LandmarkSettings
 from ..bedside.treatments import ARMS, OFF_ADT, ON_ADT_ALONE
 from .landmark import LandmarkCohort
 
@@ -48,9 +48,9 @@ def men_to_compare(request: Request) -> tuple[LandmarkCohort, Intake]:
     return men, intake
 
 
-def settings_of(request: Request) -> Settings:
-    usual, options = Settings(), request.options
-    return Settings(
+def settings_of(request: Request) -> LandmarkSettings:
+    usual, options = LandmarkSettings(), request.options
+    return LandmarkSettings(
         landmark_months=options.get("landmark", usual.landmark_months),
         milestone_months=options.get("milestone", usual.milestone_months),
         smallest_gain=options.get("smallest_gain", 100 * usual.smallest_gain) / 100,

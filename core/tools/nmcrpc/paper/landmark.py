@@ -9,7 +9,7 @@ from ....arrays import Flags, Floats
 from ....errors import InputError
 from ....survival.cohort import Cohort
 from ....survival.discrimination import time_dependent_auc
-from ..bedside.features import Feature, choose_features
+from ..bedside.features import VisitFeature, choose_features
 from ..bedside.treatments import ADT, ARM_LABELS, INTENSIFIED
 
 _FEWEST_MEN, _FEWEST_EVENTS, _FEWEST_AT_RISK = 50, 10, 10
@@ -25,7 +25,7 @@ class LandmarkCohort:
     intensified: Flags
 
     @cached_property
-    def features(self) -> list[Feature]:
+    def features(self) -> list[VisitFeature]:
         return choose_features(self.cohort.inputs, self.repeated, self.cohort.patients)
 
     @property

@@ -10,7 +10,7 @@ from ..bedside.doubling import meets_rule
 from ..bedside.features import latest_visit
 from ..bedside.network import KIND, NetworkStructure
 from ..bedside.overlap import unlike
-from ..bedside.settings import Settings, worth_treating
+from ..bedside.settings import LandmarkSettings, worth_treating
 from ..bedside.treatments import ADT, ARM_LABELS, INTENSIFIED
 from ..bedside.visits import psa_growth
 from . import paper_report, policy_report
@@ -21,7 +21,7 @@ from .policy_report import COX, NETWORK, RULE
 
 
 def validate_and_fit(
-    men: LandmarkCohort, settings: Settings, cores: int = -1
+    men: LandmarkCohort, settings: LandmarkSettings, cores: int = -1
 ) -> Fit[NetworkStructure]:
     """The saved model is the mean of the folds' networks, so it needs no fit of its own."""
     fitter = CrossFit(men, settings, cores)

@@ -9,7 +9,7 @@ from ....arrays import Flags, Floats, Integers
 from ....models.validation import Chart, Study
 from ..bedside.doubling import meets_rule
 from ..bedside.features import latest_visit
-from ..bedside.settings import Settings, worth_treating
+from ..bedside.settings import LandmarkSettings, worth_treating
 from ..bedside.treatments import ADT, ARM_LABELS, INTENSIFIED
 from ..bedside.visits import psa_growth
 from .concordance import Concordance, compare, miss_forest
@@ -25,7 +25,7 @@ _PROGNOSIS = (
 
 
 def studies(
-    men: LandmarkCohort, fold: Integers, survival: dict[str, Floats], settings: Settings
+    men: LandmarkCohort, fold: Integers, survival: dict[str, Floats], settings: LandmarkSettings
 ) -> list[Study]:
     """`survival` is each man's held-out figure at the milestone, in each arm."""
     untreated, milestone = men.arms[ADT], settings.milestone_months
@@ -48,7 +48,7 @@ def studies(
     ]
 
 
-def _rules(men: LandmarkCohort, settings: Settings) -> dict[str, tuple[Flags, Flags]]:
+def _rules(men: LandmarkCohort, settings: LandmarkSettings) -> dict[str, tuple[Flags, Flags]]:
     """Who is compared and who would switch, under each treatment of a missing doubling time."""
     untreated, growth = men.arms[ADT], psa_growth(men.cohort.patients)
     if (missing := np.isnan(growth)).all():
@@ -135,7 +135,9 @@ def _concordance_studies(comparisons: dict[str, Concordance | None]) -> list[Stu
     return both if found else []
 
 
-def importance_study(importances: dict[str, dict[str, float]], settings: Settings) -> list[Study]:
+def importance_study(
+    importances: dict[str, dict[str, float]], settings: LandmarkSettings
+) -> list[Study]:
     rows = [
         {"Input": name, "Network": ARM_LABELS[arm], "AUROC lost": cell(lost)}
         for name, by_arm in sorted(importances.items(), key=lambda item: -sum(item[1].values()))

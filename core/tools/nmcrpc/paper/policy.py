@@ -12,7 +12,7 @@ from ....models.summarise import FEWEST_PATIENTS
 from ....models.validation import Z_95, Estimate
 from ....patients.batch import Patients
 from ....survival.outcomes import Outcomes
-from ..bedside.features import Feature, centre_and_scale, latest_visit, standardise
+from ..bedside.features import VisitFeature, centre_and_scale, latest_visit, standardise
 from ..bedside.overlap import LEAST_CHANCE, chance_of_intensified
 
 NOBODY, EVERYBODY = "Treat nobody", "Treat everybody"
@@ -97,7 +97,7 @@ def weighted_survival(outcomes: Outcomes, weights: Floats, horizon: float) -> Fl
     return np.where(known, survival, np.nan)
 
 
-def fit_overlap(features: Sequence[Feature], patients: Patients, intensified: Flags) -> Arrays:
+def fit_overlap(features: Sequence[VisitFeature], patients: Patients, intensified: Flags) -> Arrays:
     """What `overlap.unlike` needs. An extreme is the mean of ten men, so no man's value is kept."""
     covariates = latest_visit(features, patients)
     scaling = centre_and_scale(covariates)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....arrays import Flags
 from ....models.validation import Chart, Estimate, Study
-from ..bedside.settings import Settings
+from ..bedside.settings import LandmarkSettings
 from ..bedside.treatments import ARM_LABELS
 from .landmark import LandmarkCohort
 from .policy import NOBODY, PolicyValues
@@ -25,7 +25,10 @@ def cells(name: str, estimate: Estimate) -> dict[str, float | None]:
 
 
 def studies(
-    men: LandmarkCohort, values: PolicyValues, strangers: dict[str, Flags], settings: Settings
+    men: LandmarkCohort,
+    values: PolicyValues,
+    strangers: dict[str, Flags],
+    settings: LandmarkSettings,
 ) -> list[Study]:
     return [
         _value_study(values, settings),
@@ -39,7 +42,7 @@ def claims_benefit(values: PolicyValues) -> bool:
     return values.difference(NETWORK, NOBODY).low > 0
 
 
-def _value_study(values: PolicyValues, settings: Settings) -> Study:
+def _value_study(values: PolicyValues, settings: LandmarkSettings) -> Study:
     return Study(
         title=f"Policy values: event-free at {settings.milestone_months:g} months if all followed",
         note=f"A model advises intensifying for a gain of {100 * settings.smallest_gain:g} points "

@@ -11,7 +11,7 @@ from ...local_card import summarise_local
 from ...public_data import shipped_recipe
 from ...training import Request
 from ..bedside.evidence import CALCULATOR
-from ..bedside.settings import Settings
+from ..bedside.settings import LandmarkSettings
 from ..bedside.trials import KIND
 from ..descriptions import TRIALS, WTTE_RNN_DEMO
 from .intake import prepare_visits
@@ -24,7 +24,7 @@ def build_trials(_: Path) -> tuple[Card, Arrays]:
 
 
 def build_demo(_: Path) -> tuple[Card, Arrays]:
-    description, settings = WTTE_RNN_DEMO, Settings()
+    description, settings = WTTE_RNN_DEMO, LandmarkSettings()
     request = Request(description.tool, description.name, simulate(PAPER_MEN, settings.seed).table)
     men, _intake = prepare_visits(request, settings.landmark_months)
     fit = validate_and_fit(men, settings)

@@ -35,7 +35,7 @@ def _columns(inputs: Sequence[Input], patients: Patients) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class BaselineFeatures:
     """A column for each number or yes/no, and one for each category of a longer list."""
 
     inputs: Sequence[Input]

@@ -20,7 +20,7 @@ from ....patients.batch import Patients, count
 from ....patients.inputs import ChoiceInput
 from ....record import Record
 from .beliefs import Beliefs, Explained, log_odds
-from .features import Features, completions
+from .features import BaselineFeatures, completions
 from .intervals import COVERAGE, bounds, fit_margins
 
 KIND = "cb-dnn"
@@ -38,7 +38,7 @@ class Layers:
     """Every outcome's network, side by side over the same columns."""
 
     outcomes: list[ScoreOutcome]
-    features: Features
+    features: BaselineFeatures
     arrays: Arrays
     # A site's recalibration, by the outcome's place.
     lines: tuple[tuple[int, Line], ...] = ()
@@ -62,7 +62,7 @@ class Layers:
 
 
 @dataclass(frozen=True, eq=False)
-class Networks:
+class ScoreNetworks:
     layers: Layers
     structure: Structure
     beliefs: list[Beliefs]
@@ -77,7 +77,7 @@ class Networks:
             prefix = f"network_{place}_"
             own = {name.removeprefix(prefix): array for name, array in arrays.items()}
             beliefs.append(Beliefs(explained, Network.from_arrays(own)))
-        features = Features(used, arrays["mean"], arrays["scale"])
+        features = BaselineFeatures(used, arrays["mean"], arrays["scale"])
         return cls(Layers(card.outcomes, features, arrays), structure, beliefs)
 
     def fit_adjustment(self, at: int, patients: Patients, actual: Floats) -> ScoreAdjustment:

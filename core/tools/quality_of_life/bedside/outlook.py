@@ -16,7 +16,7 @@ from ....patients.inputs import Input
 from .beliefs import Beliefs
 from .epic import DOMAINS, ITEMS
 from .inputs import CODING
-from .networks import Networks
+from .networks import ScoreNetworks
 
 _CHANGES_TO_COMBINE = 3
 
@@ -36,7 +36,7 @@ class Scenario:
 @dataclass(frozen=True)
 class Outlook:
     card: Card
-    networks: Networks
+    networks: ScoreNetworks
     patient: Patients
     # The outcome in view.
     at: int

@@ -7,7 +7,7 @@ from ....patients.table import Table
 from ...rules import Derived, Rules
 from .answers import with_scores
 from .inputs import CODING
-from .networks import Networks
+from .networks import ScoreNetworks
 from .published import Published
 
 
@@ -34,5 +34,5 @@ class QualityRules(Rules):
     ) -> dict[str, Floats]:
         if isinstance(model.predictor, Published):
             return model.predictor.trial_shares(patients)
-        assert isinstance(model.predictor, Networks)
+        assert isinstance(model.predictor, ScoreNetworks)
         return model.predictor.chances(patients)

@@ -34,7 +34,7 @@ class Task:
         return torch.tensor(standard, dtype=torch.float32)
 
 
-class Stack:
+class DeepNetworks:
     """Networks of one shape. Each layer of all of them is one batched multiplication."""
 
     def __init__(self, networks: int, columns: int, seed: int) -> None:
@@ -120,7 +120,7 @@ def importances(matrix: Floats, tasks: Sequence[Task], owner: Integers, seed: in
     """Gedeon's and the permutation measure, shaped (2, tasks, variables)."""
     torch.set_num_threads(1)
     stack, columns = (
-        Stack(len(tasks), matrix.shape[1], seed),
+        DeepNetworks(len(tasks), matrix.shape[1], seed),
         torch.tensor(matrix, dtype=torch.float32),
     )
     stack.fit(columns, tasks)

@@ -10,9 +10,9 @@ from ....models.model import Arrays
 from ....parallel.running import run_jobs
 from ....patients.batch import take
 from ..bedside.beliefs import Beliefs
-from ..bedside.features import Features, covariance_of
+from ..bedside.features import BaselineFeatures, covariance_of
 from ..bedside.intervals import fit_margins
-from ..bedside.networks import Layers, Networks, Structure
+from ..bedside.networks import Layers, ScoreNetworks, Structure
 from .intake import Scored
 from .selection import GEDEON, PAPER_RULE, PERMUTATION, Ranking, rank
 from .shallow import Part, Shallow, fit_shallow
@@ -52,15 +52,15 @@ class Learned:
     cohort: Scored
     parts: Integers
     # Of every variable, used or not.
-    features: Features
+    features: BaselineFeatures
     outcomes: list[OutcomeFit]
-    model: Networks
+    model: ScoreNetworks
 
 
 def fit(cohort: Scored, seed: int, repeats: int, cores: int) -> Learned:
     parts = split(len(cohort.scores), seed)
     training = take(cohort.patients, parts == TRAIN)
-    features = Features.fit(cohort.inputs, training)
+    features = BaselineFeatures.fit(cohort.inputs, training)
     rankings = rank(
         np.nan_to_num(features.matrix(training)),
         cohort.scores[parts == TRAIN],
@@ -93,11 +93,16 @@ def fit(cohort: Scored, seed: int, repeats: int, cores: int) -> Learned:
         arrays |= {f"network_{at}_{name}": array for name, array in tables.items()}
     beliefs = [each.beliefs for each in fits]
     structure = Structure(treatment=cohort.treatment, explained=[b.explained for b in beliefs])
-    return Learned(cohort, parts, features, fits, Networks(layers, structure, beliefs))
+    return Learned(cohort, parts, features, fits, ScoreNetworks(layers, structure, beliefs))
 
 
 def _fit_outcome(
-    cohort: Scored, parts: Integers, features: Features, at: int, rankings: list[Ranking], seed: int
+    cohort: Scored,
+    parts: Integers,
+    features: BaselineFeatures,
+    at: int,
+    rankings: list[Ranking],
+    seed: int,
 ) -> OutcomeFit:
     outcome = cohort.outcomes[at]
     train, tune = (part_of(cohort, parts, at, which) for which in (TRAIN, TUNE))

@@ -12,7 +12,7 @@ from sklearn.linear_model import RidgeCV
 from ....arrays import Floats
 from ....models.agreement import r_squared
 from ....models.validation import Chart, Estimate, ScoreValidation, Study
-from ..bedside.features import Features
+from ..bedside.features import BaselineFeatures
 from .method import TEST, TRAIN, Learned, part_of
 from .selection import GEDEON, PERMUTATION
 from .shallow import Part
@@ -29,7 +29,7 @@ def _with_interval(actual: Floats, predicted: Floats) -> Estimate:
     return Estimate(value=r_squared(actual, predicted), low=low, high=high)
 
 
-def _ridge(features: Features, train: Part, test: Part) -> Floats:
+def _ridge(features: BaselineFeatures, train: Part, test: Part) -> Floats:
     known, unseen = (np.nan_to_num(features.matrix(part.patients)) for part in (train, test))
     predicted: Floats = (
         RidgeCV(alphas=np.logspace(0, 5, 11)).fit(known, train.scores).predict(unseen)

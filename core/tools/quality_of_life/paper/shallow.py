@@ -11,7 +11,7 @@ from ....arrays import Floats
 from ....models.agreement import r_squared
 from ....models.model import Arrays
 from ....patients.batch import Patients
-from ..bedside.features import Features, covariance_of, with_expected
+from ..bedside.features import BaselineFeatures, covariance_of, with_expected
 
 UNITS = 10
 _PENALTIES = (1.0, 4.0, 16.0)
@@ -34,7 +34,7 @@ class Shallow:
     scale: float
     validation_r2: float
 
-    def arrays(self, features: Features) -> Arrays:
+    def arrays(self, features: BaselineFeatures) -> Arrays:
         """Over all of `features`' columns, with no weight on those of other outcomes."""
         (first, second), (bias, intercept) = self.regressor.coefs_, self.regressor.intercepts_
         hidden = np.zeros((len(features.owner), UNITS))
@@ -48,7 +48,7 @@ class Shallow:
 
 
 def fit_shallow(
-    variables: list[str], features: Features, train: Part, tune: Part, seed: int
+    variables: list[str], features: BaselineFeatures, train: Part, tune: Part, seed: int
 ) -> Shallow:
     own = features.only(variables)
     covariance = covariance_of(own.matrix(train.patients))

@@ -1,4 +1,4 @@
-"""The univariate Cox screen."""
+"""The univariate Cox filter: a test of each variable by itself."""
 
 import numpy as np
 from scipy.stats import chi2
