@@ -3,7 +3,7 @@ import streamlit as st
 from core.errors import ActiveModelError
 from core.paths import ROOT
 from core.tools.tool import all_tools
-from core.tools.walk import steps_of
+from core.tools.walk import has_walk
 from core.workflows.catalogue import load_model
 from pages.widgets import session
 from pages.widgets.presenter import go_to_step
@@ -39,6 +39,6 @@ with st.container(horizontal=True):
                     example = session.as_entered(card.examples[0].values)
                     session.replace_visit(tool.name, session.Visit(example))
                     st.switch_page(page)
-                if steps_of(tool) and st.button("Guided walk", key=f"walk-{tool.name}"):
+                if has_walk(tool) and st.button("Guided walk", key=f"walk-{tool.name}"):
                     go_to_step(tool.name, 0)
                     st.switch_page(page)

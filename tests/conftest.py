@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 import uuid
 from pathlib import Path
@@ -64,6 +65,26 @@ def cli():
     from core.cli import main
 
     return lambda *words: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+
+
+@pytest.fixture
+def tool_data(tmp_path, monkeypatch):
+    """A copy of the tools' data files, which this process reads in place of the product's."""
+    from core.tools import folders
+    from core.workflows import catalogue
+
+    code = shutil.ignore_patterns("*.py", "__pycache__")
+    copy = shutil.copytree(folders.TOOLS, tmp_path / "tools", ignore=code)
+    monkeypatch.setattr(folders, "TOOLS", copy)
+    yield copy
+    catalogue._load_shipped.cache_clear()
+
+
+@pytest.fixture
+def invented(tool_data):
+    """With the files of tests/invented added. Gives that of the colorectal model `invented`."""
+    shutil.copytree(ROOT / "tests" / "invented", tool_data, dirs_exist_ok=True)
+    return tool_data / "colorectal" / "models" / "invented.toml"
 
 
 @pytest.fixture

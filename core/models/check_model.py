@@ -8,8 +8,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..patients.batch import Patients, reconcile
-from ..patients.inputs import ChoiceInput, Condition, NumberInput
-from .card import Card
+from ..patients.inputs import ChoiceInput, Condition, Input, NumberInput
+from .card import Card, Description
 from .cohort import Grouping
 from .model import Arrays, Model
 from .results import Band, Curves, Scores
@@ -90,6 +90,26 @@ def _check_inputs(card: Card) -> None:
 def _conditions(card: Card) -> Iterator[Condition]:
     yield from (rule.when for rule in card.exclusions)
     yield from (caution.when for caution in card.cautions)
+
+
+def check_references(card: Description) -> None:
+    """For a card that a person wrote: a misspelt value would turn its rule off unseen."""
+    for number, rule in enumerate(card.exclusions, 1):
+        check_condition(rule.when, card.inputs, f"exclusions.{number}.when")
+    for number, caution in enumerate(card.cautions, 1):
+        check_condition(caution.when, card.inputs, f"cautions.{number}.when")
+    for field in card.inputs:
+        check_condition(field.asked_when, card.inputs, f"input.{field.name}.asked_when")
+
+
+def check_condition(condition: Condition, inputs: list[Input], place: str) -> None:
+    choices = {f.name: [c.value for c in f.choices] for f in inputs if f.kind == "choice"}
+    for name, values in condition.items():
+        require(name in choices, f"{place}: {name} is not one of the inputs that have choices")
+        require(values, f"{place}: {name} lists no value")
+        for value in filter(None, values):
+            offered = ", ".join(choices[name])
+            require(value in choices[name], f"{place}: {value} is not one of {offered}")
 
 
 def _check_cohort(card: Card) -> None:

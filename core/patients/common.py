@@ -1,30 +1,15 @@
 """Inputs that mean the same in every tool."""
 
-from .inputs import Choice, ChoiceInput, NumberInput, Slider
+from pathlib import Path
+from typing import cast
 
-AGE = NumberInput(
-    name="age",
-    label="Age at diagnosis",
-    unit="years",
-    minimum=18,
-    maximum=105,
-    slider=Slider(start=20, stop=95, step=1),
-    what_if="a different patient",
-)
-SEX = ChoiceInput(
-    name="sex",
-    label="Sex",
-    choices=[
-        Choice(value="female", label="Female", aliases=["f", "woman"]),
-        Choice(value="male", label="Male", aliases=["m", "man"]),
-    ],
-    what_if="a different patient",
-)
-STAGE = ChoiceInput(
-    name="stage",
-    label="Stage",
-    help="The TNM stage group at diagnosis. For a substage such as IIIB, choose III.",
-    choices=[Choice(value=group, label=group) for group in ("I", "II", "III", "IV")],
-    is_stage=True,
-    what_if="a different patient",
-)
+from ..data_files import read_toml
+from .inputs import ChoiceInput, NumberInput
+from .written_inputs import read_input
+
+_FILE = Path(__file__).with_suffix(".toml")
+COMMON = {
+    name: read_input(name, table, None, _FILE) for name, table in read_toml(_FILE)["input"].items()
+}
+AGE = cast(NumberInput, COMMON["age"])
+SEX, STAGE = cast(ChoiceInput, COMMON["sex"]), cast(ChoiceInput, COMMON["stage"])

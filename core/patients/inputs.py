@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from ..arrays import Floats
 from ..record import Record
@@ -25,8 +25,9 @@ from .spelling import (
     tnm_spellings,
 )
 
-# Each named input has one of the listed values. None stands for "unknown".
-Condition = dict[str, list[str | None]]
+# Each named input has one of the listed values. None stands for "unknown", which TOML spells out.
+_Value = Annotated[str | None, AfterValidator(lambda value: None if value == "unknown" else value)]
+Condition = dict[str, list[_Value]]
 Evidence = Literal["randomised trial", "association", "a different patient"]
 # A laboratory's mark on a result outside its reference range. The L of "g/L" is none.
 _FLAG = re.compile(r"(?:(?<=\d)|\s)\s*[(\[]?(?:HH?|LL?|(?i:high|low)|[*↑↓]+)[)\]]?(?=\s|$)")

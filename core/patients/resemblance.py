@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from pathlib import Path
 
+from ..data_files import read_toml
 from .doubts import doubtful_codes
 from .inputs import ChoiceInput
 from .spelling import Cell, key
@@ -13,45 +15,8 @@ from .targets import Counts, Plain, Target, choice_of, fit, headers, units
 # By input, what further cells probably mean.
 Spellings = Mapping[str, Mapping[str, str]]
 
-# Words that do not change what a column holds. Any other does: `age_at_death` is not `age`.
-_FILLERS = {
-    *("at", "of", "the", "in", "on", "patient", "pt", "value", "level", "result", "score", "code"),
-    *("recode", "group", "category", "type", "ajcc", "uicc", "tnm", "overall", "primary", "tumour"),
-    *("cancer", "p", "c", "pathological", "clinical", "diagnosis", "initial"),
-    *("baseline", "entry", "latest", "status", "ps", "performance", "number", "no", "count"),
-    "index",
-}
-_SAME_WORDS = {
-    "dx": "diagnosis", "diag": "diagnosis", "tumor": "tumour", "yrs": "years", "yr": "years",
-    "lbs": "lb", "dt": "date", "fu": "follow_up", "followup": "follow_up", "pct": "percent",
-    "pathologic": "pathological", "path": "pathological", "pstage": "pathological_stage",
-    "cstage": "stage", "staging": "stage", "histological": "histology",
-    "histologic": "histology", "lymph": "", "node": "nodes", "ln": "nodes", "prior": "previous",
-    "radiation": "radiotherapy", "rt": "radiotherapy", "mets": "metastasis", "mutation": "gene",
-    "genetic": "gene", "resected": "surgery", "resection": "surgery", "operated": "surgery",
-    "operation": "surgery", "surgical": "surgery", "surg": "surgery",
-    "enzalutamide": "arpi", "apalutamide": "arpi", "darolutamide": "arpi", "abiraterone": "arpi",
-}  # fmt: skip
-_OTHER_NAMES = {
-    "sex": ["gender"],
-    "stage": ["substage"],
-    **{f"{letter}_stage": [letter, f"p{letter}", f"c{letter}"] for letter in "tnm"},
-    "site": ["location", "organ"],
-    "subsite": ["topography", "location", "site"],
-    "histology": ["morphology", "histo"],
-    "smoking": ["smoker", "tobacco", "smoking history"],
-    "ecog": ["who"],
-    "race": ["ethnicity"],
-    "births": ["parity", "children"],
-    "menarche_age": ["menarche"],
-    "hormone_therapy": ["hrt", "mht"],
-    "psadt_months": ["psadt"],
-    "distant_metastasis": ["m stage", "m", "cm"],
-    "charlson": ["cci"],
-    "date": ["visit date", "psa date", "sample date", "test date"],
-    "treatment": ["therapy", "drug", "arm"],
-    "nmcrpc_date": ["crpc date"],
-}
+_LISTS = read_toml(Path(__file__).with_suffix(".toml"))
+_FILLERS, _SAME_WORDS, _OTHER_NAMES = _LISTS["fillers"], _LISTS["same_words"], _LISTS["other_names"]
 _NEGATIONS = {"no", "non", "not", "without", "never", "ex", "former", "or", "and", "other", "mixed"}
 _MOSTLY = 0.6
 MOST_VALUES = 40

@@ -1,6 +1,6 @@
 """Predict from a saved, stratified Cox model."""
 
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from ..models.model import Arrays
 from ..models.results import NO_ARM, Band, Curves
 from ..models.unknowns import Unknowns
 from ..patients.batch import Patients, count
-from ..patients.inputs import Input
 from ..record import Record
 from .design import Design, Term
 from .outcomes import log_log_interval
@@ -27,6 +26,14 @@ class CoxStructure(Record):
     terms: list[Term]
 
 
+class Columns(Protocol):
+    """Makes the regression's matrix from these inputs."""
+
+    inputs: list[str]
+
+    def matrix(self, patients: Patients) -> Floats: ...
+
+
 class Cox:
     """S(t | x) = exp(-H(t) exp(x . beta)), with H stored month by month and straight in between.
 
@@ -35,11 +42,10 @@ class Cox:
     """
 
     def __init__(
-        self, inputs: list[Input], structure: CoxStructure, arrays: Arrays, unknowns: Unknowns
+        self, design: Columns, strata: Grouping, arrays: Arrays, unknowns: Unknowns
     ) -> None:
-        self._design = Design(inputs, structure.terms)
-        self._strata = structure.strata
-        self._needed = list(dict.fromkeys([*self._design.inputs, *structure.strata.cuts]))
+        self._design, self._strata = design, strata
+        self._needed = list(dict.fromkeys([*design.inputs, *strata.cuts]))
         self._unknowns = unknowns
         self._coefficients = arrays["coefficients"]
         self._root = np.linalg.cholesky(arrays["covariance"])
@@ -53,9 +59,8 @@ class Cox:
         require(arrays["hazard"].shape[1] > card.last_month, "the baseline ends before last_month")
         for name in ("hazard", "hazard_variance"):
             require_rising(name, arrays[name])
-        return cls(
-            card.inputs, CoxStructure.model_validate(card.structure), arrays, card.unknowns()
-        )
+        structure = CoxStructure.model_validate(card.structure)
+        return cls(Design(card.inputs, structure.terms), structure.strata, arrays, card.unknowns())
 
     def predict(
         self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True

@@ -84,7 +84,7 @@ def cox_on_columns(
     train, test = ({str(at): column for at, column in enumerate(x.T)} for x in (known, asked))
     structure = CoxStructure(terms=[Term(spline=Spline(of=name, knots=(0, 1))) for name in train])
     arrays = fit_cox([], structure, train, outcomes, int(np.ceil(months[-1])), ridge)
-    model = Cox([], structure, arrays, Unknowns(Grouping(), []))
+    model = Cox(Design([], structure.terms), Grouping(), arrays, Unknowns(Grouping(), []))
     return model.predict(test, months, interval=False).arms[NO_ARM].values
 
 

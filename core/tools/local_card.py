@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..models.card import Description, Event, Example, Source, Start
+from ..models.card import Description, Event, Example
 from ..models.cohort import CohortSummary, Grouping
 from ..models.summarise import FEWEST_PATIENTS, grouping
 from ..models.validation import Validation
@@ -17,6 +17,7 @@ from ..patients.spelling import key
 from ..survival.cohort import Cohort
 from ..survival.column_checks import ENDPOINTS
 from ..survival.follow_up import Coding
+from .descriptions import of_trained_models
 from .training import NO_ERA, Request
 
 _FEW_EVENTS = 100
@@ -24,14 +25,14 @@ _CLEARLY_BETTER = 0.03
 _DEATH = re.compile(r"dead|died|death|deceased|vital|(^|_)os(_|$)")
 
 
-def local_identity(request: Request, today: str) -> dict[str, Any]:
-    """The fields of a description that say whose model it is, and whether it is simulated."""
+def local_identity(request: Request) -> dict[str, Any]:
+    """The fields of a description that do not depend on what was learned."""
     basis = "simulated" if request.is_simulated else "local"
-    return {
+    return of_trained_models(request.tool) | {
         "tool": request.tool,
         "name": request.name,
         "title": f"{request.name} ({basis})",
-        "version": today,
+        "version": date.today().isoformat(),
         "basis": basis,
         "population": "simulated patients" if request.is_simulated else request.population,
         "audience": "Patients like those in the file that this model was trained on.",
@@ -43,35 +44,21 @@ def describe_local(
     cohort: Cohort,
     usual_months: Sequence[float],
     validation: Sequence[Validation],
-    method: str,
-    paper: Source,
-    endpoint: str = "Deaths as the file records them",
-    time_origin: str = "diagnosis",
-    event: Event = "death",
-    starts_at: Start = "diagnosis",
 ) -> Description:
-    """`cohort` has the inputs that the model asks for. `endpoint` is the tool's usual event."""
-    today = date.today().isoformat()
+    """`cohort` has the inputs that the model asks for."""
+    fields = local_identity(request)
+    if not _is_usual_event(request.coding, fields["event"]):
+        column = request.coding.event_column
+        fields |= {"event": "other", "endpoint": f"The event in the column {column}"}
     events = int(cohort.outcomes.until(usual_months[-1]).event.sum())
-    is_usual = _is_usual_event(request.coding, event)
     return Description(
-        **local_identity(request, today),
+        **fields,
         era=request.era.strip() or NO_ERA,
-        event=event if is_usual else "other",
-        endpoint=endpoint if is_usual else f"The event in the column {request.coding.event_column}",
-        starts_at=starts_at,
-        time_origin=time_origin,
         last_month=usual_months[-1],
         usual_months=list(usual_months),
         inputs=cohort.inputs,
         notices=list(_warnings(events, validation)),
         examples=_typical_patients(cohort),
-        method=method,
-        sources=[paper],
-        limits=[
-            "It was tested only on patients from the file that it was trained on.",
-            "Its effects are associations. None shows what a treatment would change.",
-        ],
     )
 
 

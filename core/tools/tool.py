@@ -12,6 +12,7 @@ from types import ModuleType
 from ..errors import InputError
 from ..models.model import Kind
 from ..patients.spelling import key, quoted
+from .folders import folder_of
 from .rules import Rules
 
 
@@ -35,8 +36,8 @@ class Tool:
     name: str
     title: str
     question: str
-    # The default comes first.
-    shipped: tuple[str, ...]
+    # The models in trained_models/, which `oncurve rebuild` makes. The default comes first.
+    built: tuple[str, ...]
     kinds: Mapping[str, Kind]
     # The rows of one invented patient, for the REST documentation.
     example: Sequence[Mapping[str, str | float]]
@@ -50,6 +51,11 @@ class Tool:
     @property
     def folder(self) -> str:
         return key(self.name)
+
+    @property
+    def shipped(self) -> tuple[str, ...]:
+        """The built models, and then any other that has a file in the tool's `models/`."""
+        return tuple(dict.fromkeys([*self.built, *_models_in(folder_of(self.name))]))
 
     def optional(self, module: str) -> ModuleType | None:
         """One of the tool's modules that it may do without."""
@@ -67,6 +73,11 @@ class Tool:
                 f"Training needs {error.name}, which is not installed. "
                 f"In the Oncurve folder, run: pip install {what}"
             ) from error
+
+
+@cache
+def _models_in(folder: Path) -> list[str]:
+    return sorted(path.stem for path in folder.glob("models/[!.]*.toml"))
 
 
 @cache

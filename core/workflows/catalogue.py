@@ -10,6 +10,7 @@ from ..models.model import Model
 from ..paths import SHIPPED_MODELS
 from ..patients.spelling import quoted
 from ..store.location import has_database, is_demo
+from ..tools.published_model import read_published
 from ..tools.tool import find_tool
 
 if TYPE_CHECKING:
@@ -95,6 +96,8 @@ def usable_models(tool: str) -> tuple[list[Model], list[str]]:
 
 @lru_cache(maxsize=64)
 def _load_shipped(tool: str, name: str) -> Model:
+    if name not in find_tool(tool).built:
+        return _guarded(read_published(find_tool(tool), name))
     return _guarded(folder.load(SHIPPED_MODELS / tool / name, find_tool(tool).kinds))
 
 

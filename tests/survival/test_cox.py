@@ -10,7 +10,7 @@ from core.patients.common import AGE, SEX, STAGE
 from core.survival.cohort import Cohort
 from core.survival.cox import Cox, CoxStructure
 from core.survival.cox_fit import fit_cox
-from core.survival.design import Spline, Term
+from core.survival.design import Design, Spline, Term
 from core.survival.outcomes import Outcomes
 
 INPUTS = [AGE, SEX.model_copy(update={"optional": True}), STAGE]
@@ -35,7 +35,9 @@ def simulate(seed, size=400):
 
 def fitted(cohort, structure=STRUCTURE):
     arrays = fit_cox(INPUTS, structure, cohort.patients, cohort.outcomes, 60)
-    return Cox(INPUTS, structure, arrays, simulate(0).unknowns(Grouping()))
+    return Cox(
+        Design(INPUTS, structure.terms), structure.strata, arrays, simulate(0).unknowns(Grouping())
+    )
 
 
 def band(model, survived=0, patients=ASKED):

@@ -1,3 +1,4 @@
+from ...survival import published_cox
 from ..tool import Option, Tool
 from .bedside.predictor import KIND, LungModel
 from .bedside.rules import LungRules
@@ -6,8 +7,8 @@ TOOL = Tool(
     name="lung",
     title="Lung cancer",
     question="What is the outlook from whatever is known so far, and which test matters next?",
-    shipped=("resected", "advanced"),
-    kinds={KIND: LungModel.load},
+    built=("resected", "advanced"),
+    kinds={KIND: LungModel.load, published_cox.KIND: published_cox.PublishedCox},
     example=[{"age": 63, "sex": "female", "stage": "I"}],
     rules=LungRules(),
     training_options=(

@@ -82,7 +82,8 @@ def example(model: Model, size: int | None = None, seed: int = 0) -> Columns:
     columns = layout.simulate(model, default, size, rng)
     person = columns.pop(PATIENT_ID, np.arange(size) + 1) - 1
     drawn = _draw(card, size, rng)
-    skipped = {*columns, *card.auxiliary, *layout.derived, *rules_of(card).not_needed(drawn)}
+    unasked = [f.name for f in card.inputs if f.optional and f.name in card.auxiliary]
+    skipped = {*columns, *unasked, *layout.derived, *rules_of(card).not_needed(drawn)}
     for field in card.inputs:
         if field.name not in skipped:
             values = drawn[field.name][person]

@@ -1,5 +1,4 @@
 import io
-import shutil
 import subprocess
 import sys
 
@@ -11,7 +10,7 @@ import oncurve
 from core.errors import InputError
 from core.paths import ROOT
 from core.tools.quality_of_life.bedside.epic import DOMAINS, ITEMS
-from core.tools.quality_of_life.bedside.evidence import TABLES, Evidence
+from core.tools.quality_of_life.bedside.evidence import Evidence
 from core.tools.quality_of_life.bedside.inputs import TREATMENT
 from core.tools.quality_of_life.bedside.published import Published, starting_groups
 from core.workflows.catalogue import load_model
@@ -114,16 +113,16 @@ def test_a_man_is_grouped_only_as_far_as_his_answers_go(known, groups):
     assert starting_groups({n: np.array([known.get(n, NAN)], float) for n in names}) == groups
 
 
-def test_evidence_is_added_as_a_row(tmp_path):
+def test_evidence_is_added_as_a_row(tool_data):
     assert load_model(TOOL).predictor.evidence == Evidence.read()
-    changes = shutil.copytree(TABLES, tmp_path / "tables") / "changes.csv"
+    changes = tool_data / "quality_of_life/evidence/changes.csv"
     changes.write_text(changes.read_text() + "hormonal,surveillance,chen,measured,-5\n")
     man = {name: np.array([80.0]) for name in DOMAINS} | {"treatment": np.zeros(1)}
-    result = Published(Evidence.read(changes.parent)).predict(man, np.array([12.0]))
+    result = Published(Evidence.read()).predict(man, np.array([12.0]))
     assert dict(result.columns())["hormonal_12m"] == 75
     changes.write_text(changes.read_text() + "hormonal,surgery,chen,words\n")
-    with pytest.raises(InputError, match="in row 21, the treatment is unknown"):
-        Evidence.read(changes.parent)
+    with pytest.raises(InputError, match="row 21: the treatment is unknown"):
+        Evidence.read()
 
 
 def test_prediction_needs_no_fitting_library():

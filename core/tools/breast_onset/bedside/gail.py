@@ -9,14 +9,23 @@ from ....models.card import Card
 from ....models.check_model import require
 from ....models.model import Arrays
 from ....patients.batch import Patients
+from ...evidence import Cited, read_evidence
 from .inputs import RACE
 from .onset import AGE_TOLERANCE, OnsetModel
 
 BAND_YEARS, LAST_AGE = 5, 90
 BAND_STARTS = np.arange(20, LAST_AGE, BAND_YEARS)
 _WHITE, _BLACK, _US_BORN, _OTHER, _FOREIGN_BORN = range(5)
-# What atypical hyperplasia multiplies the risk by, after a biopsy without it and with it.
-_WITHOUT_HYPERPLASIA, _WITH_HYPERPLASIA = 0.93, 1.82
+
+
+class Hyperplasia(Cited):
+    """What a biopsy multiplies the risk by, if atypical hyperplasia was found in it or was not."""
+
+    found: bool
+    relative_risk: float
+
+
+_HYPERPLASIA = read_evidence("breast-onset", "gail_hyperplasia", Hyperplasia)
 
 
 class Gail(OnsetModel):
@@ -46,7 +55,9 @@ class Gail(OnsetModel):
         from_50 = under_50 + self._arrays["biopsy_from_50"][group] * biopsies
         found = np.where(biopsies > 0, women["hyperplasia"], np.nan)
         multiplier = np.select(
-            [found == 0, found == 1], [_WITHOUT_HYPERPLASIA, _WITH_HYPERPLASIA], 1
+            [found == row.found for row in _HYPERPLASIA],
+            [row.relative_risk for row in _HYPERPLASIA],
+            1,
         )
         ratios: Floats = multiplier[:, None] * np.exp(np.column_stack([under_50, from_50]))
         return ratios

@@ -6,19 +6,21 @@ import numpy as np
 
 from ....errors import InputError
 from ....patients.checking import Remark, check, rows_without
-from ....patients.inputs import Input
+from ....patients.inputs import Input, Slider
 from ....survival.column_checks import check_enough_events
 from ....survival.intake import Intake
+from ...descriptions import describe
 from ...followed import follow_rows
 from ...training import Request
-from .. import descriptions
 from ..bedside import inputs as asked
 from ..bedside.checks import contradictions, with_bmi
 from ..layout import LAYOUT
 
+_ANY_ADULT = {"minimum": 18.0, "maximum": 110.0, "slider": Slider(start=18, stop=110, step=1)}
+_DEMO_INPUTS = describe("breast-onset", "mtlr-demo").inputs
 KNOWN_INPUTS: list[Input] = [
-    asked.age_between(18, 110),
-    *descriptions.RISK_FACTORS,
+    asked.SHARED.number("age").model_copy(update=_ANY_ADULT),
+    *(field for field in _DEMO_INPUTS[1:] if field not in asked.SAFETY_INPUTS),
     *(asked.RACE, asked.RELATIVES, asked.BIOPSIES, asked.HYPERPLASIA),
 ]
 

@@ -12,16 +12,19 @@ from ....models.model import Arrays
 from ....patients.inputs import Condition
 from ....survival.cohort import Cohort
 from ....survival.design import Spline
+from ...descriptions import describe
 from ...public_data import shipped_recipe
 from ..bedside import rules
 from ..bedside.features import Feature
 from ..bedside.icare import SWITCH_AGE, Icare
 from ..bedside.pipeline import KIND
-from ..descriptions import GAIL, ICARE_LIT, MTLR_DEMO
 from . import simulator
 from .pipeline_fit import PAPER_PIPELINE, Plan, fit_pipeline
 from .published import GAIL_FILES, ICARE_FILES, gail_arrays, icare_arrays
 
+ICARE_LIT, GAIL, MTLR_DEMO = (
+    describe("breast-onset", n) for n in ("icare-lit", "gail", "mtlr-demo")
+)
 SEED = 0
 # With a few cases in a hundred, MTLR needs far more women than the paper had to learn the model.
 DEMO_WOMEN, _TEST_WOMEN, _UNKNOWN_SHARE = 300_000, 50_000, 0.02

@@ -18,7 +18,6 @@ from ....survival.cohort import Cohort
 from ....survival.folds import stratified_folds
 from ...local_card import describe_local, summarise_local
 from ...training import Request, Trained
-from .. import descriptions
 from ..bedside import inputs as asked
 from ..bedside.paper_findings import actionable_in_paper
 from ..bedside.pipeline import KIND
@@ -31,6 +30,8 @@ from .selections import SELECTIONS
 from .study import FOLDS, FULL, QUICK, run_study
 
 _RULES = {"recommended": "recommended", "paper": "paper_winner"}
+
+_DENSITY = "Breast density is not counted. Dense breasts raise the risk."
 
 
 def train(request: Request) -> Trained:
@@ -60,26 +61,14 @@ def train(request: Request) -> Trained:
     # The page draws the curve by age, whether or not age was selected.
     used = cohort.only([f for f in cohort.inputs if f.name in (*fitted.used, "age")])
     months = [*(month for month in (60, 120) if month < plan.last_month), plan.last_month]
-    method = descriptions.LOCAL_METHOD.format(pipeline=saved, pipelines=len(pipelines))
     validation = [fitted.validate(f"{saved}, on the final test", test, plan.horizon)]
-    described = describe_local(
-        request,
-        used,
-        months,
-        validation,
-        method,
-        descriptions.PAPER,
-        "Breast cancer",
-        descriptions.TIME_ORIGIN,
-        "cancer onset",
-        "assessment",
-    )
+    described = describe_local(request, used, months, validation)
     ours = {
         "inputs": [*used.inputs, *asked.SAFETY_INPUTS],
-        "exclusions": descriptions.SAFETY_EXCLUSIONS,
+        "method": described.method.format(pipeline=saved, pipelines=len(pipelines)),
     }
     if not any("density" in name for name in fitted.used):
-        ours["notices"] = [*described.notices, descriptions.DENSITY]
+        ours["notices"] = [*described.notices, _DENSITY]
     studies = [
         report.cross_validation_study(table, plan.horizon),
         _final_test(plan, fits, roles, cohort, test),

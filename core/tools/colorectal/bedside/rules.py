@@ -1,20 +1,10 @@
 """Whom no colorectal model may give a figure, whenever it was made."""
 
-from ....models.card import Card, Exclusion
+from ....models.card import Card
 from ...rules import Rules, with_rules
-from .inputs import HISTOLOGY, RESECTED
+from .inputs import HISTOLOGY, RESECTED, SHARED
 
-_NOT_OPERATED = Exclusion(
-    when={"stage": ["I", "II", "III"], RESECTED.name: ["no"]},
-    reason="In stages I to III most patients behind this model had surgery, so its figure would "
-    "be too hopeful for one who has none.",
-)
-_RARE_HISTOLOGY = Exclusion(
-    when={HISTOLOGY.name: ["signet ring", "undifferentiated"]},
-    reason="The Swedish and US cohorts had no tumours of this histology, which do worse in the "
-    "São Paulo registry.",
-    better_model="sao-paulo",
-)
+_NOT_OPERATED, _RARE_HISTOLOGY = map(SHARED.exclusion, ("not-operated", "rare-histology"))
 
 
 class ColorectalRules(Rules):

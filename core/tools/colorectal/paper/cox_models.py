@@ -18,13 +18,13 @@ from ....patients.inputs import Condition
 from ....survival.cohort import Cohort
 from ....survival.cox import KIND, Cox, CoxStructure
 from ....survival.cox_fit import fit_cox, spread_within_months
-from ....survival.design import Spline, Term
+from ....survival.design import Design, Spline, Term
 from ....survival.evaluation import evaluate
 from ....survival.folds import cross_predict, stratified_folds
+from ...descriptions import describe
 from ...public_data import as_cohort, read_public, shipped_recipe
 from ..bedside.inputs import HISTOLOGY, RESECTED, SUBSITE
 from ..bedside.stage_order import InStageOrder
-from ..descriptions import SAO_PAULO, SWEDEN_US
 
 FOSP_FILE, UCAN_FILE, TCGA_FILE = "fosp_site_2025.csv.gz", "ucan_nunes2024.csv", "tcga_coadread.csv"
 SEED, FOLDS, LAST_MONTH = 0, 10, 60
@@ -51,7 +51,8 @@ class CoxMethod:
 
     def __call__(self, train: Cohort, test: Cohort) -> Floats:
         unknowns = train.unknowns(self.by_site_and_stage)
-        model = InStageOrder(Cox(train.inputs, self.structure, self.fit(train), unknowns))
+        design = Design(train.inputs, self.structure.terms)
+        model = InStageOrder(Cox(design, self.structure.strata, self.fit(train), unknowns))
         return model.predict(test.patients, MONTHS, interval=False).arms[NO_ARM].values
 
     def cross_validate(self, cohort: Cohort, groups: Grouping) -> list[Validation]:
@@ -83,6 +84,7 @@ def similar(cohort: Cohort) -> Grouping:
     return grouping(cohort.inputs, ["site", "stage"], {"age": [35, 50, 65, 75, 85, 95]})
 
 
+SAO_PAULO, SWEDEN_US = describe("colorectal", "sao-paulo"), describe("colorectal", "sweden-us")
 _AGE = Spline(of="age", knots=(38, 56, 68, 82))
 # Too few young patients are in each stage and site to give it a trend of its own.
 _AGE_FROM_50 = Spline(of="age", knots=(50, 82), flat_below=True)

@@ -4,9 +4,14 @@ from ....patients.common import AGE, SEX, STAGE
 from ....patients.inputs import Input
 from ....survival.intake import Intake
 from ...training import Request
-from ..bedside.inputs import NODES_EXAMINED, NODES_POSITIVE, SITE
+from ..bedside.inputs import SHARED
 
-KNOWN_INPUTS: list[Input] = [AGE, SEX, STAGE, SITE, NODES_EXAMINED, NODES_POSITIVE]
+KNOWN_INPUTS: list[Input] = [
+    AGE,
+    SEX,
+    STAGE,
+    *SHARED.inputs("site", "nodes_examined", "nodes_positive"),
+]
 
 
 def prepare_training_data(request: Request) -> Intake:

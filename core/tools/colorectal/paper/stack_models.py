@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from ....models.card import Card, Description
+from ....models.card import Card
 from ....models.model import Arrays
 from ....models.summarise import grouping
+from ...descriptions import describe
 from ...public_data import as_cohort, read_public, shipped_recipe
-from ..descriptions import SAO_PAULO_STACK, STACK_DEMO
 from .cox_models import FOSP_FILE, SEED, similar
 from .simulator import PAPER_ATTRIBUTES, PAPER_SIZES, simulate
 from .stack_method import StackMethod
@@ -17,11 +17,12 @@ from .training import validate_and_fit
 
 
 def _build(
-    description: Description,
+    name: str,
     frame: pd.DataFrame,
     files: list[Path],
     fixed: Mapping[str, Sequence[str]],
 ) -> tuple[Card, Arrays]:
+    description = describe("colorectal", name)
     cohort = as_cohort(description.inputs, frame)
     method = StackMethod.plan(cohort, SEED, fixed)
     fit = validate_and_fit(method, cohort, cores=-1)
@@ -31,8 +32,8 @@ def _build(
 
 
 def build_sao_paulo_stack(data: Path) -> tuple[Card, Arrays]:
-    return _build(SAO_PAULO_STACK, read_public(data / FOSP_FILE), [data / FOSP_FILE], {})
+    return _build("sao-paulo-stack", read_public(data / FOSP_FILE), [data / FOSP_FILE], {})
 
 
 def build_stack_demo(_: Path) -> tuple[Card, Arrays]:
-    return _build(STACK_DEMO, simulate(**PAPER_SIZES, seed=SEED), [], PAPER_ATTRIBUTES)
+    return _build("stack-demo", simulate(**PAPER_SIZES, seed=SEED), [], PAPER_ATTRIBUTES)

@@ -24,7 +24,6 @@ from ...local_card import describe_local, main_choice, summarise_local
 from ...training import Request, Trained
 from ..bedside.attributes import needed
 from ..bedside.stack import KIND, StackStructure, joining
-from ..descriptions import PAPER, STACK_METHOD
 from .comparison import Variant, compare_schemes, comparison_studies, exclusions_study
 from .intake import prepare_training_data
 from .stack_method import PreparedSites, StackMethod
@@ -56,7 +55,7 @@ def train(request: Request) -> Trained:
     inputs = asked_inputs(method, intake.cohort.inputs, fit.structure)
     cohort = intake.cohort.only(with_impossible_pairs(inputs, intake.cohort.patients))
     months = method.months.tolist()
-    description = describe_local(request, cohort, months, fit.validation, STACK_METHOD, PAPER)
+    description = describe_local(request, cohort, months, fit.validation)
     summary = summarise_local(cohort, method.months[-1], method.spread_by)
     return Trained(*fit.model(description, request.recipe(), summary), intake)
 

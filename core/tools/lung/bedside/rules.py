@@ -2,36 +2,24 @@
 
 import numpy as np
 
-from ....models.card import Card, Exclusion
+from ....models.card import Card
 from ....patients.batch import Patients, meets
 from ....patients.checking import Remark
 from ....patients.inputs import ChoiceInput, Condition
+from ....survival import published_cox
 from ...rules import Rules, with_rules
-from .inputs import ECOG, M_STAGE, STAGE, SURGERY
+from .inputs import ECOG, M_STAGE, SHARED, STAGE, SURGERY
 from .staging import impossible_staging
 
-_NOT_OPERATED = Exclusion(
-    when={SURGERY.name: ["no"]},
-    reason="Every patient behind this model had surgery, so its figure would be too hopeful for "
-    "one who has none.",
-)
-_UNFIT = Exclusion(
-    when={ECOG.name: ["3", "4"]},
-    reason="The patients behind this model were fit for surgery, and hardly any had ECOG 3 or 4, "
-    "so its figure would be too hopeful.",
-)
-
-
-_METASTATIC = Exclusion(
-    when={M_STAGE.name: ["M1"]}, reason="No patient behind this model had metastatic disease."
-)
+_NOT_OPERATED, _UNFIT, _METASTATIC = map(SHARED.exclusion, ("not-operated", "unfit", "metastatic"))
 _FEWEST_UNFIT = 30
 _NINTH_EDITION_ONLY: Condition = {"stage": ["II"], "t_stage": ["T1", None], "n_stage": ["N2"]}
 
 
 def _is_from_resected(card: Card) -> bool:
     """`resected`, and whatever was made from it, is known by its refusal of stage IV."""
-    return any(rule.when == {"stage": ["IV"]} for rule in card.exclusions)
+    refuses = any(rule.when == {"stage": ["IV"]} for rule in card.exclusions)
+    return refuses and card.kind != published_cox.KIND
 
 
 def _unfit_patients(card: Card) -> float:
@@ -46,6 +34,9 @@ def _unfit_patients(card: Card) -> float:
 
 class LungRules(Rules):
     def guard(self, card: Card) -> Card:
+        if card.kind == published_cox.KIND:
+            # Its stages do not show that its patients had surgery. Its file says whom it is for.
+            return card
         stages = [
             c.value
             for f in card.inputs

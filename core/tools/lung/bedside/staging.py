@@ -2,7 +2,8 @@
 
 from ....patients.batch import Patients, distinct
 from ....patients.checking import Remark
-from ....patients.inputs import Input
+from ....patients.common import STAGE
+from ....patients.inputs import ChoiceInput, Input
 
 _STAGING = ("stage", "t_stage", "n_stage")
 _N = ("N0", "N1", "N2", "N3")
@@ -41,3 +42,22 @@ def impossible_staging(inputs: list[Input], patients: Patients) -> list[Remark]:
             )
             remarks += Remark.on("stage", place == at, text)
     return remarks
+
+
+def with_staging_rules(inputs: list[Input]) -> list[Input]:
+    """Make N2 with stage I, and the like, a contradiction."""
+
+    def ruled(field: ChoiceInput) -> ChoiceInput:
+        choices = [
+            choice.model_copy(update={"only_with": {"stage": stages}})
+            if 0 < len(stages := stages_with(choice.value)) < len(STAGE.choices)
+            else choice
+            for choice in field.choices
+        ]
+        return field.model_copy(update={"choices": choices})
+
+    stages = [c for f in inputs if f.name == STAGE.name and f.kind == "choice" for c in f.choices]
+    if not stages or not {c.value for c in stages} <= {c.value for c in STAGE.choices}:
+        return inputs
+    parts = ("t_stage", "n_stage", "m_stage")
+    return [ruled(f) if f.kind == "choice" and f.name in parts else f for f in inputs]

@@ -1,12 +1,13 @@
 """How training reads a site's file."""
 
 from ....errors import InputError
-from ....patients.inputs import Input
 from ....survival.intake import Intake
 from ...training import Request
-from ..bedside.inputs import AGE, ECOG, M_STAGE, N_STAGE, SEX, SMOKING, STAGE, T_STAGE
+from ..bedside.inputs import SHARED
 
-KNOWN_INPUTS: list[Input] = [AGE, SEX, STAGE, T_STAGE, N_STAGE, M_STAGE, SMOKING, ECOG]
+KNOWN_INPUTS = SHARED.inputs(
+    "age", "sex", "stage", "t_stage", "n_stage", "m_stage", "smoking", "ecog"
+)
 MOST_NODES = 60
 
 

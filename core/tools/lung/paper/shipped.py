@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ....errors import InputError
 from ....models.card import Card, Description
 from ....models.cohort import Grouping
 from ....models.model import Arrays
@@ -12,14 +13,15 @@ from ....models.summarise import grouping
 from ....models.validation import Chart, Study
 from ....survival.calibration import observed_survival
 from ....survival.cohort import Cohort
+from ...descriptions import describe
 from ...local_card import main_choice
 from ...public_data import as_cohort, read_public, shipped_recipe
 from ..bedside.bands import AGE_CUTS
-from ..bedside.inputs import ECOG, M_STAGE, RESECTED_INPUTS
+from ..bedside.inputs import ECOG, M_STAGE
 from ..bedside.settings import Column, NetworkSettings
-from ..descriptions import ADVANCED, RESECTED
 from .method import NetworkMethod, column_of, with_staging_arcs
 
+RESECTED, ADVANCED = describe("lung", "resected"), describe("lung", "advanced")
 RESECTED_FILES, ADVANCED_FILE = ("tcga_luad_lusc.csv", "geo_nsclc.csv"), "support2_lung.csv"
 SEED = 0
 
@@ -37,7 +39,7 @@ def _resected_column(column: Column) -> Column:
     return replace(column, levels=tuple(v for v in column.levels if v not in ("IV", "small cell")))
 
 
-_NODES = [field for field in RESECTED_INPUTS if field is not M_STAGE]
+_NODES = [field for field in RESECTED.inputs if field.name != M_STAGE.name]
 RESECTED_METHOD = _method(RESECTED, [_resected_column(column_of(field)) for field in _NODES])
 ADVANCED_METHOD = _method(ADVANCED, [column_of(field) for field in ADVANCED.inputs])
 
@@ -80,9 +82,10 @@ def build_resected(data: Path) -> tuple[Card, Arrays]:
         f"{max(alive):.0%} between the cohorts. "
         f"Only {(ecog >= 2).sum()} patients had ECOG 2 or worse."
     )
-    description = RESECTED.model_copy(update={"notices": [*RESECTED.notices, notice]})
+    if notice not in RESECTED.notices:
+        raise InputError(f"models/resected.toml: notices: with these data, one must be: {notice}")
     files = [data / name for name in RESECTED_FILES]
-    return _build(description, RESECTED_METHOD, cohort, files, [spread])
+    return _build(RESECTED, RESECTED_METHOD, cohort, files, [spread])
 
 
 def build_advanced(data: Path) -> tuple[Card, Arrays]:

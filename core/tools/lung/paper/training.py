@@ -11,9 +11,8 @@ from ....survival.outcomes import Outcomes, kaplan_meier
 from ...local_card import describe_local, summarise_local
 from ...training import Request, Trained
 from ..bedside.cox_network import CoxNetwork
-from ..bedside.inputs import with_staging_rules
 from ..bedside.settings import Arc, NetworkSettings
-from ..descriptions import METHOD, PAPER
+from ..bedside.staging import with_staging_rules
 from .intake import KNOWN_INPUTS, prepare_training_data
 from .method import NetworkMethod, column_of, with_staging_arcs
 
@@ -43,7 +42,7 @@ def train(request: Request) -> Trained:
     if not CoxNetwork.from_arrays(fit.arrays).survival_parents:
         advice = "" if settings.rule == "minimum" else " Try --rule minimum."
         intake.notes.append(f"No input was selected, so every patient gets the same curve.{advice}")
-    description = describe_local(request, cohort, months, fit.validation, METHOD, PAPER)
+    description = describe_local(request, cohort, months, fit.validation)
     description = description.model_copy(update={"headline_month": horizon})
     summary = summarise_local(cohort, months[-1], Grouping())
     return Trained(*fit.model(description, request.recipe(), summary), intake)

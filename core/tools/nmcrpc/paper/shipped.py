@@ -7,16 +7,18 @@ from ....models.card import Card
 from ....models.cohort import Grouping
 from ....models.fit import Fit
 from ....models.model import Arrays
+from ...descriptions import describe
 from ...local_card import summarise_local
 from ...public_data import shipped_recipe
 from ...training import Request
 from ..bedside.evidence import CALCULATOR
 from ..bedside.settings import LandmarkSettings
 from ..bedside.trials import KIND
-from ..descriptions import TRIALS, WTTE_RNN_DEMO
 from .intake import prepare_visits
 from .method import validate_and_fit
 from .simulator import PAPER_MEN, simulate
+
+TRIALS, WTTE_RNN_DEMO = describe("nmcrpc", "trials"), describe("nmcrpc", "wtte-rnn-demo")
 
 
 def build_trials(_: Path) -> tuple[Card, Arrays]:

@@ -1,32 +1,23 @@
-"""Published figures, as the files in `tables/` hold them and the `published` card keeps them."""
+"""Published figures, as the files in `evidence/` hold them and the `published` card keeps them."""
 
-import csv
-from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from ....errors import InputError
+from ....data_files import fault_in
 from ....record import Record
+from ...evidence import Citation, Cited, citations, evidence_file, read_evidence
 from .epic import DOMAINS
 from .inputs import TREATMENT
 
-TABLES = Path(__file__).parents[1] / "tables"
+_TOOL = "quality-of-life"
 
 
-class Citation(Record):
-    source: str
-    short: str
-    citation: str
-    population: str = ""
-
-
-class Change(Record):
+class Change(Cited):
     """A domain under a treatment. Without a row, there is no evidence."""
 
     domain: str
     treatment: str
-    source: str
     # A reference is the group that the row's other changes are measured from.
     kind: Literal["measured", "reference", "words"]
     points: float | None = None
@@ -38,22 +29,20 @@ class Change(Record):
     remark: str = ""
 
 
-class Difference(Record):
+class Difference(Cited):
     """One treatment against another, from a study whose figures are never added to a baseline."""
 
     domain: str
     treatment: str
     against: str
-    source: str
     points: float
     low: float
     high: float
 
 
-class Share(Record):
+class Share(Cited):
     """The men of a group who gave an answer."""
 
-    source: str
     series: Literal["trial", "paired", "every visit", "cohort"]
     group: str
     answer: str
@@ -74,31 +63,24 @@ class Evidence(Record):
     shares: list[Share]
 
     @classmethod
-    def read(cls, folder: Path = TABLES) -> Self:
-        tables = {}
-        for name in cls.model_fields:
-            with (folder / f"{name}.csv").open(encoding="utf-8", newline="") as file:
-                tables[name] = [{k: v for k, v in row.items() if v} for row in csv.DictReader(file)]
+    def read(cls) -> Self:
         treatments = [choice.value for choice in TREATMENT.choices]
-        allowed: dict[str, list[Any]] = {
-            "source": [row.get("source") for row in tables["sources"]],
-            "domain": list(DOMAINS),
-            "treatment": treatments,
-            "against": treatments,
+        allowed = {"domain": list(DOMAINS), "treatment": treatments, "against": treatments}
+        shapes: dict[str, type[Cited]] = {
+            "changes": Change,
+            "differences": Difference,
+            "shares": Share,
         }
+        tables = {name: read_evidence(_TOOL, name, shape) for name, shape in shapes.items()}
         for name, rows in tables.items():
             for number, row in enumerate(rows, 2):
-                for column in row.keys() & allowed.keys():
-                    if row[column] not in allowed[column]:
-                        raise InputError(f"{name}.csv: in row {number}, the {column} is unknown.")
-        try:
-            return cls.model_validate(tables)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            table, place, field = fault["loc"][:3]
-            raise InputError(
-                f"{table}.csv: in row {int(place) + 2}, {field}: {fault['msg']}."
-            ) from None
+                for column, value in row:
+                    if column in allowed and value not in allowed[column]:
+                        cause = f"row {number}: the {column} is unknown"
+                        raise fault_in(evidence_file(_TOOL, name), cause)
+        cited = {row.source for rows in tables.values() for row in rows}
+        sources = [each for each in citations(_TOOL).values() if each.source in cited]
+        return cls.model_validate({"sources": sources, **tables})
 
     def cite(self, source: str) -> Citation:
         return next(each for each in self.sources if each.source == source)

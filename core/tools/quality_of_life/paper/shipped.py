@@ -2,55 +2,63 @@
 
 from pathlib import Path
 
-from ....models.card import Card, Example, Source
+from ....models.card import Card, Description, Example, Source
 from ....models.fit import Fit
 from ....models.model import Arrays
 from ....patients.table import Table
+from ...descriptions import describe
 from ...public_data import shipped_recipe
 from ...training import Request
 from ..bedside.epic import DOMAINS
 from ..bedside.evidence import Evidence
-from ..bedside.inputs import ERECTION_AIDS, TREATMENT
+from ..bedside.inputs import ANSWERS, CODING, ERECTION_AIDS, SCORES, SHARED, TREATMENT
 from ..bedside.published import KIND
-from ..descriptions import DEMO, EXAMPLES, PUBLISHED, SIDE_EFFECTS_ONLY
 from .simulator import simulate, treatment_effects
 from .training import train
 
-_DEMO_NAME = "cb-dnn-demo"
+_TOOL, _DEMO = "quality-of-life", "cb-dnn-demo"
+
+
+def _published(evidence: Evidence) -> Description:
+    auxiliary = [*ANSWERS, ERECTION_AIDS, CODING]
+    studies = [Source(citation=f"{each.short}: {each.citation}") for each in evidence.sources]
+    supplied = {
+        "inputs": [TREATMENT, *SCORES, *auxiliary],
+        "auxiliary": [field.name for field in auxiliary],
+        "outcomes": [domain.outcome for domain in DOMAINS.values()],
+        "sources": [*studies, SHARED.named["source"]["epic"]],
+    }
+    return describe(_TOOL, "published", supplied)
 
 
 def build_published(_: Path) -> tuple[Card, Arrays]:
     evidence = Evidence.read()
-    sources = [Source(citation=f"{each.short}: {each.citation}") for each in evidence.sources]
-    description = PUBLISHED.model_copy(update={"sources": [*sources, *PUBLISHED.sources]})
-    return Fit(KIND, evidence).model(description, shipped_recipe(PUBLISHED.name))
+    return Fit(KIND, evidence).model(_published(evidence), shipped_recipe("published"))
 
 
 def build_demo(_: Path) -> tuple[Card, Arrays]:
-    trained = train(
-        Request(PUBLISHED.tool, _DEMO_NAME, Table.of_frame(simulate()), is_simulated=True)
-    )
+    trained = train(Request(_TOOL, _DEMO, Table.of_frame(simulate()), is_simulated=True))
+    published = _published(Evidence.read())
     card, effects = trained.card, treatment_effects(Evidence.read())
     unsupported = {
         domain.outcome.name: [c.value for c in TREATMENT.choices if c.value not in effects[name]]
         for name, domain in DOMAINS.items()
     }
     # Typical values for the other variables. His answers stay unknown, so as to fit his scores.
-    typical = {k: v for k, v in card.examples[0].values.items() if k not in PUBLISHED.auxiliary}
+    typical = {k: v for k, v in card.examples[0].values.items() if k not in published.auxiliary}
     examples = [
         Example(
             label=each.label,
             values=typical | {k: v for k, v in each.values.items() if k != ERECTION_AIDS.name},
         )
-        for each in EXAMPLES
+        for each in published.examples
     ]
-    changes = DEMO | {
+    supplied = dict(card) | {"notices": [*published.notices, *card.notices], "examples": examples}
+    changes = dict(describe(_TOOL, _DEMO, supplied)) | {
         "structure": card.structure | {"unsupported": unsupported},
-        "notices": [SIDE_EFFECTS_ONLY, *card.notices],
-        "examples": examples,
-        "recipe": shipped_recipe(_DEMO_NAME),
+        "recipe": shipped_recipe(_DEMO),
     }
     return card.model_copy(update=changes), trained.arrays
 
 
-BUILDERS = {PUBLISHED.name: build_published, _DEMO_NAME: build_demo}
+BUILDERS = {"published": build_published, _DEMO: build_demo}

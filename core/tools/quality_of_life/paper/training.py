@@ -1,7 +1,5 @@
 """`oncurve train quality-of-life`: the paper's method on any columns and outcome scores."""
 
-from datetime import date
-
 import numpy as np
 
 from ....errors import InputError
@@ -12,7 +10,6 @@ from ...local_card import local_identity
 from ...training import NO_ERA, Request, Trained
 from ..bedside.inputs import ANSWERS, CODING, SCORES
 from ..bedside.networks import KIND
-from ..descriptions import NETWORK_LIMITS, NETWORK_METHOD, PAPER
 from .intake import prepare_scores
 from .method import Learned, fit
 from .report import evaluate
@@ -37,19 +34,15 @@ def train(request: Request) -> Trained:
 
 
 def _describe(request: Request, fitted: Learned, warnings: list[str]) -> Description:
-    cohort, today = fitted.cohort, date.today().isoformat()
+    cohort = fitted.cohort
     used = [f.model_copy(update={"optional": True}) for f in fitted.model.layers.features.inputs]
     names = {field.name for field in used}
     epic = [*SCORES, *ANSWERS, CODING] if cohort.reads_epic else []
     auxiliary = [field for field in epic if field.name not in names]
     month = max(outcome.month or 12 for outcome in cohort.outcomes)
     return Description(
-        **local_identity(request, today),
+        **local_identity(request),
         era=f"{len(cohort.scores):,} patients; {request.era.strip() or NO_ERA}",
-        event="scores",
-        starts_at="other",
-        endpoint="Scores at follow-up",
-        time_origin="what was known at baseline",
         last_month=month,
         usual_months=[month],
         inputs=[*used, *auxiliary],
@@ -59,9 +52,6 @@ def _describe(request: Request, fitted: Learned, warnings: list[str]) -> Descrip
         examples=[
             Example(label="Typical patient", values={f.name: _typical(f, fitted) for f in used})
         ],
-        method=NETWORK_METHOD,
-        sources=[PAPER],
-        limits=NETWORK_LIMITS,
     )
 
 
