@@ -4,10 +4,10 @@ from datetime import date
 
 import pytest
 
+from core.consultation import words
 from core.errors import InputError
 from core.models.card import Card
 from core.models.fingerprint import fingerprint, is_unchanged
-from core.reports import words
 from core.tools.layout import layout_of
 from core.tools.tool import all_tools
 from core.workflows.catalogue import load_model

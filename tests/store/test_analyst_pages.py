@@ -13,7 +13,7 @@ from core.patients.table import Table
 from core.store import jobs
 from core.store.database import writing
 from core.survival.follow_up import Coding
-from core.tools.local_card import _endpoint
+from core.tools.local_card import _is_usual_event
 from core.workflows import train, versions, worker
 from core.workflows.catalogue import catalogue, load_model
 from core.workflows.exchange import export_model, import_model
@@ -88,7 +88,7 @@ def test_a_coded_status_mapped_to_died_gives_a_model_of_being_alive(launched, mo
     ],
 )
 def test_only_an_outcome_of_death_is_called_one(coding, is_death):
-    assert (_endpoint(coding, "Deaths") == "Deaths") == is_death
+    assert _is_usual_event(coding, "death") == is_death
 
 
 def test_corrected_rejected_rows_are_read_with_the_same_mapping(cli, write, tmp_path):
