@@ -1,5 +1,6 @@
-"""Oncurve's public Python names."""
+"""Cancer survival models: `predict`, `validate`, `recalibrate`, `train`, `models` and `reading`."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,17 +8,30 @@ from typing import TYPE_CHECKING, Any
 if not (Path(__file__).parent / "core").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
 
-__all__ = ["InputError", "predict", "reading"]
+__all__ = ["InputError", "models", "predict", "reading", "recalibrate", "train", "validate"]
 
 if TYPE_CHECKING:
     from .core.errors import InputError
+    from .core.notebook.functions import recalibrate, train, validate
+    from .core.notebook.models import models
     from .core.workflows.library import predict, reading
 else:
+    _MODULES = {
+        "InputError": "errors",
+        "models": "notebook.models",
+        "predict": "workflows.library",
+        "reading": "workflows.library",
+        "recalibrate": "notebook.functions",
+        "train": "notebook.functions",
+        "validate": "notebook.functions",
+    }
 
     def __getattr__(name: str) -> Any:
         # On first use, so that commands which need no pandas do not wait for it.
-        if name not in __all__:
+        if name not in _MODULES:
             raise AttributeError(f"module 'oncurve' has no attribute {name!r}")
-        from .core.workflows import library
+        globals()[name] = getattr(import_module(f".core.{_MODULES[name]}", __name__), name)
+        return globals()[name]
 
-        return getattr(library, name)
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,7 +1,6 @@
 """The options of every command that reads a file of patients."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,6 @@ from ..errors import InputError
 
 if TYPE_CHECKING:
     from ..models.card import Card
-    from ..survival.follow_up import Coding
     from ..workflows.files.dataset import Dataset
 
 Command = Callable[..., Any]
@@ -74,69 +72,20 @@ rejected_option = click.option(
     "--rejected", type=_PATH, help="Save the rejected rows and reasons, as .csv or .xlsx."
 )
 
-_CODING_FIELDS = {
-    "time": "time_column",
-    "time_unit": "time_unit",
-    "from_date": "start_column",
-    "to_date": "end_column",
-    "event_date": "event_date_column",
-    "event_time": "event_time_column",
-    "rounded_down": "rounded_down",
-    "closing_date": "closing_date",
-    "censored_value": "censored_values",
-    "unknown_value": "unknown_values",
-    "event_value": "event_values",
-    "competing_value": "competing_values",
-}
-
 
 def dataset_from_options(
     card: "Card", given: dict[str, Any], *outputs: Path | None, to_train: bool = False
 ) -> "Dataset":
-    """Takes the values of `file_options` and `follow_up_options` out of `given`.
+    """`given` has the values of `file_options` and `follow_up_options`.
 
     An option outranks the saved mapping. `outputs` are the spreadsheets that will be written.
     """
-    from ..patients.files import contents
-    from ..tools.tool import find_tool
     from ..workflows.files.dataset import load_dataset
-    from ..workflows.files.mapping import FileMapping, read_mapping
+    from ..workflows.files.options import mapping_from_options
 
     _check_outputs(given["file"], *outputs)
-    path = given.pop("mapping")
-    saved = read_mapping(path.name, contents(path), card.tool) if path else None
-    mapping = saved or FileMapping(tool=card.tool)
-    said = {field: value for name, field in _CODING_FIELDS.items() if (value := given.pop(name, 0))}
-    outcomes = given.pop("outcome", ())
-    if find_tool(card.tool).learns_scores:
-        if said:
-            raise InputError(f"{card.tool} has scores, so the options of follow-up do not apply.")
-        mapping = mapping.model_copy(update={"scores": outcomes or mapping.scores})
-    elif len(outcomes) > 1:
-        raise InputError(f"--outcome: {card.tool} has one event, so give one column.")
-    elif outcomes:
-        said["event_column"] = outcomes[0]
-    if order := given.pop("date_order"):
-        said["date_order"] = order
-    mapping = mapping.model_copy(update={"follow_up": _overruled(mapping.follow_up, said)})
-    file, sheet, settings = map(given.pop, ("file", "sheet", "settings"))
-    return load_dataset(card, file, sheet, mapping, settings, to_train)
-
-
-def _overruled(saved: "Coding", said: dict[str, Any]) -> "Coding":
-    """What was saved about one column must not be applied to another."""
-    if "time_column" in said:
-        saved = replace(saved, start_column=None, event_date_column=None)
-    if said.keys() & {"time_column", "end_column", "closing_date"}:
-        saved = replace(saved, end_column=None, closing_date=None)
-    if said.keys() & {"time_column", "start_column", "end_column", "closing_date"}:
-        saved = replace(
-            saved, time_column=None, time_unit=None, event_time_column=None, rounded_down=False
-        )
-    if said.keys() & {"event_column", "event_values"}:
-        saved = replace(saved, event_values=(), competing_values=(), unknown_values=())
-        saved = replace(saved, censored_values=None, others_censored=False, is_usual_event=False)
-    return replace(saved, **said)
+    mapping = mapping_from_options(card.tool, given)
+    return load_dataset(card, given["file"], given["sheet"], mapping, given["settings"], to_train)
 
 
 def _check_outputs(source: Path, *outputs: Path | None) -> None:

@@ -1,10 +1,5 @@
-import getpass
+from ..workflows.user import system_user
 
 
 def who() -> str:
-    """How the audit trail names whoever runs this command."""
-    try:
-        return f"{getpass.getuser()} (command line)"
-    except (KeyError, OSError):
-        # A container's user may have no name.
-        return "command line"
+    return system_user("command line")

@@ -22,8 +22,7 @@ def list_models(tool: str | None) -> None:
     for found in map(catalogue, [tool] if tool else all_tools()):
         usable, errors = found.usable(candidates=True)
         for card in (model.card for model in usable):
-            state = "active" if card.name == found.active else ""
-            state = "waiting" if found.waiting(card.name) else state
+            state = found.state(card.name)
             click.echo(f"{card.tool:<15} {card.name:<18} {card.basis:<10} {state:<8} {card.title}")
         for error in errors:
             click.echo(error, err=True)

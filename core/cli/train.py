@@ -18,10 +18,8 @@ from ._output import report_reading, report_rejected, report_saved
 from ._user import who
 
 if TYPE_CHECKING:
-    from ..models.card import Card
     from ..survival.intake import Account
     from ..tools.tool import Option
-    from ..tools.training import Request
 
 
 class _ForEachTool(click.Group):
@@ -102,7 +100,8 @@ def _train(
     from ..workflows.versions import check_new_name, keep_trained
 
     active = load_model(click.get_current_context().command.name or "").card
-    request = _request(active, name, given, rejected)
+    dataset = dataset_from_options(active, given, rejected, to_train=True)
+    request = training.request_from_options(active.tool, name, dataset, given)
     table = request.table
     check_new_name(request.tool, name)
     trained = None if check or background else training.train(request, scheduler)
@@ -119,7 +118,7 @@ def _train(
         click.echo(f"Started job {start_training(request, who(), scheduler)}.", err=True)
     if as_json:
         summary = (
-            training.summary(table, trained)
+            training.summary(table, trained.card, account)
             if trained
             else training.account_summary(table, account)
         )
@@ -143,22 +142,3 @@ def _report_account(account: "Account") -> None:
         click.echo(f"Left out {column}: {reason}.", err=True)
     for warning in account.warnings:
         click.echo(warning, err=True)
-
-
-def _request(active: "Card", name: str, given: dict[str, Any], rejected: Path | None) -> "Request":
-    from ..survival.intake import ColumnChoices
-    from ..workflows.train import request_for
-
-    dataset, take = dataset_from_options(active, given, rejected, to_train=True), given.pop
-    return request_for(
-        active.tool,
-        name,
-        dataset,
-        columns=ColumnChoices(take("ignore"), take("keep"), take("category")),
-        population=take("population"),
-        era=take("era"),
-        is_simulated=take("simulated"),
-        seed=take("seed"),
-        cores=take("cores") or -1,
-        options=given,
-    )

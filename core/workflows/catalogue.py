@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from ..errors import ActiveModelError, InputError, StoreError
 from ..models import archive, folder
-from ..models.model import Model
+from ..models.card import Card
+from ..models.model import Arrays, Model
 from ..paths import SHIPPED_MODELS
 from ..patients.spelling import quoted
 from ..store.location import has_database, is_demo
@@ -38,6 +39,11 @@ class Catalogue:
     def waiting(self, name: str) -> str | None:
         """Why a candidate from the case base waits for approval, if it is one."""
         return self.stored[name].waiting if name in self.stored else None
+
+    def state(self, name: str) -> str:
+        if self.waiting(name):
+            return "waiting"
+        return "active" if name == self.active else ""
 
     def load(self, name: str) -> Model:
         try:
@@ -92,6 +98,11 @@ def usable_models(tool: str) -> tuple[list[Model], list[str]]:
     found = catalogue(tool)
     found.load(found.active)
     return found.usable()
+
+
+def assemble_model(card: Card, arrays: Arrays) -> Model:
+    """One that has just been fitted, as it will be once it is saved and loaded."""
+    return _guarded(folder.assemble(card, arrays, find_tool(card.tool).kinds))
 
 
 @lru_cache(maxsize=64)

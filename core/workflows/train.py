@@ -12,9 +12,9 @@ from ..patients.inputs import ChoiceInput, Input
 from ..patients.spelling import quoted
 from ..patients.table import Table
 from ..store.location import home
-from ..survival.intake import Account, Intake
+from ..survival.intake import Account, ColumnChoices, Intake
 from ..tools.tool import find_tool
-from ..tools.training import Request, Trained
+from ..tools.training import THIS_SITE, Request, Trained
 from .files.dataset import Dataset
 from .files.reading import Reading, reading_of
 from .predict import join_remarks
@@ -40,6 +40,25 @@ def request_for(
         progress_folder=home() / "studies",
         options=defaults | dict(options),
         **settings,
+    )
+
+
+def request_from_options(
+    tool: str, name: str, dataset: Dataset, options: Mapping[str, Any]
+) -> Request:
+    """`options` are named as those of `oncurve train`. One that is left out has its default."""
+    own = [option.key for option in find_tool(tool).training_options]
+    return request_for(
+        tool,
+        name,
+        dataset,
+        {key: options[key] for key in own if key in options},
+        columns=ColumnChoices(*(options.get(key, ()) for key in ("ignore", "keep", "category"))),
+        population=options.get("population", THIS_SITE),
+        era=options.get("era", ""),
+        is_simulated=options.get("simulated", False),
+        seed=options.get("seed", 0),
+        cores=options.get("cores") or -1,
     )
 
 
@@ -77,9 +96,8 @@ def what_was_read(card: Card, table: Table, account: Account) -> Reading:
     return reading_of(card, table, outcomes, account.inputs)
 
 
-def summary(table: Table, trained: Trained) -> Mapping[str, Any]:
+def summary(table: Table, card: Card, intake: Account) -> Mapping[str, Any]:
     """The figures of `--json`, all from patients that the model had not seen."""
-    card, intake = trained.card, trained.intake
     return {
         "model": card.name,
         "basis": card.basis,

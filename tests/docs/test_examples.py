@@ -100,7 +100,10 @@ def test_commands(name, cli, tmp_path, request, monkeypatch):
             assert name == "deployment.md" and program in ("sudo", "export")
 
 
-def test_python(capsys):
+def test_python(capsys, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    quick_options("lung", monkeypatch)
+    cli("template", "lung", "--example", "--out", "cohort.csv")
     for code in (code for page in PAGES for code in blocks(page.name, "python")):
         exec(code, {})
     assert "survival_60m_high" in capsys.readouterr().out

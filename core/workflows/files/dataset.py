@@ -1,4 +1,4 @@
-"""Bring a site's file: read it, and translate it into Oncurve's names and values."""
+"""Load a site's file: read it, and translate it into Oncurve's names and values."""
 
 import hashlib
 from collections.abc import Sequence
@@ -62,9 +62,17 @@ def load_dataset(
     settings: Sequence[str] = (),
     to_train: bool = False,
 ) -> Dataset:
-    """`settings` are INPUT=VALUE, and outrank the mapping. Raises any open question."""
+    """Open a file, and `prepare` it."""
     mapping = mapping or FileMapping(tool=card.tool)
-    dataset = mapped(card, open_file(card, path.name, contents(path), sheet, mapping), mapping)
+    opened = open_file(card, path.name, contents(path), sheet, mapping)
+    return prepare(card, opened, mapping, settings, to_train)
+
+
+def prepare(
+    card: Card, opened: Dataset, mapping: FileMapping, settings: Sequence[str], to_train: bool
+) -> Dataset:
+    """`settings` are INPUT=VALUE, and outrank the mapping. Raises any open question."""
+    dataset = mapped(card, opened, mapping)
     table = with_settings(card, dataset.table, settings)
     require_answers(questions(card, table, to_train))
     return replace(dataset, table=table)
@@ -73,7 +81,7 @@ def load_dataset(
 def open_file(
     card: Card, name: str, data: bytes, sheet: str | None = None, mapping: FileMapping | None = None
 ) -> Dataset:
-    """A SEER listing is translated. A mapping only helps to find the header."""
+    """A mapping only helps to find the header."""
     expected = [*expected_columns(card), *TIME_NAMES, *START_NAMES, *END_NAMES]
     # Not "dead" and the like, which would make a patient's row pass for the header.
     expected += ["event", "status", "vital_status"]
@@ -82,15 +90,24 @@ def open_file(
         expected += [source.column for source in mapping.columns.values() if source]
         expected += [*mapping.follow_up.columns, *mapping.scores]
     table = read_bytes(name, data, expected, sheet)
+    return open_table(card, name, table, hashlib.sha256(data).hexdigest())
+
+
+def open_table(card: Card, name: str, table: Table, sha256: str) -> Dataset:
+    """A SEER listing is translated."""
     translated = translate_listing(table, layout_of(card).seer_variables)
-    digest = hashlib.sha256(data).hexdigest()
-    return Dataset(name, replace(translated, as_given=table), Coding(), digest)
+    return Dataset(name, replace(translated, as_given=table), Coding(), sha256)
+
+
+def renamed(card: Card, table: Table, mapping: FileMapping) -> Table:
+    """With the mapped columns under Oncurve's names, and every row in its place."""
+    groups = {n: g for target in layout_of(card).targets(card) for n, g in headers(target).items()}
+    return apply_mapping(mapping, table, groups)
 
 
 def mapped(card: Card, opened: Dataset, mapping: FileMapping) -> Dataset:
     """In Oncurve's names, with its patients settled. `questions` has what is still open."""
-    groups = {n: g for target in layout_of(card).targets(card) for n, g in headers(target).items()}
-    table = apply_mapping(mapping, opened.table, groups)
+    table = renamed(card, opened.table, mapping)
     usual = [*TIME_NAMES, *START_NAMES, *END_NAMES, *EVENT_NAMES]
     usual += filter(None, (death_column(table, is_date) for is_date in (True, False)))
     table = settle(card, table, [*usual, *mapping.follow_up.columns, *mapping.scores])
