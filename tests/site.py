@@ -7,6 +7,8 @@ import pandas as pd
 
 from core.patients.inputs import Choice, ChoiceInput
 from core.patients.table import Table
+from core.survival.follow_up import Coding
+from core.workflows.cases.adding import add_cases
 from core.workflows.catalogue import load_model
 from core.workflows.eligibility import check_eligibility
 from core.workflows.jobs import jobs_of
@@ -50,6 +52,10 @@ def patients(count, seed=0, first_id=0, hazard=1.0):
     end = np.where(rng.random(count) < 0.1, rng.uniform(1, 60, count), 61)
     event = death < np.minimum(end, 60)
     return frame.assign(time_months=np.where(event, death, end).round(2), event=event.astype(int))
+
+
+def add_patients(frame):
+    return add_cases("colorectal", Table.of_frame(frame), Coding(), "a test")
 
 
 def wait_for_jobs(tool, seconds=120):

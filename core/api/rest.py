@@ -19,6 +19,7 @@ from . import bodies, cases, health
 from .bodies import problems
 from .gate import STEWARDS_ONLY
 from .settings import most_body_bytes
+from .writers import run_writer
 
 MAX_BODY_BYTES = most_body_bytes()
 _Tool = Annotated[str, Path(json_schema_extra={"enum": bodies.TOOLS})]
@@ -109,7 +110,7 @@ async def add_cases(tool: _Tool, request: Request) -> bodies.CasesAdded:
     Sending a case twice stores it once. Status 200 may still list `rejected` rows.
     """
     by, body = _caller(request, "clinician"), await _body(request)
-    return await run_in_threadpool(cases.add, _known(tool), body, by)
+    return await run_writer(cases.add, _known(tool), body, by)
 
 
 @api.post(
@@ -121,11 +122,11 @@ async def add_cases(tool: _Tool, request: Request) -> bodies.CasesAdded:
 async def delete_cases(tool: _Tool, request: Request) -> bodies.CasesDeleted:
     """The IDs go in the body, so that no URL or log holds one."""
     by, body = _caller(request, "clinician"), await _body(request)
-    return await run_in_threadpool(cases.delete, _known(tool), body, by)
+    return await run_writer(cases.delete, _known(tool), body, by)
 
 
 @api.get("/v1/{tool}/cases", tags=["Case base"], responses=problems(401, 404, 422))
-def list_cases(
+async def list_cases(
     tool: _Tool,
     request: Request,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
@@ -133,7 +134,7 @@ def list_cases(
 ) -> bodies.Cases:
     """For stewards: a page of the stored cases, oldest first. The audit trail records it."""
     by = _caller(request, "steward")
-    return cases.page(_known(tool), offset, limit, by)
+    return await run_writer(cases.page, _known(tool), offset, limit, by)
 
 
 @api.get("/v1/{tool}/cases/status", tags=["Case base"], responses=problems(401, 404, 422))

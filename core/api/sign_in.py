@@ -12,7 +12,6 @@ from authlib.integrations.starlette_client import OAuth
 from httpx2 import HTTPError
 from joserfc.errors import JoseError
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
@@ -25,6 +24,7 @@ from .claims import Claims, has_group_overage, merged, name_in, role_in, signed_
 from .cookies import SIGN_OUT, Cookies
 from .gate import DATABASE_DOWN, notice
 from .settings import SignIn
+from .writers import run_writer
 
 AUTH = "/auth/"
 _AGAIN = ("Sign in", f"{AUTH}sign-in?again=1")
@@ -35,7 +35,7 @@ _log = logging.getLogger("oncurve")
 
 
 def find_token(secret: str) -> tokens.Token | None:
-    with reading() as db:
+    with reading(is_urgent=True) as db:
         return tokens.active(db, secret)
 
 
@@ -92,7 +92,7 @@ class _Flow:
             claims = merged(id_token, await self._user_info(granted), self._settings)
             role = role_in(claims, self._settings)
             user = User(name_in(claims), role) if role else None
-            secret = await run_in_threadpool(self._change_session, request, user)
+            secret = await run_writer(self._change_session, request, user)
             if user:
                 response = RedirectResponse(self._settings.url + under_way["next"], 303)
                 self._cookies.open_session(response, secret, granted["id_token"])
@@ -102,7 +102,7 @@ class _Flow:
         return response
 
     async def sign_out(self, request: Request) -> Response:
-        await run_in_threadpool(self._change_session, request, None)
+        await run_writer(self._change_session, request, None)
         target = f"{self._settings.url}{AUTH}signed-out"
         if end := (await self._provider.load_server_metadata()).get("end_session_endpoint"):
             asked = {"client_id": self._settings.client_id, "post_logout_redirect_uri": target}

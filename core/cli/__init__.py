@@ -3,12 +3,16 @@
 A command imports what it needs when it runs, to start quickly.
 """
 
+import logging
 import pkgutil
+import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 import click
 
+from ..api.logs import hide_patient_values
 from ..errors import InputError
 
 
@@ -28,6 +32,21 @@ class _Commands(click.Group):
         except InputError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2)
+
+    def __call__(self, *arguments: Any, **options: Any) -> None:
+        """Runs the program. Python's own report of a fault could quote a patient."""
+        hide_patient_values()
+        try:
+            super().__call__(*arguments, **options)
+        except Exception as error:
+            if isinstance(error, OSError) and error.strerror:
+                click.echo(f"Error: a file cannot be read or written ({error.strerror}).", err=True)
+            else:
+                logging.exception("Oncurve met a fault of its own.")
+            # Or Python would try a full disk again as it ends, and change the exit status.
+            with suppress(OSError):
+                sys.stdout.close()
+            sys.exit(2)
 
 
 @click.group(cls=_Commands)

@@ -26,6 +26,7 @@ def write_out(columns: "Columns", out: Path | None, guide: "Columns | None" = No
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     write_csv(columns, sys.stdout)
+    sys.stdout.flush()
 
 
 def report_reading(reading: "Reading") -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..drafts import draft_of
 from ..errors import InputError
 from ._output import report_reading, report_rejected
 
@@ -31,10 +32,8 @@ def save_report(
     # A slip of the hand must not write over the patients' file.
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--report: {path} must end in .html.")
-    try:
-        path.write_text(validation_report(validated, dataset, before), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"--report: {path} cannot be written ({error.strerror}).") from error
+    with draft_of(path) as draft:
+        draft.write_text(validation_report(validated, dataset, before), encoding="utf-8")
 
 
 def show(

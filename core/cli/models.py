@@ -3,6 +3,7 @@ from typing import BinaryIO
 
 import click
 
+from ..drafts import draft_of, require_new
 from ..errors import InputError
 from ._user import who
 
@@ -96,11 +97,9 @@ def export(tool: str, model: str, file: Path | None) -> None:
     from ..workflows.exchange import export_model
 
     data, file = export_model(load_model(tool, model)), file or Path(f"{tool}-{model}.zip")
-    try:
-        with file.open("xb") as saved:
-            saved.write(data)
-    except OSError as error:
-        raise InputError(f"{file}: it cannot be written ({error.strerror}).") from None
+    require_new(file)
+    with draft_of(file) as draft:
+        draft.write_bytes(data)
     click.echo(f"Saved {file}", err=True)
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import ValidationError
 
+from ..drafts import draft_of
 from ..errors import InputError
 from . import check_model, format_1
 from .adjusted import recalibrated
@@ -27,8 +28,9 @@ _DAMAGE = (
 
 def save(folder: Path, card: Card, arrays: Arrays) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    np.savez_compressed(folder / ARRAYS, allow_pickle=False, **arrays)
-    (folder / CARD).write_text(card_json(card), encoding="utf-8")
+    with draft_of(folder / ARRAYS) as arrays_file, draft_of(folder / CARD) as card_file:
+        np.savez_compressed(arrays_file, allow_pickle=False, **arrays)
+        card_file.write_text(card_json(card), encoding="utf-8")
 
 
 def card_json(card: Card) -> str:

@@ -10,6 +10,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from ..drafts import draft_of
 from ..errors import InputError
 from ..patients.identity import PATIENT_ID, known_ids
 from ..patients.repeats import first_rows
@@ -61,17 +62,12 @@ def check_format(path: Path) -> None:
 def save(columns: Columns, path: Path, guide: Columns | None = None) -> None:
     """An older file of that name is replaced only by a whole new one."""
     check_format(path)
-    try:
-        with TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder) / path.name
-            if path.suffix.lower() == ".xlsx":
-                draft.write_bytes(as_excel(columns, guide))
-            else:
-                with draft.open("w", encoding=_CSV_ENCODING, newline="") as file:
-                    write_csv(columns, file)
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"{path.name}: the file cannot be written ({error.strerror}).") from None
+    with draft_of(path) as draft:
+        if path.suffix.lower() == ".xlsx":
+            draft.write_bytes(as_excel(columns, guide))
+        else:
+            with draft.open("w", encoding=_CSV_ENCODING, newline="") as file:
+                write_csv(columns, file)
 
 
 def as_csv(columns: Columns) -> bytes:
@@ -106,10 +102,14 @@ def as_excel(columns: Columns, guide: Columns | None = None) -> bytes:
     # Rows pass through a scratch file, which must not outlast a failure.
     with TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        with xlsxwriter.Workbook(data, options) as book:
-            _write_sheet(book, "Patients", columns)
-            if guide:
-                _write_sheet(book, "Guide", guide)
+        try:
+            with xlsxwriter.Workbook(data, options) as book:
+                _write_sheet(book, "Patients", columns)
+                if guide:
+                    _write_sheet(book, "Guide", guide)
+        except xlsxwriter.exceptions.FileCreateError as error:
+            # It wraps the system's own error, such as a full disk.
+            raise error.args[0] from None
     return data.getvalue()
 
 

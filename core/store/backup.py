@@ -1,5 +1,9 @@
-"""Copy the whole database to a file and back. The file is SQLite, whichever the site uses."""
+"""Copy the whole database to a file and back.
 
+Whichever database the site uses, the file is SQLite, followed by the SHA-256 of those bytes.
+"""
+
+import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -8,62 +12,113 @@ from pathlib import Path
 
 from sqlalchemy import Connection, func, select
 
-from ..errors import InputError, StoreError
-from . import audit, location, schema
-from .database import open_engine, reading, transaction, writing
+from ..drafts import draft_of, require_new
+from ..errors import InputError, OutageError, StoreError
+from . import audit, location, schema, sqlite
+from .database import erase_traces, migrated, reading, transaction, writing
 
 _ROWS_AT_ONCE = 2_000
+_SMALLEST_PAGE_BYTES, _CHECKSUM_BYTES = 512, 32
+_WOULD_ERASE = (
+    "This site already stores data, which restoring would erase. "
+    "Back it up if you can, and then add --replace."
+)
 
 
 def back_up(file: Path) -> dict[str, int]:
     """The rows copied from each table. The file appears whole or not at all."""
-    if file.exists():
-        raise InputError(f"{file.name}: this file exists already. Choose another name.")
+    require_new(file)
     if not location.has_database():
-        raise InputError(f"Nothing is stored in {location.home()}. Check ONCURVE_HOME.")
-    try:
-        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".") as scratch:
-            with _opened(Path(scratch) / "backup", writes=True) as target, reading() as source:
-                copied = _copy(source, target)
-            (Path(scratch) / "backup").rename(file)
-    except OSError as error:
-        raise InputError(f"{file}: it cannot be written ({error.strerror}).") from None
+        raise InputError("Nothing is stored at this site. Check ONCURVE_HOME.")
+    with draft_of(file) as draft:
+        with _opened(draft, writes=True) as target, reading() as source:
+            copied = _copy(source, target)
+        with draft.open("r+b") as written:
+            written.write(hashlib.file_digest(written, "sha256").digest())
     return copied
 
 
 def restore(file: Path, by: str, replace: bool = False) -> dict[str, int]:
-    """In one transaction. A backup from an earlier release is migrated on the way."""
+    """All or nothing. A backup from an earlier release is migrated on the way."""
     with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copyfile(file, Path(scratch) / "backup")
         try:
-            copy = Path(shutil.copy(file, scratch))
-            with _opened(copy, writes=False) as source:
-                is_whole = source.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
-                if not (is_whole and _holds_anything(source)):
-                    raise StoreError("It is damaged, or holds nothing of Oncurve's.")
-        except (OSError, StoreError) as error:
+            _check(copy)
+        except OutageError:
+            # A full disk is no fault of the backup's.
+            raise
+        except StoreError as error:
             raise InputError(f"{file.name} is not a usable backup. {error}") from None
-        with _opened(copy, writes=False) as source, writing() as target:
-            if _holds_anything(target) and not replace:
-                raise InputError(
-                    "This site already stores data, which restoring would erase. "
-                    "Back it up, and then add --replace."
-                )
-            for table in schema.metadata.sorted_tables:
-                target.execute(table.delete())
+        with _opened(copy, writes=False) as source, _emptied_site(replace) as target:
             copied = _copy(source, target)
             audit.record(target, by, "", f"Restored the backup {file.name}.")
+    erase_traces()
     return copied
+
+
+def _check(copy: Path) -> None:
+    """Takes the checksum off. Release 0.1.0 wrote none, so its backups are whole pages long."""
+    if (size := copy.stat().st_size) % _SMALLEST_PAGE_BYTES:
+        with copy.open("r+b") as opened:
+            pages_end = opened.seek(max(size - _CHECKSUM_BYTES, 0))
+            checksum = opened.read()
+            opened.truncate(pages_end)
+            opened.seek(0)
+            if hashlib.file_digest(opened, "sha256").digest() != checksum:
+                raise StoreError("It does not match its checksum.")
+    with _opened(copy, writes=False) as source:
+        if not (_is_whole(source) and _holds_anything(source)):
+            raise StoreError("It is damaged, or holds nothing of Oncurve's.")
+
+
+@contextmanager
+def _emptied_site(replace: bool) -> Iterator[Connection]:
+    """An SQLite file that is absent or damaged gives way to a new one, once that is complete."""
+    place = location.database()
+    if isinstance(place, str) or _site_is_whole():
+        with writing() as db:
+            if _holds_anything(db) and not replace:
+                raise InputError(_WOULD_ERASE)
+            for table in schema.metadata.sorted_tables:
+                db.execute(table.delete())
+            yield db
+        return
+    if place.exists() and place.stat().st_size and not replace:
+        raise InputError(_WOULD_ERASE)
+    place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with draft_of(file := place.resolve()) as draft:
+        with _opened(draft, writes=True) as db:
+            yield db
+        # SQLite would lay the old file's log over the new one.
+        for ending in ("", "-wal", "-shm"):
+            Path(f"{file}{ending}").unlink(missing_ok=True)
+
+
+def _site_is_whole() -> bool:
+    if not location.has_database():
+        return False
+    try:
+        with reading() as db:
+            # So that it is closed afterwards.
+            db.detach()
+            return _is_whole(db)
+    except StoreError:
+        return False
 
 
 @contextmanager
 def _opened(file: Path, writes: bool) -> Iterator[Connection]:
     """Closes the file however the block ends, since Windows cannot delete an open one."""
-    engine = open_engine(file)
+    engine = migrated(sqlite.engine_for(file, "DELETE", wait_seconds=0))
     try:
         with transaction(engine, writes) as db:
             yield db
     finally:
         engine.dispose()
+
+
+def _is_whole(db: Connection) -> bool:
+    return db.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
 
 
 def _holds_anything(db: Connection) -> bool:

@@ -3,138 +3,194 @@
 Writers take turns, on both databases, so that code inside `writing` may read and then decide.
 """
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
+from json import JSONDecodeError
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import Connection, Engine, exc, inspect
 
-from ..errors import StoreError
-from . import location
+from ..errors import OutageError, StoreError
+from . import location, sqlite
 
+_Result = TypeVar("_Result")
 _MIGRATIONS = Path(__file__).parent / "migrations"
 # Each migration's file is named after its revision.
 _REVISIONS = sorted(file.stem for file in (_MIGRATIONS / "versions").glob("*.py"))
 # Long enough to wait behind the import of a million cases.
 _WAIT_SECONDS = 300
+_RETRY_SECONDS = 0.5
 _WRITER = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(662878)"}
 _SNAPSHOT = {"sqlite": "BEGIN", "postgresql": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"}
+_LOST = (
+    "The database cannot be used (its file in ONCURVE_HOME is missing or empty). Put it back, or "
+    f"restore a backup. To start afresh, stop Oncurve and delete the file {location.MARKER} there."
+)
+# Writers queue here first, so that they hold none of the connections that readers need.
+_writers_turn = threading.Lock()
+# A process does not end before this has finished.
+_eraser = ThreadPoolExecutor(1)
 
 
-def reading() -> AbstractContextManager[Connection]:
-    """Every query inside sees the database as it was at one moment."""
-    return transaction(_site_engine(location.database()), writes=False)
+def reading(is_urgent: bool = False) -> AbstractContextManager[Connection]:
+    """Every query inside sees the database as it was at one moment.
 
-
-def writing() -> AbstractContextManager[Connection]:
-    """All that is done inside is on disk when the block ends, or none of it."""
-    return transaction(_site_engine(location.database()), writes=True)
-
-
-def erase_traces() -> None:
-    """After a deletion: SQLite's log would go on holding the old rows."""
-    if (engine := _site_engine(location.database())).name == "sqlite":
-        with engine.connect() as db:
-            db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    An urgent query is a small one for a consultation, which fails unless answered within seconds.
+    """
+    return transaction(_site_engine(), writes=False, is_urgent=is_urgent)
 
 
 @contextmanager
-def transaction(engine: Engine, writes: bool) -> Iterator[Connection]:
+def writing() -> Iterator[Connection]:
+    """All that is done inside is on disk when the block ends, or none of it."""
+    if not _writers_turn.acquire(timeout=_WAIT_SECONDS):
+        raise OutageError("The database cannot be used (it is busy with another change).")
     try:
-        with engine.begin() as db:
-            db.exec_driver_sql((_WRITER if writes else _SNAPSHOT)[engine.name])
+        with transaction(_site_engine(), writes=True) as db:
             yield db
-    except DBAPIError as error:
-        # Only the first line: PostgreSQL's details quote the row.
-        cause = str(error.orig).partition("\n")[0]
-        raise StoreError(f"The database cannot be used ({cause}).") from None
+    finally:
+        _writers_turn.release()
+
+
+def despite_outage(step: Callable[[], _Result], seconds: float) -> _Result:
+    """Repeat `step` until the database is back, for at most `seconds`."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(OutageError):
+            return step()
+        time.sleep(_RETRY_SECONDS)
+    return step()
+
+
+def erase_traces() -> None:
+    """After a deletion, SQLite holds the old rows until its log is emptied.
+
+    A reader that began earlier, such as a backup, still needs them. They go when it ends.
+    """
+
+    def keep_trying() -> None:
+        while not sqlite.empty_log(engine):
+            time.sleep(_RETRY_SECONDS)
+
+    engine = _site_engine()
+    with _failures_told(engine):
+        if engine.name == "sqlite" and not sqlite.empty_log(engine):
+            _eraser.submit(keep_trying)
+
+
+@contextmanager
+def transaction(engine: Engine, writes: bool, is_urgent: bool = False) -> Iterator[Connection]:
+    with _failures_told(engine), engine.begin() as db:
+        if engine.name == "postgresql" and not is_urgent:
+            db.connection.driver_connection.seconds = _WAIT_SECONDS  # type: ignore[union-attr]
+        db.exec_driver_sql((_WRITER if writes else _SNAPSHOT)[engine.name])
+        yield db
+
+
+@contextmanager
+def _failures_told(engine: Engine) -> Iterator[None]:
+    """In words that quote no row and give no address."""
+    try:
+        yield
+    except exc.TimeoutError:
+        raise OutageError("The database cannot be used (no connection is free).") from None
+    except JSONDecodeError:
+        raise StoreError("The database cannot be used (a stored case is damaged).") from None
+    except exc.DBAPIError as error:
+        if engine.name == "sqlite":
+            raise sqlite.failure(error.orig) from None
+        from . import postgresql
+
+        raise postgresql.failure(error.orig) from None
+
+
+def _site_engine() -> Engine:
+    place = location.database()
+    # Connections stay with the file that they opened, even if another has taken its name.
+    return _cached_engine(place, None if isinstance(place, str) else _file_number(place))
+
+
+@lru_cache(maxsize=4)
+def _cached_engine(place: str | Path, file_number: int | None) -> Engine:
+    return open_engine(place)
+
+
+def _file_number(file: Path) -> int | None:
+    """None for a new site."""
+    # First, since another process may be making the file just now.
+    was_used = location.was_used(file)
+    try:
+        if (found := file.stat()).st_size:
+            return found.st_ino
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        raise _unopened(error) from None
+    if was_used:
+        raise OutageError(_LOST)
+    return None
+
+
+def _unopened(error: OSError) -> OutageError:
+    return OutageError(f"The database in ONCURVE_HOME cannot be opened ({error.strerror}).")
 
 
 def open_engine(place: str | Path) -> Engine:
+    """For a site's own database, by its URL or its file."""
     if isinstance(place, str):
-        return _migrated(_postgresql(place))
+        try:
+            from . import postgresql
+        except ModuleNotFoundError:
+            raise StoreError(
+                'PostgreSQL needs its driver. In the Oncurve folder, run: pip install ".[postgres]"'
+            ) from None
+        return migrated(postgresql.engine_for(place))
     try:
         place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # SQLite does not wait its turn when it first changes the journal's mode.
         with FileLock(f"{place}.lock"):
-            place.touch(mode=0o600)
-            return _migrated(_sqlite(place))
+            engine = sqlite.engine_for(place, "WAL", _WAIT_SECONDS)
+            migrated(engine, may_be_new=not location.was_used(place))
+            location.note_use(place)
     except OSError as error:
-        raise StoreError(f"{place} cannot be opened ({error.strerror}).") from None
-
-
-_site_engine = lru_cache(maxsize=4)(open_engine)
-
-
-def _sqlite(file: Path) -> Engine:
-    engine = create_engine(
-        URL.create("sqlite", database=str(file)),
-        connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None},
-        max_overflow=-1,
-        hide_parameters=True,
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        # Readers never wait, a commit survives a power cut, and a deleted case is overwritten.
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
-            connection.execute(f"PRAGMA {pragma}")
-
+        raise _unopened(error) from None
     return engine
 
 
-def _postgresql(address: str) -> Engine:
+def migrated(engine: Engine, may_be_new: bool = True) -> Engine:
     try:
-        url = make_url(address)
-        if not url.drivername.startswith("postgres"):
-            raise ValueError
-        return create_engine(
-            url.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 10},
-            pool_pre_ping=True,
-            max_overflow=20,
-            hide_parameters=True,
-        )
-    except (ArgumentError, ValueError):
-        raise StoreError(
-            "ONCURVE_DATABASE_URL must be like postgresql://USER:PASSWORD@HOST/DATABASE."
-        ) from None
-    except ModuleNotFoundError:
-        raise StoreError(
-            'PostgreSQL needs its driver. In the Oncurve folder, run: pip install ".[postgres]"'
-        ) from None
-
-
-def revision_of(db: Connection) -> str | None:
-    if not inspect(db).has_table("alembic_version"):
-        return None
-    revision: str | None = db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-    return revision
-
-
-def _migrated(engine: Engine) -> Engine:
-    try:
-        _migrate(engine)
+        with transaction(engine, writes=False) as db:
+            revision = _revision_of(db)
+        if revision is None and not may_be_new:
+            raise OutageError(_LOST)
+        if revision not in (None, *_REVISIONS):
+            raise StoreError("The database was written by a newer Oncurve. Upgrade to use it.")
+        if revision != _REVISIONS[-1]:
+            _upgrade(engine)
     except Exception:
         engine.dispose()
         raise
     return engine
 
 
-def _migrate(engine: Engine) -> None:
-    with transaction(engine, writes=False) as db:
-        revision = revision_of(db)
-    if revision not in (None, *_REVISIONS):
-        raise StoreError("The database was written by a newer Oncurve. Upgrade to use it.")
-    if revision != _REVISIONS[-1]:
-        # Here, because it takes a third of a second.
-        from alembic import command, config
+def _revision_of(db: Connection) -> str | None:
+    if not inspect(db).has_table("alembic_version"):
+        return None
+    revision: str | None = db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    return revision
 
-        with transaction(engine, writes=True) as db:
-            settings = config.Config(attributes={"connection": db})
-            settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-            command.upgrade(settings, "head")
+
+def _upgrade(engine: Engine) -> None:
+    # Here, because it takes a third of a second.
+    from alembic import command, config
+
+    with transaction(engine, writes=True) as db:
+        settings = config.Config(attributes={"connection": db})
+        settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+        command.upgrade(settings, "head")

@@ -5,6 +5,11 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+# An empty file beside SQLite's, by which a lost database is told from a new site.
+MARKER = "in-use"
+# For when the whole folder goes, as when its disk is unmounted.
+_used_by_this_process: set[Path] = set()
+
 
 def home() -> Path:
     return Path(os.environ.get("ONCURVE_HOME") or user_data_path("oncurve", appauthor=False))
@@ -22,4 +27,14 @@ def is_demo() -> bool:
 
 def has_database() -> bool:
     """Until a site first stores something, consultations create and open nothing."""
-    return isinstance(place := database(), str) or place.exists()
+    place = database()
+    return isinstance(place, str) or place.exists() or was_used(place)
+
+
+def was_used(file: Path) -> bool:
+    return file in _used_by_this_process or file.with_name(MARKER).exists()
+
+
+def note_use(file: Path) -> None:
+    _used_by_this_process.add(file)
+    file.with_name(MARKER).touch()

@@ -80,7 +80,7 @@ def catalogue(tool: str) -> Catalogue:
     # Here, so that a site which stores nothing never waits for SQLAlchemy.
     from ..store import database, models
 
-    with database.reading() as db:
+    with database.reading(is_urgent=True) as db:
         name = find_tool(tool).name
         return Catalogue(name, models.active(db, name).model, models.listing(db, name))
 

@@ -13,11 +13,12 @@ from ..models.card import Card
 from ..models.model import Arrays
 from ..patients.spelling import quoted
 from ..store import audit, jobs, models
-from ..store.database import reading, writing
+from ..store.database import despite_outage, reading, writing
 from ..store.location import has_database
 from ..tools.tool import find_tool
 from .catalogue import load_model
 
+_RESTART_SECONDS = 60
 _LONGEST_NAME = 60
 _NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,{_LONGEST_NAME - 1}}}")
 
@@ -63,11 +64,15 @@ def under_free_name(db: Connection, card: Card) -> Card:
 
 
 def keep_trained(card: Card, arrays: Arrays, by: str, learned_from: Sequence[str] | None) -> Card:
-    """The card as it was saved."""
-    with writing() as db:
-        card = under_free_name(db, card)
-        add_model(db, card, arrays, by, learned_from)
-    return card
+    """The card as it was saved. A training is not lost to a restart of the database."""
+
+    def save() -> Card:
+        with writing() as db:
+            named = under_free_name(db, card)
+            add_model(db, named, arrays, by, learned_from)
+        return named
+
+    return despite_outage(save, _RESTART_SECONDS)
 
 
 def keep_model(

@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -16,7 +17,7 @@ from ..errors import InputError, StoreError
 from ..parallel import progress
 from ..patients.identity import given_ids
 from ..store import jobs
-from ..store.database import reading, writing
+from ..store.database import despite_outage, reading, writing
 from ..tools.training import Request
 from . import train
 from .cases.candidate_fit import make_candidate
@@ -24,6 +25,7 @@ from .cases.candidates import start_if_due
 from .versions import add_model, under_free_name
 
 _REPORT_SECONDS = 1.0
+_OUTAGE_SECONDS = 24 * 3600
 # Saves the job's model, and says what came of it.
 Ending = Callable[[Connection], str]
 
@@ -32,21 +34,21 @@ def work(job_id: int, request: Request | None, scheduler: str | None) -> None:
     """Without a request, the job makes a candidate from the case base."""
     if hasattr(os, "nice"):
         os.nice(10)
-    with reading() as db:
-        job = jobs.find(db, job_id)
     finished = threading.Event()
     threading.Thread(target=_report, args=(job_id, finished), daemon=True).start()
+    job = despite_outage(lambda: _wait_for_turn(job_id), _OUTAGE_SECONDS)
+
+    def end(record: Callable[..., object], *details: object) -> None:
+        finished.set()
+        with writing() as db:
+            record(db, job_id, *details)
+
     try:
-        _wait_for_turn(job_id)
         progress.step("Reading the patients")
         ending = _train(request, scheduler, job) if request else make_candidate(job)
-        finished.set()
-        with writing() as db:
-            jobs.conclude(db, job_id, ending)
+        despite_outage(partial(end, jobs.conclude, ending), _OUTAGE_SECONDS)
     except Exception as error:
-        finished.set()
-        with writing() as db:
-            jobs.report(db, job_id, _cause(error), state="failed")
+        despite_outage(partial(end, jobs.report, _cause(error), 0, "failed"), _OUTAGE_SECONDS)
     if not request:
         # The base may have grown meanwhile.
         start_if_due(job.tool)
@@ -63,11 +65,11 @@ def _train(request: Request, scheduler: str | None, job: jobs.Job) -> Ending:
     return save
 
 
-def _wait_for_turn(job_id: int) -> None:
+def _wait_for_turn(job_id: int) -> jobs.Job:
     while True:
         with reading() as db:
             if min(jobs.running(db), default=job_id) >= job_id:
-                return
+                return jobs.find(db, job_id)
         progress.step("Waiting for an earlier training to end")
         time.sleep(_REPORT_SECONDS)
 
