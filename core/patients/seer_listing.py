@@ -1,16 +1,19 @@
 """Translate a SEER*Stat case listing into Oncurve's names and values.
 
-Headers are matched by their start, because the years in them change between releases. A value that
-is not recognised is left as it is, so that its row is rejected with the value named.
+A value that is not recognised is left as it is, so that its row is rejected with the value named.
 """
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 
+from ..data_files import checked, read_toml
+from ..record import Record
 from .morphology import histology_of
 from .spelling import Cell, key, means_unknown, tnm_spellings
 from .table import Column, Table, as_text, distinct_cells
@@ -24,24 +27,27 @@ _OWN_HEADERS = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Variable:
-    name: str
-    # By a pattern for the start of the header, the best first. A row takes the first filled in.
-    sources: dict[str, Translate]
-    # What the user should know about the translation.
-    note: str = ""
+class _Headers(Record):
+    """Some headers that may hold a variable, and how to read them. seer_listing.toml explains."""
 
+    headers: list[str]
+    read: str | None = None
+    codes: dict[str, str] = {}
+    others_unknown: bool = False
 
-def by_ranges(ranges: dict[tuple[int, int], str], otherwise: str | None = None) -> Translate:
-    """For numeric codes. Each range includes its ends."""
-
-    def translate(cell: str) -> str:
+    def translate(self, cell: str, readers: Mapping[str, Translate]) -> str:
+        cell = readers[self.read](cell) if self.read else cell
         code = int(cell) if re.fullmatch(r"[0-9]{1,9}", cell) else -1
-        found = (value for (low, high), value in ranges.items() if low <= code <= high)
-        return next(found, cell if otherwise is None else otherwise)
+        for value, ranges in self.codes.items():
+            for low, high in re.findall(r"(\d+)(?:-(\d+))?", ranges):
+                if int(low) <= code <= int(high or low):
+                    return "" if value == "unknown" else value
+        return "" if self.others_unknown else cell
 
-    return translate
+
+class _SeerVariable(Record):
+    sources: list[_Headers]
+    note: str = ""
 
 
 def _age(cell: str) -> str:
@@ -70,93 +76,54 @@ def _category(cell: str, letter: str) -> str:
     return _stage(cell) if spellings is None else spellings[-1][1:] if spellings else ""
 
 
-def histology(of_lung: bool, note: str) -> Variable:
-    def translate(cell: str) -> str:
-        return histology_of(cell, of_lung) or cell
-
-    headers = ("histologic_type_icd", "icd_o_3_hist_behav")
-    return Variable("histology", dict.fromkeys(headers, translate), note)
+def _surgery_code(cell: str) -> str:
+    """From 2023 the codes are written A300 or B300 for 30."""
+    newer = re.fullmatch(r"[AB](\d\d)\d", cell, re.ASCII)
+    return newer[1] if newer else cell
 
 
-def by_surgery_code(ranges: dict[tuple[int, int], str]) -> dict[str, Translate]:
-    """From 2023 the codes are written A300 or B300 for 30. Any other code is unknown."""
-
-    def translate(cell: str) -> str:
-        newer = re.fullmatch(r"[AB](\d\d)\d", cell, re.ASCII)
-        return by_ranges(ranges, "")(newer[1] if newer else cell)
-
-    return {"rx_summ.{1,3}surg_prim_site": translate}
-
-
-_NODES = by_ranges({(95, 99): ""})
-_NODE_NOTE = "codes 95 to 99 are unknown"
-_STAGE_HEADERS = (
-    "derived_eod_2018_stage_group",
-    "derived_seer_cmb_stg_grp",
-    "7th_edition_stage_group",
-    "derived_ajcc_stage_group_7th",
-    "derived_ajcc_stage_group_6th",
-)
-COMMON = [
-    Variable(
-        "age",
-        {
-            "age_recode_with_single_ages": _age,
-            "age_at_diagnosis$": _age,
-            "age_recode": _age_in_band,
-        },
-        "90+ counts as 90, and a band as its middle",
-    ),
-    Variable("sex", {"sex$": by_ranges({(1, 1): "male", (2, 2): "female"})}),
-    Variable(
-        "stage", dict.fromkeys(_STAGE_HEADERS, _stage), "the latest edition that is filled in"
-    ),
-    Variable("nodes_examined", {"regional_nodes_examined": _NODES}, _NODE_NOTE),
-    Variable("nodes_positive", {"regional_nodes_positive": _NODES}, _NODE_NOTE),
-    Variable(
-        "time_months",
-        {"survival_months$": _middle_of_month},
-        "whole months are rounded down, so each counts as its middle",
-    ),
-    # Its numeric codes have changed between releases, so the user must say what they mean.
-    Variable("vital_status", {"vital_status_recode": str}),
-]
-TNM = [
-    Variable(
-        f"{letter}_stage",
-        dict.fromkeys(
-            (
-                f"derived_eod_2018_{letter}_",
-                f"derived_seer_combined_{letter}_2",
-                f"derived_ajcc_{letter}_7th",
-                f"derived_ajcc_{letter}_6th",
-            ),
-            partial(_category, letter=letter),
-        ),
-    )
-    for letter in "tnm"
-]
+_READERS: dict[str, Translate] = {
+    "age": _age,
+    "age band": _age_in_band,
+    "middle of month": _middle_of_month,
+    "stage": _stage,
+    "surgery code": _surgery_code,
+    "lung histology": lambda cell: histology_of(cell, of_lung=True) or cell,
+    "bowel histology": lambda cell: histology_of(cell, of_lung=False) or cell,
+    **{f"{letter} category": partial(_category, letter=letter) for letter in "tnm"},
+}
 
 
-def translate_listing(table: Table, own: Sequence[Variable]) -> Table:
-    """Any other table is returned as it is. A variable takes the place of its sources."""
+def _variables(own: Path) -> Iterator[tuple[str, _SeerVariable]]:
+    for path in filter(Path.is_file, (Path(__file__).with_suffix(".toml"), own)):
+        for name, written in read_toml(path).items():
+            yield name, checked(_SeerVariable, written, path, name)
+
+
+def translate_listing(table: Table, own: Path, own_readers: Mapping[str, Translate]) -> Table:
+    """Any other table is returned as it is. A variable takes the place of its sources.
+
+    `own` is the file of a tool's further variables, if it has one.
+    """
     if sum(bool(_OWN_HEADERS.match(name)) for name in table.keys) < 2:
         return table
     made: dict[int, list[tuple[str, Column]]] = {}
     notes, sources = ["Read as a SEER*Stat case listing."], {}
-    for variable in (*COMMON, *own):
+    for name, variable in _variables(own):
         places: dict[int, Translate] = {}
-        for start, translate in variable.sources.items():
-            for place, name in enumerate(table.keys):
-                if re.match(start, name):
+        for source in variable.sources:
+            translate = partial(source.translate, readers={**_READERS, **own_readers})
+            for start, (place, header) in product(source.headers, enumerate(table.keys)):
+                if re.match(start, header):
                     places.setdefault(place, translate)
-        others = [name for place, name in enumerate(table.keys) if place not in places]
-        if places and variable.name not in others:
+        others = [header for place, header in enumerate(table.keys) if place not in places]
+        if places and name not in others:
             for place in places:
                 made.setdefault(place, [])
-            made[min(places)].append((variable.name, _first_filled(table, places)))
-            sources[variable.name] = tuple(table.names[place] for place in places)
-            notes += [f"{variable.name}: {variable.note}."] * bool(variable.note)
+            made[min(places)].append((name, _first_filled(table, places)))
+            sources[name] = tuple(table.names[place] for place in places)
+            if variable.note:
+                notes.append(f"{name}: {variable.note}.")
     pairs = enumerate(zip(table.names, table.columns, strict=True))
     columns = [each for place, pair in pairs for each in made.get(place, [pair])]
     translated = replace(table, names=[n for n, _ in columns], columns=[c for _, c in columns])

@@ -3,7 +3,7 @@
 A tool that differs from this default defines `LAYOUT` in its `layout.py`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from functools import cache
 from types import MappingProxyType
 from typing import NamedTuple
@@ -14,9 +14,10 @@ from ..models.card import Card
 from ..models.model import Model
 from ..patients.checking import Remark
 from ..patients.resemblance import Spellings
-from ..patients.seer_listing import Variable
+from ..patients.seer_listing import Translate, translate_listing
 from ..patients.table import Column, Table
 from ..patients.targets import ID_COLUMN, Target, headers
+from .folders import folder_of
 from .tool import find_tool
 
 
@@ -35,7 +36,8 @@ class Layout:
     event_is_death = True
     # Inputs that Oncurve can work out from other columns.
     derived: tuple[str, ...] = ()
-    seer_variables: Sequence[Variable] = ()
+    # The functions that the tool's `seer.toml` names, besides those that every tool has.
+    seer_readers: Mapping[str, Translate] = MappingProxyType({})
     # For suggestions only.
     other_spellings: Spellings = MappingProxyType({})
     # Enough for over 100 events.
@@ -71,6 +73,10 @@ class Layout:
             for name, values in exclusion.when.items():
                 answers.setdefault(name, []).extend(filter(None, values))
         return answers
+
+    def translated(self, card: Card, table: Table) -> Table:
+        """In Oncurve's names and values, if it is a SEER*Stat case listing."""
+        return translate_listing(table, folder_of(card.tool) / "seer.toml", self.seer_readers)
 
     def decoded(self, card: Card, table: Table) -> Table:
         """With the codes that are customary in this tool's field written out."""

@@ -81,13 +81,19 @@ def _models_in(folder: Path) -> list[str]:
 
 
 @cache
+def _names() -> list[str]:
+    folders = pkgutil.iter_modules([str(Path(__file__).parent)])
+    return [folder.name.replace("_", "-") for folder in folders if folder.ispkg]
+
+
 def all_tools() -> dict[str, Tool]:
-    folders = [found for found in pkgutil.iter_modules([str(Path(__file__).parent)]) if found.ispkg]
-    tools = [import_module(f".{folder.name}.tool", __package__).TOOL for folder in folders]
-    return {tool.name: tool for tool in tools}
+    return {name: find_tool(name) for name in _names()}
 
 
+@cache
 def find_tool(name: str) -> Tool:
-    if name not in all_tools():
-        raise InputError(f"tool: {quoted(name)} is not one of {', '.join(all_tools())}.")
-    return all_tools()[name]
+    """Imports no other tool, so that a command waits only for its own."""
+    if name not in _names():
+        raise InputError(f"tool: {quoted(name)} is not one of {', '.join(_names())}.")
+    tool: Tool = import_module(f".{key(name)}.tool", __package__).TOOL
+    return tool

@@ -1,10 +1,9 @@
-"""Colorectal files, and the SEER variables that are particular to colon and rectum."""
+"""Colorectal files, and the functions that seer.toml names."""
 
 import numpy as np
 
 from ...models.card import Card
 from ...patients.checking import own_names
-from ...patients.seer_listing import Variable, by_ranges, by_surgery_code, histology
 from ...patients.spelling import key, means_unknown
 from ...patients.table import Table, cells_that, distinct_cells
 from ...patients.targets import choice_of
@@ -50,14 +49,6 @@ def _perineural(cell: str) -> str:
     return "no" if text.startswith("not identified") else "yes" if "identified/" in text else ""
 
 
-def _codes(**values: tuple[int, ...]) -> dict[tuple[int, int], str]:
-    return {(code, code): value.replace("_", " ") for value in values for code in values[value]}
-
-
-_SIZE = by_ranges({(0, 0): "", (989, 999): ""})
-_FACTOR = "cs_site_specific_factor_"
-
-
 _SUBSITES = {
     spelling: choice
     for choice in SUBSITE.choices
@@ -73,65 +64,7 @@ _SPELLINGS = {
 
 class ColorectalLayout(Layout):
     other_spellings = _SPELLINGS
-    seer_variables = (
-        Variable(
-            "site",
-            {"primary_site_labeled": _site, "primary_site$": _site},
-            "C18 is colon, and C19 and C20 are rectum",
-        ),
-        Variable("subsite", {"primary_site_labeled": _subsite, "primary_site$": _subsite}),
-        histology(of_lung=False, note="adenocarcinoma includes that in a polyp or adenoma"),
-        Variable(
-            "cea",
-            {
-                "cea_pretreatment_interpretation": _cea,
-                f"{_FACTOR}1_": by_ranges(_codes(raised=(10,), normal=(20,), borderline=(30,)), ""),
-            },
-        ),
-        Variable(
-            "clinical_nodes",
-            {f"{_FACTOR}2_": by_ranges(_codes(N0=(0,), N1=(10, 20, 100), N2=(110, 120, 200)), "")},
-        ),
-        Variable(
-            "perineural_invasion",
-            {
-                "perineural_invasion_recode": _perineural,
-                f"{_FACTOR}8_": by_ranges(_codes(no=(0,), yes=(10,)), ""),
-            },
-        ),
-        Variable(
-            "extension",
-            {
-                "cs_extension": by_ranges(
-                    {
-                        (0, 120): "Tis",
-                        (130, 170): "T1",
-                        (200, 250): "T2",
-                        (300, 300): "T1",
-                        (400, 470): "T3",
-                        (500, 900): "T4",
-                        (950, 999): "",
-                    }
-                )
-            },
-            "by the codes for the rectum",
-        ),
-        Variable(
-            "tumour_size_mm",
-            dict.fromkeys(("tumor_size_summary", "cs_tumor_size", "tumor_size_over_time"), _SIZE),
-            "codes 0 and 989 to 999 are unknown",
-        ),
-        Variable(
-            "surgery",
-            by_surgery_code({(0, 0): "none", (10, 29): "local", (30, 80): "resection"}),
-            "codes 10 to 29 are local, and 30 to 80 resection",
-        ),
-        Variable(
-            "resected",
-            by_surgery_code({(0, 29): "no", (30, 80): "yes"}),
-            "yes for codes 30 to 80",
-        ),
-    )
+    seer_readers = {"site": _site, "subsite": _subsite, "cea": _cea, "perineural": _perineural}
 
     def decoded(self, card: Card, table: Table) -> Table:
         """The appendix is not the colon, unless the model has learned it as a subsite."""

@@ -12,7 +12,6 @@ from ...patients.checking import column_names
 from ...patients.files import contents, read_bytes
 from ...patients.identity import PATIENT_ID, has_simulated, patient_ids
 from ...patients.inputs import Input
-from ...patients.seer_listing import translate_listing
 from ...patients.table import Table
 from ...patients.targets import headers
 from ...survival.follow_up import (
@@ -95,7 +94,7 @@ def open_file(
 
 def open_table(card: Card, name: str, table: Table, sha256: str) -> Dataset:
     """A SEER listing is translated."""
-    translated = translate_listing(table, layout_of(card).seer_variables)
+    translated = layout_of(card).translated(card, table)
     return Dataset(name, replace(translated, as_given=table), Coding(), sha256)
 
 

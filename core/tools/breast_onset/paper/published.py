@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ....arrays import Floats
+from ....data_files import read_toml
 from ....models.model import Arrays
 from ...public_data import read_public
 from ..bedside.icare import FACTORS, LAST_AGE, SUB_MODELS
@@ -23,32 +24,12 @@ GAIL_FILES = ["gail_coefficients.csv", "gail_hazards.csv"]
 Level = dict[str, str | int]
 
 
-def _each(variable: str, *values: str | int) -> list[Level]:
-    return [{variable: value} for value in values]
-
-
-# What each level of our inputs is in the published variables.
+_CODING = read_toml(Path(__file__).with_name("icare_levels.toml"))
+_NEUTRAL: Level = _CODING["neutral"]
 _LEVELS: dict[str, list[Level]] = {
-    "menarche_age": _each("age_at_menarche", "<=10", "11", "12", "13", "14", "15", ">=16"),
-    "births": _each("parity", "0", "1", "2", ">=3"),
-    "first_birth_age": _each("age_first_birth", "<20", "20-25", "25-30", ">=30", "none"),
-    "contraception": [
-        {"oc_ever": ever, "oc_current": now} for ever, now in ((0, 0), (1, 0), (1, 1))
-    ],
-    "alcohol_g_day": _each(
-        "alcohol_intake", "0", ">0-5", "5-15", "15-25", "25-35", "35-45", ">=45"
-    ),
-    "benign_breast_disease": _each("bbd", 0, 1),
-    "family_history": _each("famhist", 0, 1),
-    "menopause_age": _each("age_at_menopause", "<40", "40-45", "45-50", "50-55", ">=55"),
-    "hormone_therapy": [
-        {"hrt": use, "hrt_type": oestrogen_only}
-        for use, oestrogen_only in (("never", 0), ("former", 0), ("current", 1), ("current", 0))
-    ],
-    "bmi": _each("bmi_curc", "<18.5", "18.5-25", "25-30", ">=30"),
+    name: pd.DataFrame(variables).to_dict("records")
+    for name, variables in _CODING["levels"].items()
 }
-# A variable that a sub-model lacks is held at a level that has no coefficient.
-_NEUTRAL: Level = {"oc_current": 0, "age_at_menopause": "50-55", "hrt": "never", "hrt_type": 0}
 
 
 def icare_arrays(data: Path) -> Arrays:

@@ -5,11 +5,13 @@ here is a clinical estimate.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ....arrays import Flags, Floats
+from ....data_files import read_toml
 from ....network.model import Network
 from ....network.sampling import sample
 from ..bedside.bands import AGE_CUTS
@@ -17,31 +19,7 @@ from ..bedside.settings import Column, NetworkSettings
 
 PATIENTS = 5_240
 MEASUREMENTS = ("fibrinogen", "eosinophils", "red_cells", "white_cells", "platelets", "albumin")
-# Each node's parents, and its log hazard ratio from the first state to the last.
-TRUTH: dict[str, tuple[tuple[str, ...], float]] = {
-    "age": ((), 1.0),
-    "sex": ((), 0.5),
-    "smoking": (("age", "sex"), 0.5),
-    "alcohol": (("sex",), 0.0),
-    "copd": (("smoking",), 0.5),
-    "stage": (("smoking",), 1.8),
-    "small_cell": (("smoking",), 0.0),
-    "pleural_effusion": (("stage",), 0.6),
-    "pneumonia": (("copd",), 0.5),
-    "interstitial_disease": (("age",), 0.6),
-    "respiratory_failure": (("copd", "pneumonia"), 0.6),
-    "lung_abscess": (("pneumonia",), 0.0),
-    "pulmonary_heart_disease": (("copd",), 0.0),
-    "pulmonary_embolism": (("stage",), 0.0),
-    "hypertension": (("age",), 0.0),
-    "diabetes": (("hypertension",), 0.0),
-    "fibrinogen": (("stage", "pneumonia"), 0.8),
-    "eosinophils": (("copd",), 0.7),
-    "red_cells": (("sex",), 0.7),
-    "white_cells": (("pneumonia",), 0.0),
-    "platelets": (("fibrinogen",), 0.0),
-    "albumin": (("stage",), 0.0),
-}
+TRUTH = read_toml(Path(__file__).with_suffix(".toml"))
 LINK_STRENGTH = 1.6
 MEDIAN_MONTHS = 150.0
 LONGEST_FOLLOW_UP = 72.0
@@ -90,12 +68,12 @@ def simulate(patients: int = PATIENTS, missing: float = 0.0, seed: int = 0) -> S
     columns = tuple(map(_column, TRUTH))
     names = tuple(TRUTH)
     sizes = tuple(len(column.levels) or len(column.cuts) + 1 for column in columns)
-    parents = tuple(tuple(map(names.index, causes)) for causes, _ in TRUTH.values())
+    parents = tuple(tuple(map(names.index, node["parents"])) for node in TRUTH.values())
     tables = (_table([sizes[p] for p in group], sizes[n]) for n, group in enumerate(parents))
     network = Network(names, sizes, parents, tuple(tables))
     states = sample(network, patients, seed)
 
-    score = states / (np.array(sizes) - 1) @ [effect for _, effect in TRUTH.values()]
+    score = states / (np.array(sizes) - 1) @ [node["log_hazard_ratio"] for node in TRUTH.values()]
     death = rng.exponential(MEDIAN_MONTHS / np.log(2) / np.exp(score - score.mean()))
     censoring = rng.uniform(0, LONGEST_FOLLOW_UP, patients)
     table = pd.DataFrame({"time_months": np.minimum(death, censoring), "event": death < censoring})
@@ -107,7 +85,7 @@ def simulate(patients: int = PATIENTS, missing: float = 0.0, seed: int = 0) -> S
             values = column.cuts[0] + width * (state - 1 + rng.random(patients))
         hidden = rng.random(patients) < (0 if column.name in ("age", "sex") else missing)
         table[column.name] = pd.Series(values).mask(hidden)
-    true_parents = tuple(name for name, (_, effect) in TRUTH.items() if effect)
+    true_parents = tuple(name for name, node in TRUTH.items() if node["log_hazard_ratio"])
     return Simulation(SimulatedCohort(table, columns, NetworkSettings()), network, true_parents)
 
 

@@ -1,40 +1,18 @@
 """The two arms, and the names under which a history records them."""
 
 from itertools import pairwise
+from pathlib import Path
 
+from ....data_files import read_toml
 from ....patients.spelling import Cell, key, means_unknown, quoted
 
 ADT, INTENSIFIED = ARMS = ("adt", "intensified")
 ARM_LABELS = {ADT: "ADT alone", INTENSIFIED: "Intensified"}
 OFF_ADT, ON_ADT_ALONE, ON_INTENSIFIED = 0.0, 1.0, 2.0
 
-_INTENSIFIED = {
-    "intensified",
-    "arpi",
-    "arsi",
-    "abi",
-    "daro",
-    "xtandi",
-    "erleada",
-    "nubeqa",
-    "zytiga",
-    "yonsa",
-}
-# These also begin the drugs' short forms, misspellings and names in other languages.
-_INTENSIFIED_STEMS = ("enza", "apalu", "darolu", "abirat")
-_ADT = {
-    *("adt", "lhrh", "gnrh", "orchiectomy", "orchidectomy"),
-    *("leuprolide", "leuprorelin", "lupron", "eligard", "goserelin", "zoladex", "triptorelin"),
-    *("histrelin", "degarelix", "firmagon", "relugolix", "orgovyx"),
-    # The older antiandrogens are given with ADT, and are not what the trials tested.
-    *("bicalutamide", "casodex", "flutamide", "nilutamide"),
-}
-_OFF = {"none", "no_treatment", "untreated", "no_adt", "off_adt", "off"}
-_DOUBTS = {
-    *("no", "not", "non", "none", "off", "without", "before", "pre", "declined", "last"),
-    *("stop", "stopped", "ceased", "discontinued", "paused", "held", "finished", "completed"),
-    *("holiday", "break", "intermittent", "consider", "considering", "discuss", "discussed"),
-}
+_WORDS = read_toml(Path(__file__).with_suffix(".toml"))
+_INTENSIFIED, _INTENSIFIED_STEMS = set(_WORDS["intensified"]), tuple(_WORDS["intensified_stems"])
+_ADT, _OFF, _DOUBTS = set(_WORDS["adt"]), set(_WORDS["off"]), set(_WORDS["doubts"])
 
 
 def _is_intensified(word: str) -> bool:

@@ -8,19 +8,22 @@ import numpy as np
 import pandas as pd
 
 from ....arrays import Floats
+from ...evidence import Cited, read_evidence
 from ..bedside.epic import DOMAINS, ITEMS
 from ..bedside.evidence import Evidence
 from ..bedside.inputs import TREATMENT
 
+
+class MenInBand(Cited):
+    domain: str
+    band: str
+    men: int
+
+
 PAPER_MEN, PAPER_VARIABLES = 1_214, 433
-# Table 3: men in each 25-point band at one year, and then men without a score.
-PAPER_BANDS = {
-    "incontinence": (2, 10, 78, 768, 356),
-    "irritative": (1, 13, 134, 893, 173),
-    "bowel": (0, 9, 35, 1033, 137),
-    "sexual": (204, 132, 120, 238, 520),
-    "hormonal": (2, 6, 38, 1006, 162),
-}
+_TABLE_3 = read_evidence("quality-of-life", "paper_scores", MenInBand)
+# Men in each 25-point band at one year, and then men without a score.
+PAPER_BANDS = {name: [row.men for row in _TABLE_3 if row.domain == name] for name in DOMAINS}
 _TREATED = (0.44, 0.22, 0.12, 0.1, 0.12)
 # The mean at baseline, and the precision of a beta distribution before and after.
 _SHAPES = {
