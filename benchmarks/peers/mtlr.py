@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import torch
 
+from core.survival.interpolation import read_at
 from core.survival.learners import discrete  # noqa: F401  (pycox must not write on import)
-from core.survival.learners.saved import read_at
 from core.tools.breast_onset.bedside.features import Features
 from core.tools.breast_onset.bedside.pipeline import PipelineStructure
 

@@ -88,9 +88,9 @@ def _schemes(run):
 def _structure(run):
     """pgmpy takes seconds for each resample, so it is timed on a few."""
     truth, bootstraps = lung.simulate(500 if run.quick else 5_240, seed=run.seed), 200
-    names, sizes, cohort = truth.network.names, truth.network.sizes, truth.cohort
-    cuts = list(map(cuts_for, cohort.columns, cohort.values.T))
-    states, free = to_states(cohort.values, names, sizes, cuts), Constraints.between(names)
+    names, sizes = truth.network.names, truth.network.sizes
+    cuts = list(map(cuts_for, truth.columns, truth.values.T))
+    states, free = to_states(truth.values, names, sizes, cuts), Constraints.between(names)
     search = HillClimbSearch(scoring_method="bic-d", return_type="dag", show_progress=False)
     rng, theirs, leads = np.random.default_rng(run.seed), [], []
     with threadpool_limits(1):

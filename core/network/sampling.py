@@ -13,11 +13,6 @@ from .model import UNKNOWN, Network
 DRAWS = 10_000
 
 
-def sample(network: Network, count: int, seed: int) -> Integers:
-    """`count` independent complete rows."""
-    return weighted_draws(network, np.full(len(network.names), UNKNOWN), count, seed)[0]
-
-
 def weighted_draws(
     network: Network, row: Integers, draws: int = DRAWS, seed: int = 0
 ) -> tuple[Integers, Floats]:

@@ -9,7 +9,7 @@ from ..models.adjusted import log_hazard_of
 from ..models.validation import Z_95, DecisionCurve, Estimate, GroupCheck
 from .discrimination import proportion
 from .likelihood import PartialLikelihood
-from .outcomes import Outcomes, censoring_weights, kaplan_meier, still_followed
+from .outcomes import Outcomes, censoring_weights, kaplan_meier
 
 THRESHOLDS = np.arange(2, 100, 2) / 100
 # Keeps the slope finite where the predictions separate the patients completely.
@@ -37,14 +37,11 @@ def calibration_slope(outcomes: Outcomes, survival: Floats, horizon: float) -> E
 
     None if every prediction is the same.
     """
-    index, within, fine_gray_weights = log_hazard_of(survival), outcomes.until(horizon), None
+    index = log_hazard_of(survival)
     if np.ptp(index) < 1e-9:
         return None
-    if within.competing is not None:
-        followed = still_followed(within, within.time, before=True)
-        fine_gray_weights = (within.competing / followed, followed)
     design = (index - index.mean())[:, None]
-    likelihood = PartialLikelihood(design, within.time, within.event, fine_gray_weights)
+    likelihood = PartialLikelihood(design, outcomes.until(horizon), fine_gray=True)
     with np.errstate(all="ignore"):
         (slope,), ((variance,),) = likelihood.maximise(_FAINT_RIDGE)
     margin = Z_95 * np.sqrt(variance)

@@ -7,21 +7,13 @@ import pandas as pd
 from lifelines import CoxPHFitter
 from lifelines.exceptions import ConvergenceWarning
 
-from ..arrays import Floats
-from ..models.cohort import Grouping
 from ..models.model import Arrays
-from ..models.results import NO_ARM
-from ..models.unknowns import Unknowns
 from ..patients.batch import Patients
-from ..patients.dates import DAYS_IN_MONTH
 from ..patients.inputs import Input
-from .cox import Cox, CoxStructure
-from .design import Design, Spline, Term
+from .cox import CoxStructure
+from .design import Design
 from .likelihood import PartialLikelihood
-from .outcomes import Outcomes
-
-# Follow-up of 0 is valid. It counts as half a day, so that every curve starts at 1.
-SHORTEST_MONTHS = 0.5 / DAYS_IN_MONTH
+from .outcomes import SHORTEST_MONTHS, Outcomes
 
 
 def fit_cox(
@@ -30,7 +22,6 @@ def fit_cox(
     patients: Patients,
     outcomes: Outcomes,
     last_month: int,
-    ridge: float = 0.0,
 ) -> Arrays:
     """Fit to complete patients, followed to `last_month` at most.
 
@@ -47,7 +38,7 @@ def fit_cox(
     with warnings.catch_warnings():
         # Rare categories trip lifelines' advice on low variance; failure to converge still raises.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        fitted = CoxPHFitter(penalizer=ridge).fit(
+        fitted = CoxPHFitter().fit(
             columns.assign(stratum=stratum, time=outcomes.time, event=outcomes.event),
             "time",
             "event",
@@ -63,29 +54,13 @@ def fit_cox(
     hazard = fitted.predict_cumulative_hazard(origin, months)[strata].to_numpy().T.copy()
     hazard[:, 0] = 0
     baselines = [
-        PartialLikelihood(
-            design[rows], outcomes.time[rows], outcomes.event[rows], efron=False
-        ).baseline(coefficients, months)
+        PartialLikelihood(design[rows], outcomes.take(rows), efron=False).baseline(
+            coefficients, months
+        )
         for rows in stratum == strata[:, None]
     ]
-    return {
-        "coefficients": coefficients,
-        "covariance": covariance,
-        "hazard": hazard,
-        "hazard_variance": np.stack([each.variance for each in baselines]),
-        "hazard_gradient": np.stack([each.gradient for each in baselines]),
-    }
-
-
-def cox_on_columns(
-    known: Floats, outcomes: Outcomes, asked: Floats, months: Floats, ridge: float
-) -> Floats:
-    """A comparator, fitted to the complete matrix `known`: survival of `asked` rows by months."""
-    train, test = ({str(at): column for at, column in enumerate(x.T)} for x in (known, asked))
-    structure = CoxStructure(terms=[Term(spline=Spline(of=name, knots=(0, 1))) for name in train])
-    arrays = fit_cox([], structure, train, outcomes, int(np.ceil(months[-1])), ridge)
-    model = Cox(Design([], structure.terms), Grouping(), arrays, Unknowns(Grouping(), []))
-    return model.predict(test, months, interval=False).arms[NO_ARM].values
+    errors = {name: np.stack([each[name] for each in baselines]) for name in baselines[0]}
+    return errors | {"coefficients": coefficients, "covariance": covariance, "hazard": hazard}
 
 
 def spread_within_months(outcomes: Outcomes, seed: int) -> Outcomes:

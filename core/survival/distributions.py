@@ -8,6 +8,7 @@ import numpy as np
 from scipy.stats import chisquare
 
 from ..arrays import Floats
+from .interpolation import bracket
 from .outcomes import Outcomes
 
 _BINS = 10
@@ -36,9 +37,8 @@ def calibration_histogram(outcomes: Outcomes, months: Floats, survival: Floats) 
     A censored patient is spread evenly over the probabilities below that at censoring.
     """
     time, rows = outcomes.time, np.arange(len(outcomes))
-    after = np.clip(np.searchsorted(months, time), 1, len(months) - 1)
-    along = (time - months[after - 1]) / np.diff(months)[after - 1]
-    inside = survival[rows, after - 1] + (survival[rows, after] - survival[rows, after - 1]) * along
+    before, along = bracket(time, months)
+    inside = survival[rows, before] + (survival[rows, before + 1] - survival[rows, before]) * along
     tail = 1 - (1 - survival[:, -1]) * time / months[-1]
     own = np.clip(np.where(time > months[-1], tail, inside), 1e-300, 1)
     edges = np.linspace(1, 0, _BINS + 1)

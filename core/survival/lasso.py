@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
+from ..arrays import Floats, Integers
 from ..errors import InputError
 from .folds import stratified_folds
 from .likelihood import MOST_STEPS, PartialLikelihood
@@ -41,14 +41,14 @@ class LassoPath:
         return np.unique(variable[self.coefficients[self.chosen(rule)] != 0])
 
 
-def lasso_cox(design: Floats, time: Floats, event: Flags, penalties: Floats) -> Floats:
+def lasso_cox(design: Floats, outcomes: Outcomes, penalties: Floats) -> Floats:
     """Coefficients on the original scale, one row for each of the descending penalties.
 
     Minimises -(log partial likelihood) / n + penalty * sum(|b|) over standardised columns, by
     proximal Newton steps that start from the previous penalty's answer.
     """
     standard, scale = _standardised(design)
-    likelihood = PartialLikelihood(standard, time, event)
+    likelihood = PartialLikelihood(standard, outcomes)
     path, current = [], np.zeros(design.shape[1])
     for penalty in penalties * len(design):
         current = _minimise(likelihood, penalty, current)
@@ -57,30 +57,30 @@ def lasso_cox(design: Floats, time: Floats, event: Flags, penalties: Floats) -> 
 
 
 def cross_validated_lasso(
-    design: Floats, time: Floats, event: Flags, folds: int = 10, seed: int = 0
+    design: Floats, outcomes: Outcomes, folds: int = 10, seed: int = 0
 ) -> LassoPath:
     """The path, scored by the cross-validated likelihood of Verweij and van Houwelingen (1993)."""
-    if folds < 2 or event.sum() < folds:
+    if folds < 2 or outcomes.event.sum() < folds:
         raise InputError(f"Choosing variables needs 2 folds or more, and {folds} events or more.")
     standard, _ = _standardised(design)
-    pull = PartialLikelihood(standard, time, event).slopes(np.zeros(design.shape[1])).gradient
+    pull, _ = PartialLikelihood(standard, outcomes).slopes(np.zeros(design.shape[1]))
     largest = np.abs(pull).max(initial=0) / len(design) * (1 + 1e-9)
     penalties = largest * np.geomspace(1, SMALLEST_PENALTY, PENALTIES)
 
     centred = design - design.mean(axis=0)
-    everyone = PartialLikelihood(centred, time, event)
-    fold = stratified_folds(Outcomes(time, event), folds, seed)
-    events = np.bincount(fold, event, folds)
+    everyone = PartialLikelihood(centred, outcomes)
+    fold = stratified_folds(outcomes, folds, seed)
+    events = np.bincount(fold, outcomes.event, folds)
     deviances = np.empty((folds, PENALTIES))
     for index in range(folds):
         rows = fold != index
-        training = PartialLikelihood(centred[rows], time[rows], event[rows])
-        path = lasso_cox(design[rows], time[rows], event[rows], penalties)
+        training = PartialLikelihood(centred[rows], outcomes.take(rows))
+        path = lasso_cox(design[rows], outcomes.take(rows), penalties)
         deviances[index] = [2 * (training.value(b) - everyone.value(b)) for b in path]
     deviances /= events[:, None]
     mean = np.average(deviances, axis=0, weights=events)
     error = np.sqrt(np.average((deviances - mean) ** 2, axis=0, weights=events) / (folds - 1))
-    return LassoPath(penalties, lasso_cox(design, time, event, penalties), mean, error)
+    return LassoPath(penalties, lasso_cox(design, outcomes, penalties), mean, error)
 
 
 def _standardised(design: Floats) -> tuple[Floats, Floats]:
@@ -93,12 +93,10 @@ def _minimise(likelihood: PartialLikelihood, penalty: float, current: Floats) ->
         return penalty * float(np.abs(at).sum()) - likelihood.value(at)
 
     for _ in range(MOST_STEPS):
-        slopes = likelihood.slopes(current)
-        damping = DAMPING * slopes.information.max(initial=1) * np.eye(len(current))
-        curvature = slopes.information + damping
-        target = _quadratic_lasso(
-            curvature, slopes.gradient + curvature @ current, penalty, current
-        )
+        gradient, information = likelihood.slopes(current)
+        damping = DAMPING * information.max(initial=1) * np.eye(len(current))
+        curvature = information + damping
+        target = _quadratic_lasso(curvature, gradient + curvature @ current, penalty, current)
         if np.abs(target - current).max(initial=0) < LAST_STEP:
             return target
         ceiling = loss(current) + 1e-8

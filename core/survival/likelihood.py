@@ -1,93 +1,82 @@
-"""Cox's partial likelihood and its derivatives, for the many small fits of variable selection."""
+"""Cox's partial likelihood, its derivatives and its baseline hazard.
 
-from dataclasses import dataclass
+Written here for speed: selecting variables takes hundreds of small fits, and boosting needs the
+gradient in every round. The `fitters` benchmark sets it beside lifelines and scikit-survival.
+"""
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Floats
+from ..models.model import Arrays
+from .outcomes import Outcomes, still_followed
 
 MOST_STEPS = 50
 STEP_TOLERANCE = 1e-8
 
 
-@dataclass(frozen=True)
-class Slopes:
-    """The log partial likelihood's gradient, and its negative Hessian."""
-
-    gradient: Floats
-    information: Floats
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """By month: the cumulative hazard, its variance were the coefficients certain, and its
-    gradient in them."""
-
-    hazard: Floats
-    variance: Floats
-    gradient: Floats
-
-
 class PartialLikelihood:
     """The likelihood of a design matrix's coefficients, with Efron's rule for tied deaths.
 
-    Without `efron`, the rule is Breslow's. With `fine_gray_weights` it is Fine and Gray's. At each
-    later death a patient who has left still weighs her own entry in the first array, times the
-    dying patient's entry in the second.
+    Without `efron`, the rule is Breslow's. With `fine_gray`, a patient who had the competing event
+    stays at risk, weighted by her chance of still being followed (Fine and Gray, 1999).
     """
 
     def __init__(
-        self,
-        design: Floats,
-        time: Floats,
-        event: Flags,
-        fine_gray_weights: tuple[Floats, Floats] | None = None,
-        efron: bool = True,
+        self, design: Floats, outcomes: Outcomes, efron: bool = True, fine_gray: bool = False
     ) -> None:
-        if not np.isfinite(design).all() or not np.isfinite(time).all():
+        if not np.isfinite(design).all() or not np.isfinite(outcomes.time).all():
             raise ValueError("A Cox model needs finite values.")
-        order = np.lexsort((~event, time))
-        self._design, self._time = design[order], time[order]
-        self._deaths = np.flatnonzero(event[order])
-        self._death_times = self._time[self._deaths]
+        self._order = np.lexsort((~outcomes.event, outcomes.time))
+        self._design, outcomes = design[self._order], outcomes.take(self._order)
+        self._deaths = np.flatnonzero(outcomes.event)
+        self._death_times = outcomes.time[self._deaths]
         # Deaths sort first within a time, so the tied ones are the rows from `first` to `past`.
         tie_start = np.searchsorted(self._death_times, self._death_times)
         tie_stop = np.searchsorted(self._death_times, self._death_times, side="right")
         self._first, self._past = self._deaths[tie_start], self._deaths[tie_stop - 1] + 1
-        self._gone = efron * (np.arange(len(self._deaths)) - tie_start) / (tie_stop - tie_start)
-        self._fine_gray_weights = fine_gray_weights and (
-            fine_gray_weights[0][order],
-            fine_gray_weights[1][order][self._deaths],
-        )
+        place_in_tie = (np.arange(len(self._deaths)) - tie_start) / (tie_stop - tie_start)
+        self._gone = place_in_tie if efron else np.zeros_like(place_in_tie)
+        # At a later death she weighs her own entry in the first, times the death's in the second.
+        self._fine_gray_weights: tuple[Floats, Floats] | None = None
+        if fine_gray and outcomes.competing is not None:
+            followed = still_followed(outcomes, outcomes.time, before=True)
+            self._fine_gray_weights = outcomes.competing / followed, followed[self._deaths]
 
     def value(self, coefficients: Floats) -> float:
-        score = self._design @ coefficients
-        at_risk = self._sum_at_risk(np.exp(score)[:, None])
-        return float(score[self._deaths].sum() - np.log(at_risk).sum())
+        return self._value(self._design @ coefficients)
 
-    def baseline(self, coefficients: Floats, months: Floats) -> Baseline:
-        steps, means = self._hazard_steps(coefficients)
-        rises = np.column_stack([steps, steps**2, -steps[:, None] * means])
-        totals = np.vstack([np.zeros(rises.shape[1]), rises.cumsum(axis=0)])
-        by_then = totals[np.searchsorted(self._death_times, months, side="right")]
-        return Baseline(by_then[:, 0], by_then[:, 1], by_then[:, 2:])
+    def value_of_score(self, score: Floats) -> float:
+        """For any log hazard ratios, such as a boosted model's, in place of the design's."""
+        return self._value(score[self._order])
 
-    def slopes(self, coefficients: Floats) -> Slopes:
-        steps, means = self._hazard_steps(coefficients)
-        size = len(self._time) + 1
-        joining = np.bincount(self._first, steps * (1 - self._gone), size)
-        exposure = (joining + np.bincount(self._past, steps * self._gone, size)).cumsum()[:-1]
-        if self._fine_gray_weights:
-            stays, followed = self._fine_gray_weights
-            later = np.bincount(self._first, steps * followed, size)[::-1].cumsum()[-2::-1]
-            exposure += stays * later
-        expected = exposure * np.exp(self._design @ coefficients)
-        return Slopes(
-            self._design[self._deaths].sum(axis=0) - means.sum(axis=0),
-            (self._design.T * expected) @ self._design - means.T @ means,
-        )
+    def residuals(self, score: Floats) -> Floats:
+        """The gradient of `value_of_score`: each patient's deaths, less those expected."""
+        ratio, residuals = np.exp(score[self._order]), np.empty(len(score))
+        residuals[self._order] = -ratio * self._exposure(self._steps(ratio))
+        residuals[self._order[self._deaths]] += 1
+        return residuals
 
-    def maximise(self, ridge: float) -> tuple[Floats, Floats]:
+    def hazard(self, score: Floats, months: Floats) -> Floats:
+        """The cumulative hazard at a score of 0."""
+        return self._by_month(self._steps(np.exp(score[self._order])), months)
+
+    def baseline(self, coefficients: Floats, months: Floats) -> Arrays:
+        """That hazard, its variance were the coefficients certain, and its gradient in them."""
+        _, steps, means = self._at_deaths(coefficients)
+        return {
+            "hazard": self._by_month(steps, months),
+            "hazard_variance": self._by_month(steps**2, months),
+            "hazard_gradient": self._by_month(-steps[:, None] * means, months),
+        }
+
+    def slopes(self, coefficients: Floats) -> tuple[Floats, Floats]:
+        """The gradient, and the information: the negative Hessian."""
+        ratio, steps, means = self._at_deaths(coefficients)
+        expected = ratio * self._exposure(steps)
+        gradient = self._design[self._deaths].sum(axis=0) - means.sum(axis=0)
+        return gradient, (self._design.T * expected) @ self._design - means.T @ means
+
+    def maximise(self, ridge: float | Floats) -> tuple[Floats, Floats]:
         """Coefficients and their covariance, by Newton's method with step halving.
 
         `ridge` is the precision of a normal prior on each coefficient. Any positive value keeps
@@ -98,12 +87,12 @@ class PartialLikelihood:
         coefficients = np.zeros(self._design.shape[1])
 
         def objective(at: Floats) -> float:
-            return self.value(at) - ridge * float(at @ at) / 2
+            return self.value(at) - float(ridge * at @ at) / 2
 
         for _ in range(MOST_STEPS):
-            slopes = self.slopes(coefficients)
-            covariance = np.linalg.inv(slopes.information + ridge * np.eye(len(coefficients)))
-            step = covariance @ (slopes.gradient - ridge * coefficients)
+            gradient, information = self.slopes(coefficients)
+            covariance = np.linalg.inv(information + ridge * np.eye(len(coefficients)))
+            step = covariance @ (gradient - ridge * coefficients)
             if np.abs(step).max(initial=0) < STEP_TOLERANCE:
                 break
             floor = objective(coefficients) - 1e-8
@@ -112,11 +101,36 @@ class PartialLikelihood:
             coefficients = coefficients + step
         return coefficients, covariance.astype(float)
 
-    def _hazard_steps(self, coefficients: Floats) -> tuple[Floats, Floats]:
-        """At each death: the rise in baseline hazard, and the mean design row of those at risk."""
-        ratio = np.exp(self._design @ coefficients)[:, None]
-        steps = 1 / self._sum_at_risk(ratio)
-        return steps[:, 0], self._sum_at_risk(ratio * self._design) * steps
+    # From here on, patients are in order of time.
+
+    def _value(self, score: Floats) -> float:
+        return float(score[self._deaths].sum() + np.log(self._steps(np.exp(score))).sum())
+
+    def _steps(self, ratio: Floats) -> Floats:
+        """At each death, the rise in baseline hazard."""
+        return 1 / self._sum_at_risk(ratio[:, None])[:, 0]
+
+    def _at_deaths(self, coefficients: Floats) -> tuple[Floats, Floats, Floats]:
+        """Hazard ratios, the steps, and the mean design row of those at risk at each death."""
+        ratio = np.exp(self._design @ coefficients)
+        steps = self._steps(ratio)
+        return ratio, steps, self._sum_at_risk(ratio[:, None] * self._design) * steps[:, None]
+
+    def _exposure(self, steps: Floats) -> Floats:
+        """The baseline hazard that each patient met."""
+        size = len(self._order) + 1
+        joining = np.bincount(self._first, steps * (1 - self._gone), size)
+        exposure: Floats = (joining + np.bincount(self._past, steps * self._gone, size)).cumsum()
+        if self._fine_gray_weights:
+            stays, followed = self._fine_gray_weights
+            later = np.bincount(self._first, steps * followed, size)[::-1].cumsum()[-2::-1]
+            exposure[:-1] += stays * later
+        return exposure[:-1]
+
+    def _by_month(self, rises: Floats, months: Floats) -> Floats:
+        """A death at time 0 counts just after it, so that every curve starts at 1."""
+        deaths = np.searchsorted(self._death_times, months, side="right")
+        return np.insert(rises.cumsum(axis=0), 0, 0, axis=0)[np.where(months > 0, deaths, 0)]
 
     def _sum_at_risk(self, values: Floats) -> Floats:
         onward = np.zeros((len(values) + 1, values.shape[1]))

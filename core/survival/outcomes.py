@@ -7,6 +7,10 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Integers
 from ..models.validation import Z_95
+from ..patients.dates import DAYS_IN_MONTH
+
+# Follow-up of 0 is valid. Where a fit needs a positive time, it counts as half a day.
+SHORTEST_MONTHS = 0.5 / DAYS_IN_MONTH
 
 
 @dataclass(frozen=True)

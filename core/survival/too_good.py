@@ -56,7 +56,7 @@ class UsualPredictors:
         for place, column in enumerate(self.columns):
             risks[:, place] = _risk(self.outcomes, column)
         design = risks - risks.mean(axis=0)
-        likelihood = PartialLikelihood(design, self.outcomes.time, self.outcomes.event)
+        likelihood = PartialLikelihood(design, self.outcomes)
         return _Ranking(self.outcomes, design @ likelihood.maximise(ridge=0.1)[0])
 
     @property

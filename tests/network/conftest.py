@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from core.network.model import UNKNOWN, Network
-from core.network.sampling import sample
+from core.network.simulation import sample
 
 
 @pytest.fixture(scope="session")

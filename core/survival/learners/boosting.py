@@ -1,7 +1,7 @@
 """Gradient boosting of Cox's partial likelihood, with trees or one feature at a time."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 from sklearn import config_context
@@ -9,8 +9,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 from ...arrays import Floats
 from ...models.summarise import FEWEST_PATIENTS
+from ..early_stopping import best_so_far
 from ..trees import Trees
-from .breslow import Breslow
 from .linear import proportional
 from .sample import Sample
 from .saved import SavedLearner
@@ -21,24 +21,24 @@ COMPONENT_RATE, _MOST_COMPONENTS = 0.1, 500
 
 def boosted_trees(sample: Sample, rate: float) -> Iterator[DecisionTreeRegressor]:
     """Trees without end, each fitted to the residuals of those before it."""
-    likelihood, score = Breslow(sample.outcomes), np.zeros(len(sample))
+    likelihood, score = sample.breslow(), np.zeros(len(sample))
     x, rng = sample.x.astype(np.float32), np.random.RandomState(sample.seed)
     while True:
         tree = DecisionTreeRegressor(
             max_depth=TREE_DEPTH, min_samples_leaf=FEWEST_PATIENTS, random_state=rng
         )
         with config_context(skip_parameter_validation=True):
-            tree.fit(x, likelihood.gradient(score), check_input=False)
+            tree.fit(x, likelihood.residuals(score), check_input=False)
         score += rate * tree.predict(x, check_input=False)
         yield tree
 
 
 def boosted_components(sample: Sample, rate: float) -> Iterator[Floats]:
     """Steps without end, each in the coefficient of the feature that best fits the residuals."""
-    likelihood, score = Breslow(sample.outcomes), np.zeros(len(sample))
+    likelihood, score = sample.breslow(), np.zeros(len(sample))
     squares = np.maximum((sample.x**2).sum(axis=0), 1e-12)
     while True:
-        products = likelihood.gradient(score) @ sample.x
+        products = likelihood.residuals(score) @ sample.x
         best, step = np.argmax(products**2 / squares), np.zeros(len(squares))
         step[best] = rate * products[best] / squares[best]
         score += step[best] * sample.x[:, best]
@@ -47,15 +47,9 @@ def boosted_components(sample: Sample, rate: float) -> Iterator[Floats]:
 
 def _best_rounds(tuning: Sample, steps: Iterator[Floats], most: int) -> int:
     """Where the held-out likelihood peaks, given each round's step in the held-out scores."""
-    likelihood, score = Breslow(tuning.outcomes), np.zeros(len(tuning))
-    best, best_value = 1, -np.inf
-    for rounds, step in enumerate(islice(steps, most), start=1):
-        score += step
-        if (value := likelihood.value(score)) > best_value:
-            best, best_value = rounds, value
-        elif rounds - best > most // 10:
-            break
-    return best
+    likelihood = tuning.breslow()
+    losses = (-likelihood.value_of_score(score) for score in accumulate(islice(steps, most)))
+    return max(best_so_far(losses, patience=most // 10 + 1), default=1)
 
 
 def _per_event(rate: float, sample: Sample) -> float:
@@ -74,7 +68,7 @@ def fit_gradient_boosting(sample: Sample) -> SavedLearner:
     arrays = {"months": sample.months, "node_values": values}
     arrays |= Trees.of_sklearn([tree.tree_ for tree in trees]).arrays()
     score = SavedLearner("trees", "hazards", arrays).outputs(sample.x)[:, 0]
-    arrays["hazard"] = Breslow(sample.outcomes).baseline(score, sample.months)
+    arrays["hazard"] = sample.breslow().hazard(score, sample.months)
     return SavedLearner("trees", "hazards", arrays, {"rounds": rounds, "rate": rate})
 
 

@@ -9,11 +9,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sksurv.linear_model import CoxnetSurvivalAnalysis
 
 from ...arrays import Floats
-from ..cox_fit import SHORTEST_MONTHS
 from ..discrimination import harrell_c
 from ..likelihood import PartialLikelihood
-from ..outcomes import Outcomes
-from .breslow import Breslow
+from ..outcomes import SHORTEST_MONTHS, Outcomes
 from .sample import INNER_FOLDS, Sample
 from .saved import SavedLearner
 
@@ -24,14 +22,14 @@ _LASSO_SHARES, _PENALTIES = (0.5, 1.0), 10
 
 def proportional(sample: Sample, coefficients: Floats, **settings: float) -> SavedLearner:
     """A linear score with Breslow's baseline."""
-    hazard = Breslow(sample.outcomes).baseline(sample.x @ coefficients, sample.months)
+    hazard = sample.breslow().hazard(sample.x @ coefficients, sample.months)
     arrays = {"months": sample.months, "coefficients": coefficients, "hazard": hazard}
     return SavedLearner("linear", "hazards", arrays, settings)
 
 
 def cox_coefficients(x: Floats, outcomes: Outcomes) -> tuple[Floats, Floats]:
     """The coefficients and their covariance."""
-    return PartialLikelihood(x, outcomes.time, outcomes.event).maximise(RIDGE)
+    return PartialLikelihood(x, outcomes).maximise(RIDGE)
 
 
 def fit_cox(sample: Sample) -> SavedLearner:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ...arrays import Floats
+from ..early_stopping import best_so_far
 from .sample import Sample
 from .saved import Head, SavedLearner
 
@@ -65,14 +66,15 @@ def train_until_no_gain(net: nn.Sequential, loss: Loss, sample: Sample, rate: fl
     # In parts, because a ranking loss compares every pair in a batch.
     order = np.random.default_rng(sample.seed).permutation(len(tuning))
     parts = [tuning.take(rows) for rows in np.array_split(order, len(order) // 1_000 + 1)]
-    best, lowest, weights = 0, np.inf, deepcopy(net.state_dict())
-    for epoch, _ in enumerate(epochs(net, loss, fitting, rate), start=1):
-        with torch.no_grad():
-            value = sum(float(loss(net, part)) for part in parts)
-        if value < lowest:
-            best, lowest, weights = epoch, value, deepcopy(net.state_dict())
-        if epoch - best >= _PATIENCE or epoch == _MOST_EPOCHS:
-            break
+
+    @torch.no_grad()
+    def held_out_loss() -> float:
+        return sum(float(loss(net, part)) for part in parts)
+
+    losses = (held_out_loss() for _ in islice(epochs(net, loss, fitting, rate), _MOST_EPOCHS))
+    best, weights = 0, {}
+    for epoch in best_so_far(losses, _PATIENCE):
+        best, weights = epoch, deepcopy(net.state_dict())
     if not best:
         raise ArithmeticError("the network's loss is not a number")
     net.load_state_dict(weights)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...arrays import Flags, Floats, Integers
 from ..folds import stratified_folds
+from ..likelihood import PartialLikelihood
 from ..outcomes import Outcomes
 
 INNER_FOLDS = 5
@@ -36,6 +37,10 @@ class Sample:
         """Rows to fit to, and a stratified fifth of them to tune on."""
         held_out = stratified_folds(self.outcomes, INNER_FOLDS, self.seed) == fold
         return self.take(~held_out), self.take(held_out)
+
+    def breslow(self) -> PartialLikelihood:
+        """Cox's likelihood, with Breslow's rule for ties as in scikit-survival."""
+        return PartialLikelihood(self.x, self.outcomes, efron=False)
 
     def steps(self) -> Integers:
         """The place among `months` at which each patient leaves, for discrete-time learners.

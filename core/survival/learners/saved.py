@@ -56,16 +56,6 @@ class SavedLearner:
         return Trees.load(self.arrays)
 
 
-def read_at(at: Floats, months: Floats, survival: Floats) -> Floats:
-    """Curves at other times, straight between their points and NaN past the last."""
-    after = months[1:-1].searchsorted(at) + 1
-    along = np.where(
-        at <= months[-1], (at - months[after - 1]) / (months[after] - months[after - 1]), np.nan
-    )
-    between: Floats = survival[:, after - 1] + (survival[:, after] - survival[:, after - 1]) * along
-    return between
-
-
 def _softmax(logits: Floats) -> Floats:
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     shares: Floats = odds / odds.sum(axis=1, keepdims=True)

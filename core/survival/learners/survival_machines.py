@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..cox_fit import SHORTEST_MONTHS
+from ..outcomes import SHORTEST_MONTHS
 from .networks import network, repeatable, saved, train_until_no_gain
 from .sample import Sample
 from .saved import SavedLearner

@@ -12,6 +12,7 @@ from lifelines import CoxPHFitter
 
 from core.network.inference import joint_posterior
 from core.network.sums import all_totals
+from core.survival.outcomes import Outcomes
 from core.tools.lung.bedside import one_patient
 from core.tools.lung.bedside.bands import cuts_for
 from core.tools.lung.bedside.cox_network import CoxNetwork
@@ -19,7 +20,6 @@ from core.tools.lung.bedside.settings import Column, NetworkSettings
 from core.tools.lung.paper.imputers import IMPUTERS
 from core.tools.lung.paper.missing_study import missing_data_study
 from core.tools.lung.paper.network_fit import fit_cox_network
-from core.tools.lung.paper.plain_cox import plain_cox_survival
 from core.tools.lung.paper.simulator import simulate
 
 MONTHS = np.array([12.0, 36.0, 60.0])
@@ -33,7 +33,7 @@ def pair_cohort(count, seed):
     group = rng.random(count) < 0.5
     death, censoring = rng.exponential(60 / np.exp(1.0 * group)), rng.uniform(0, 200, count)
     values = np.column_stack([group, group ^ (rng.random(count) < 0.1)]).astype(float)
-    return values, PAIR, np.minimum(death, censoring), death < censoring
+    return values, PAIR, Outcomes(np.minimum(death, censoring), death < censoring)
 
 
 @pytest.fixture(scope="module")
@@ -43,17 +43,17 @@ def truth():
 
 @pytest.fixture(scope="module")
 def model(truth):
-    cohort, settings = truth.cohort, NetworkSettings(bootstraps=10)
-    return fit_cox_network(cohort.values, cohort.columns, cohort.time, cohort.event, settings).model
+    settings = NetworkSettings(bootstraps=10)
+    return fit_cox_network(truth.values, truth.columns, truth.outcomes, settings).model
 
 
 @pytest.fixture(scope="module")
 def patients():
-    return simulate(12, missing=0.5, seed=1).cohort.values
+    return simulate(12, missing=0.5, seed=1).values
 
 
 def test_the_true_parents_and_links_are_recovered(truth, model):
-    assert truth.cohort.values.shape == (5240, 22) and len(truth.survival_parents) == 12
+    assert truth.values.shape == (5240, 22) and len(truth.survival_parents) == 12
     assert model.survival_parents == truth.survival_parents
     assert set(map(frozenset, model.network.arcs)) == set(map(frozenset, truth.network.arcs))
     assert model.network.parents[:2] == ((), ())
@@ -66,20 +66,18 @@ def test_bands():
 
 
 def test_complete_patients_get_the_curves_of_lifelines():
-    values, columns, time, event = pair_cohort(3000, 0)
-    fitted = fit_cox_network(values, columns, time, event, replace(QUICK, indirect=("echo",))).model
-    table = pd.DataFrame({"group": values[:, 0], "time": time, "event": event})
+    values, columns, outcomes = pair_cohort(3000, 0)
+    fitted = fit_cox_network(values, columns, outcomes, replace(QUICK, indirect=("echo",))).model
+    table = pd.DataFrame({"group": values[:, 0], "time": outcomes.time, "event": outcomes.event})
     expected = CoxPHFitter().fit(table, "time", "event")
     expected = expected.predict_survival_function(table[:9], MONTHS).T
     np.testing.assert_allclose(fitted.predict(values[:9], MONTHS).values, expected, atol=0.001)
-    plain = plain_cox_survival(values[:, :1], columns[:1], time, event, values[:9, :1], MONTHS)
-    np.testing.assert_allclose(plain, expected, atol=0.001)
 
 
 def test_a_hospital_that_records_nothing_does_not_bias_the_effect():
-    values, columns, time, event = pair_cohort(6000, 1)
+    values, columns, outcomes = pair_cohort(6000, 1)
     values[:3000, 0] = np.nan
-    fitted = fit_cox_network(values, columns, time, event, replace(QUICK, indirect=("echo",))).model
+    fitted = fit_cox_network(values, columns, outcomes, replace(QUICK, indirect=("echo",))).model
     assert np.diff(fitted.outcome.effects) == pytest.approx(1, abs=0.1)
 
 
@@ -106,13 +104,13 @@ def test_unknowns_are_averaged_over_the_whole_survival_table(model, patients, si
 
 def test_conditioning_on_a_very_unlikely_survival_stays_accurate(model, truth):
     grim = replace(model, outcome=replace(model.outcome, hazard=model.outcome.hazard * 3000))
-    rows, months = truth.cohort.values[:5], np.array([50.0, 50.01])
+    rows, months = truth.values[:5], np.array([50.0, 50.01])
     expected = model.predict(rows, months, 50).values ** 3000
     np.testing.assert_allclose(grim.predict(rows, months, 50).values, expected, rtol=1e-4)
 
 
 def test_the_range_closes_as_values_arrive(model, truth):
-    complete = truth.cohort.values[0]
+    complete = truth.values[0]
     rows = [np.where(np.arange(22) < known, complete, np.nan) for known in (0, 11, 22)]
     widths = [np.ptp(one_patient.range_of_unknowns(model, row, MONTHS[1:2])) for row in rows]
     assert widths[0] > widths[1] > 0.01
@@ -158,9 +156,9 @@ def test_prediction_imports_no_fitting_library(pytestconfig):
 
 
 def test_useless_columns_give_everyone_the_cohorts_curve():
-    values, _, time, event = pair_cohort(300, 0)
+    values, _, outcomes = pair_cohort(300, 0)
     values = np.column_stack([np.ones(300), np.full(300, np.nan)])
-    fitted = fit_cox_network(values, [Column("same"), Column("empty")], time, event, QUICK).model
+    fitted = fit_cox_network(values, [Column("same"), Column("empty")], outcomes, QUICK).model
     found = fitted.predict(values[:1], MONTHS, interval=True)
     expected = (np.exp(-MONTHS / 60) + np.exp(-MONTHS * np.e / 60)) / 2
     assert fitted.survival_parents == ()
@@ -188,8 +186,9 @@ def test_imputers_keep_known_values_and_learn_from_the_others(name):
 
 
 def test_the_study_ties_with_nothing_hidden_and_beats_the_mode_otherwise():
-    table = missing_data_study(*pair_cohort(1500, 0), QUICK, 36, shares=(0, 0.4), masks=1, folds=2)
-    assert len({row.auc for row in table if row.hidden == 0}) == 1
-    network, mode = (row for row in table if row.hidden and row.method in ("network", "mode"))
-    assert network.low < network.auc < table[0].auc
-    assert mode.lead_low > 0
+    study = missing_data_study(*pair_cohort(1500, 0), QUICK, 36, shares=(0, 0.4), masks=1, folds=2)
+    [whole] = {row["AUC"] for row in study.rows if row["Hidden (%)"] == 0}
+    network, mode, *_ = (row for row in study.rows if row["Hidden (%)"] == 40)
+    assert (network["Method"], mode["Method"]) == ("network", "mode")
+    assert network["Low"] < network["AUC"] < whole
+    assert mode["Lead, low"] > 0

@@ -118,7 +118,7 @@ def test_the_exported_network_gives_pgmpy_the_same_answer(cli):
 
 
 def test_training_on_a_file_obeys_its_options(cli, write):
-    table = simulate(1500, missing=0.1, seed=1).cohort.table
+    table = simulate(1500, missing=0.1, seed=1).table
     file = write(
         table[["time_months", "event", "age", "sex", "stage", *table.columns[-6:]]].to_csv(
             index=False
@@ -139,9 +139,7 @@ def test_training_on_a_file_obeys_its_options(cli, write):
 
 
 def test_a_cohort_where_nothing_is_selected_says_so(cli, write):
-    table = simulate(600, seed=2).cohort.table[
-        ["time_months", "event", "hypertension", "platelets"]
-    ]
+    table = simulate(600, seed=2).table[["time_months", "event", "hypertension", "platelets"]]
     file = write(table.to_csv(index=False))
     result = cli("train", "lung", file, "--name", "a", "--bootstraps", 5, "--cores", 1)
     assert "Try --rule minimum" in result.stderr and "no better than chance" in result.stdout

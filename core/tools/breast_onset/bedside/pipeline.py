@@ -11,7 +11,8 @@ from ....models.unknowns import Unknowns
 from ....patients.batch import Patients, count
 from ....patients.inputs import Input
 from ....record import Record
-from ....survival.learners.saved import Body, Head, SavedLearner, read_at
+from ....survival.interpolation import read_at
+from ....survival.learners.saved import Body, Head, SavedLearner
 from .features import Feature, Features
 from .onset import OnsetModel
 

@@ -9,7 +9,7 @@ from ....arrays import Floats
 from ....survival import distributions
 from ....survival.calibration import brier_score, observed_survival
 from ....survival.discrimination import harrell_c
-from ....survival.learners.saved import read_at
+from ....survival.interpolation import read_at
 from ....survival.outcomes import Outcomes, kaplan_meier
 
 

@@ -14,6 +14,7 @@ from ....models.unknowns import Unknowns
 from ....patients.batch import Patients, count, take
 from ....record import Record
 from ....survival.design import Spline
+from ....survival.interpolation import read_at
 from ....survival.leaf_sets import LeafSets
 from ....survival.outcomes import log_log_interval
 from ....survival.trees import Trees
@@ -51,7 +52,7 @@ def calibration_columns(log_odds: Floats, knots: Floats) -> Floats:
 def joining(years: Floats, months: Floats) -> Floats:
     """Years by months: the weights that join yearly values, from 0, by straight lines."""
     nodes = np.append(0, years)
-    return np.array([np.interp(months, nodes, only) for only in np.eye(len(nodes))[1:]])
+    return read_at(months, nodes, np.eye(len(nodes))[1:])
 
 
 class SiteStack:

@@ -16,8 +16,8 @@ from ....models.unknowns import Unknowns
 from ....patients.batch import Patients, count, take
 from ....patients.inputs import ChoiceInput
 from ....survival.cohort import Cohort
-from ....survival.cox_fit import cox_on_columns
 from ....survival.outcomes import Outcomes
+from ....survival.plain_cox import plain_cox
 from ...local_card import main_choice
 from ..bedside.attributes import Attribute, candidates, matrix, needed
 from ..bedside.stack import Stack, StackStructure
@@ -27,7 +27,6 @@ from .stack_fit import fit_site
 
 YEARS = np.arange(1, 6) * 12.0
 _DEATHS_FOR_OWN_CLASSIFIERS = 100
-_COX_RIDGE = 0.01
 
 
 @dataclass(frozen=True)
@@ -138,7 +137,7 @@ class StackMethod:
         for site, rows in zip(prepared.sites, self.site_rows(patients), strict=True):
             known = matrix(site.selected, site.patients)
             asked = prepared.expected_matrix(site.selected, take(patients, rows))
-            survival[rows] = cox_on_columns(known, site.outcomes, asked, self.months, _COX_RIDGE)
+            survival[rows] = plain_cox(known, site.outcomes, asked, self.months)
         return survival
 
 

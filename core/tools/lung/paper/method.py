@@ -1,6 +1,6 @@
 """Validate and fit the Cox Bayesian network on a cohort."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -11,19 +11,20 @@ import numpy as np
 from ....arrays import Floats
 from ....models.fit import NO_STRUCTURE, Fit
 from ....models.summarise import grouping
-from ....models.validation import Chart, Study, Validation
+from ....models.validation import Study, Validation
 from ....parallel.running import run_jobs
 from ....patients.inputs import ChoiceInput, Input
 from ....record import Record
 from ....survival.cohort import Cohort
 from ....survival.evaluation import evaluate
 from ....survival.folds import by_patient, stratified_folds
+from ....survival.plain_cox import plain_cox
 from ...local_card import main_choice
 from ..bedside.predictor import KIND
 from ..bedside.settings import Column, NetworkSettings
 from .missing_study import missing_data_study
 from .network_fit import NetworkFit, fit_cox_network
-from .plain_cox import plain_cox_survival
+from .survival_fit import RIDGE
 
 FOLDS = 5
 _WORSE: dict[str, Literal["higher", "lower"]] = {
@@ -83,24 +84,21 @@ class NetworkMethod:
         return np.column_stack([cohort.patients[column.name] for column in self.columns])
 
     def fit(self, cohort: Cohort) -> NetworkFit:
-        time, event = cohort.outcomes.time, cohort.outcomes.event
-        return fit_cox_network(
-            self.values(cohort), self.columns, time, event, self.settings, self.seed
-        )
+        values = self.values(cohort)
+        return fit_cox_network(values, self.columns, cohort.outcomes, self.settings, self.seed)
 
     def _fit_and_predict(self, train: Cohort, test: Cohort) -> tuple[NetworkFit, Floats, Floats]:
-        fit, asked, seen = self.fit(train), self.values(test), train.outcomes.until(self.months[-1])
-        plain = plain_cox_survival(
-            self.values(train), self.columns, seen.time, seen.event, asked, self.months
-        )
+        fit, asked = self.fit(train), self.values(test)
+        known, filled = _simply_filled(self.columns, self.values(train), asked)
+        plain = plain_cox(known, train.outcomes, filled, self.months, RIDGE)
         return fit, fit.model.predict(asked, self.months).values, plain
 
     def validate_and_fit(self, cohort: Cohort, missing_study: bool) -> Fit[Record]:
         """Discretising, structure learning and selection are all repeated inside each fold."""
         fold = stratified_folds(cohort.outcomes, FOLDS, self.seed)
-        splits = [(fold != index, fold == index) for index in range(FOLDS)] + [
-            (fold >= 0, fold == 0)
-        ]
+        splits = [(fold != index, fold == index) for index in range(FOLDS)]
+        # The last job fits everyone, and its predictions are not used.
+        splits.append((fold >= 0, fold == 0))
         jobs = [partial(self._fit_and_predict, *map(cohort.take, split)) for split in splits]
         *by_fold, (final, _, _) = run_jobs("Networks", jobs, self.cores)
         fits, network, plain = zip(*by_fold, strict=True)
@@ -125,40 +123,28 @@ class NetworkMethod:
         )
 
     def missing_study(self, cohort: Cohort) -> Study:
-        time, event = cohort.outcomes.time, cohort.outcomes.event
-        rows = missing_data_study(
-            *(self.values(cohort), self.columns, time, event, self.settings, self.horizon),
-            seed=self.seed,
-            cores=self.cores,
-        )
-        names: Mapping[str, str] = {
-            "method": "Method",
-            "auc": "AUC",
-            "low": "Low",
-            "high": "High",
-            "network_lead": "Network's lead",
-            "lead_low": "Lead, low",
-            "lead_high": "Lead, high",
-        }
-        return Study(
-            title="When values are missing",
-            note=f"Cross-validated AUC at {self.horizon:g} months, with 95% intervals, when a "
-            "share of the held-out values is hidden at random. Every method gets the same three "
-            "masks and the same Cox model.",
-            rows=[
-                {"Hidden (%)": round(100 * row.hidden)}
-                | {n: getattr(row, f) for f, n in names.items()}
-                for row in rows
-            ],
-            chart=Chart(
-                kind="lines",
-                by="Hidden (%)",
-                value="AUC",
-                series=["Method"],
-                low="Low",
-                high="High",
-            ),
-        )
+        given = self.values(cohort), self.columns, cohort.outcomes, self.settings, self.horizon
+        return missing_data_study(*given, seed=self.seed, cores=self.cores)
+
+
+def _simply_filled(columns: Sequence[Column], train: Floats, test: Floats) -> list[Floats]:
+    """The comparator's columns, for the training and the test rows.
+
+    A measurement is linear and filled with its median; a category is filled with its commonest
+    level. Both come from the training rows alone.
+    """
+    parts = [np.empty((len(train) + len(test), 0))]
+    for column, seen, both in zip(columns, train.T, np.vstack([train, test]).T, strict=True):
+        known = seen[~np.isnan(seen)]
+        if len(np.unique(known)) < 2:
+            continue
+        if column.levels:
+            commonest = np.bincount(known.astype(np.intp)).argmax()
+            others = np.delete(np.arange(len(column.levels)), commonest)
+            parts.append((both[:, None] == others).astype(float))
+        else:
+            parts.append(np.nan_to_num((both[:, None] - np.median(known)) / known.std()))
+    return np.split(np.hstack(parts), [len(train)])
 
 
 def _selection_study(final: NetworkFit, folds: Sequence[NetworkFit]) -> Study:

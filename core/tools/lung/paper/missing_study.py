@@ -1,13 +1,12 @@
 """The paper's missing-data study: the network against four imputers, on the same masks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from ....arrays import Flags, Floats
-from ....models.validation import Z_95
+from ....models.validation import Z_95, Chart, Study
 from ....network.model import UNKNOWN
 from ....parallel.running import run_jobs
 from ....survival.discrimination import time_dependent_auc
@@ -19,27 +18,13 @@ from .network_fit import fit_cox_network
 
 METHODS = ("network", *IMPUTERS)
 RESAMPLES = 100
-
-
-@dataclass(frozen=True)
-class StudyRow:
-    """A method's AUC, and by how much the network leads it, each with a 95% interval."""
-
-    hidden: float
-    method: str
-    auc: float
-    low: float
-    high: float
-    network_lead: float
-    lead_low: float
-    lead_high: float
+_FIGURES = ("AUC", "Low", "High", "Network's lead", "Lead, low", "Lead, high")
 
 
 def missing_data_study(
     values: Floats,
     columns: Sequence[Column],
-    time: Floats,
-    event: Flags,
+    outcomes: Outcomes,
     settings: NetworkSettings,
     month: float,
     *,
@@ -48,16 +33,14 @@ def missing_data_study(
     folds: int = 5,
     seed: int = 0,
     cores: int = 1,
-) -> list[StudyRow]:
+) -> Study:
     """Cross-validated AUC at `month` with each share of the held-out values hidden at random.
 
     Values are hidden on top of those already unknown. The imputers' completed rows go through
     the network's own Cox model, so only the handling of unknowns differs. Each AUC is the mean
     over `masks` masks, and the intervals come from resampling patients, paired across methods.
     """
-    if masks < 1 or folds < 2 or not shares or not all(0 <= share < 1 for share in shares):
-        raise ValueError("The study needs a mask, two folds, and hidden shares from 0 to under 1.")
-    outcomes, rng = Outcomes(time, event), np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     fold = stratified_folds(outcomes, folds, seed)
     # Patients by shares by masks by columns. A larger share hides all that a smaller one does.
     hidden = rng.random((len(values), 1, masks, len(columns))) < np.array(shares)[:, None, None]
@@ -77,11 +60,21 @@ def missing_data_study(
     lead_margins = Z_95 * (resampled[:, :, :1] - resampled).std(axis=0, ddof=1)
     low, high = (aucs - margins).clip(0, 1), (aucs + margins).clip(0, 1)
     table = np.dstack([aucs, low, high, leads, leads - lead_margins, leads + lead_margins])
-    return [
-        StudyRow(share, method, *figures)
+    rows = [
+        {"Hidden (%)": round(100 * share), "Method": method} | dict(zip(_FIGURES, row, strict=True))
         for share, by_method in zip(shares, table.tolist(), strict=True)
-        for method, figures in zip(METHODS, by_method, strict=True)
+        for method, row in zip(METHODS, by_method, strict=True)
     ]
+    return Study(
+        title="When values are missing",
+        note=f"Cross-validated AUC at {month:g} months, with 95% intervals, when a "
+        "share of the held-out values is hidden at random. Every method gets the same three "
+        "masks and the same Cox model.",
+        rows=rows,
+        chart=Chart(
+            kind="lines", by="Hidden (%)", value="AUC", series=["Method"], low="Low", high="High"
+        ),
+    )
 
 
 def _held_out_risks(
@@ -96,7 +89,7 @@ def _held_out_risks(
 ) -> Floats:
     """Risks shaped (held-out patients, shares, masks, methods)."""
     seen = outcomes.take(~held_out)
-    model = fit_cox_network(values[~held_out], columns, seen.time, seen.event, settings, seed).model
+    model = fit_cox_network(values[~held_out], columns, seen, settings, seed).model
     states = model.encode(values)
     masked = np.where(hidden[held_out], UNKNOWN, states[held_out, None, None])
     rows = masked.reshape(-1, len(columns))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....arrays import Flags, Floats
+from ....arrays import Floats
 from ....errors import InputError
 from ....network.averaging import averaged_structure
 from ....network.graph import parents_of
@@ -30,21 +30,19 @@ class NetworkFit:
 def fit_cox_network(
     values: Floats,
     columns: Sequence[Column],
-    time: Floats,
-    event: Flags,
+    outcomes: Outcomes,
     settings: NetworkSettings,
     seed: int = 0,
 ) -> NetworkFit:
     """Discretise, learn the network, select the survival node's parents and fit its Cox model.
 
     `values` has a row a patient, holding measurements, category codes and NaN for unknown.
-    `time` is in months. Every column becomes a node, whether or not it predicts survival.
+    Every column becomes a node, whether or not it predicts survival.
     """
     names = [column.name for column in columns]
-    _check(values, names, time, event, settings)
-    last_month = _last_month(time, settings.last_month)
+    last_month = _last_month(outcomes.time, settings.last_month)
     # Later deaths would pull the hazard ratios towards years for which no figure is given.
-    outcomes = Outcomes(time, event.astype(bool)).until(last_month)
+    outcomes = outcomes.until(last_month)
     if outcomes.event.sum() < settings.lasso_folds:
         raise InputError(f"Training needs {settings.lasso_folds} deaths by month {last_month}.")
 
@@ -71,22 +69,6 @@ def fit_cox_network(
     selection = select_parents(design, rows, outcomes, settings, seed)
     outcome = fit_survival_node(design, selection.selected, outcomes, last_month)
     return NetworkFit(CoxNetwork(network, states, cuts, strength, outcome), selection)
-
-
-def _check(
-    values: Floats, names: list[str], time: Floats, event: Flags, settings: NetworkSettings
-) -> None:
-    if not names or values.shape != (len(time), len(names)) or event.shape != time.shape:
-        raise InputError("Each patient needs a time, an event and one value for each column.")
-    if not (np.isfinite(time) & (time >= 0)).all():
-        raise InputError("Follow-up must be 0 months or more for every patient.")
-    if not np.isin(event, (0, 1)).all():
-        raise InputError("The event must be 1 for a death and 0 otherwise.")
-    if not set(settings.rising) <= set(settings.required):
-        raise InputError("A rising arc must be a required arc too.")
-    for name in settings.indirect:
-        if name not in names:
-            raise InputError(f"There is no column {name} to keep from the survival node.")
 
 
 def _last_month(time: Floats, asked: int | None) -> int:

@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ....arrays import Flags, Floats
+from ....arrays import Floats
 from ....data_files import read_toml
 from ....network.model import Network
-from ....network.sampling import sample
+from ....network.simulation import sample
+from ....survival.outcomes import Outcomes
 from ..bedside.bands import AGE_CUTS
-from ..bedside.settings import Column, NetworkSettings
+from ..bedside.settings import Column
 
 PATIENTS = 5_240
 MEASUREMENTS = ("fibrinogen", "eosinophils", "red_cells", "white_cells", "platelets", "albumin")
@@ -26,35 +27,13 @@ LONGEST_FOLLOW_UP = 72.0
 
 
 @dataclass(frozen=True)
-class SimulatedCohort:
-    """`table` is as a site's file would be, with `time_months` and `event`."""
-
-    table: pd.DataFrame
-    columns: tuple[Column, ...]
-    settings: NetworkSettings
-
-    @property
-    def values(self) -> Floats:
-        coded = [
-            self.table[c.name].map({level: code for code, level in enumerate(c.levels)})
-            if c.levels
-            else self.table[c.name]
-            for c in self.columns
-        ]
-        return np.column_stack(coded).astype(float)
-
-    @property
-    def time(self) -> Floats:
-        return np.asarray(self.table["time_months"], dtype=float)
-
-    @property
-    def event(self) -> Flags:
-        return np.asarray(self.table["event"], dtype=bool)
-
-
-@dataclass(frozen=True)
 class Simulation:
-    cohort: SimulatedCohort
+    # As a site's file would be, with `time_months` and `event`.
+    table: pd.DataFrame
+    # The same patients, as `fit_cox_network` takes them.
+    values: Floats
+    columns: tuple[Column, ...]
+    outcomes: Outcomes
     network: Network
     survival_parents: tuple[str, ...]
 
@@ -76,17 +55,18 @@ def simulate(patients: int = PATIENTS, missing: float = 0.0, seed: int = 0) -> S
     score = states / (np.array(sizes) - 1) @ [node["log_hazard_ratio"] for node in TRUTH.values()]
     death = rng.exponential(MEDIAN_MONTHS / np.log(2) / np.exp(score - score.mean()))
     censoring = rng.uniform(0, LONGEST_FOLLOW_UP, patients)
-    table = pd.DataFrame({"time_months": np.minimum(death, censoring), "event": death < censoring})
-    for column, state in zip(columns, states.T, strict=True):
-        if column.levels:
-            values = np.array(column.levels)[state]
-        else:
+    outcomes = Outcomes(np.minimum(death, censoring), death < censoring)
+    table = pd.DataFrame({"time_months": outcomes.time, "event": outcomes.event})
+    values = states.astype(float)
+    for column, own in zip(columns, values.T, strict=True):
+        if column.cuts:
             width = column.cuts[1] - column.cuts[0]
-            values = column.cuts[0] + width * (state - 1 + rng.random(patients))
-        hidden = rng.random(patients) < (0 if column.name in ("age", "sex") else missing)
-        table[column.name] = pd.Series(values).mask(hidden)
+            own[:] = column.cuts[0] + width * (own - 1 + rng.random(patients))
+        own[rng.random(patients) < (0 if column.name in ("age", "sex") else missing)] = np.nan
+        levels = dict(enumerate(column.levels))
+        table[column.name] = pd.Series(own).map(levels) if levels else own
     true_parents = tuple(name for name, node in TRUTH.items() if node["log_hazard_ratio"])
-    return Simulation(SimulatedCohort(table, columns, NetworkSettings()), network, true_parents)
+    return Simulation(table, values, columns, outcomes, network, true_parents)
 
 
 def _column(name: str) -> Column:

@@ -52,7 +52,7 @@ def select_parents(
 ) -> Selection:
     """Screen each variable where it was recorded, then run the LASSO on those that pass."""
     recorded = np.where(rows[:, design.owner] == UNKNOWN, np.nan, design.matrix)
-    found = univariate_p_values(recorded, design.owner, outcomes.time, outcomes.event)
+    found = univariate_p_values(recorded, design.owner, outcomes)
     p_values = dict.fromkeys(design.names, 1.0) | dict(
         zip(design.names, found.tolist(), strict=False)
     )
@@ -64,9 +64,7 @@ def select_parents(
     offered = np.isin(design.names, screened)[design.owner]
     if not offered.any():
         return Selection(p_values, screened, None, ())
-    path = cross_validated_lasso(
-        design.matrix[:, offered], outcomes.time, outcomes.event, settings.lasso_folds, seed
-    )
+    path = cross_validated_lasso(design.matrix[:, offered], outcomes, settings.lasso_folds, seed)
     chosen = path.selected(settings.rule, design.owner[offered])
     return Selection(p_values, screened, path, tuple(design.names[node] for node in chosen))
 
@@ -77,7 +75,7 @@ def fit_survival_node(
     """Fit Cox to the parents, pooling neighbouring states whose order of risk is the wrong way."""
     kept = np.flatnonzero(np.isin(design.names, parents)[design.owner])
     while True:
-        likelihood = PartialLikelihood(design.matrix[:, kept], outcomes.time, outcomes.event)
+        likelihood = PartialLikelihood(design.matrix[:, kept], outcomes)
         coefficients, covariance = likelihood.maximise(RIDGE)
         wrong_way = np.where(design.one_way[kept], coefficients, 0)
         if not (wrong_way < 0).any():
@@ -86,15 +84,14 @@ def fit_survival_node(
 
     states = np.isin(design.state_owner, design.owner[kept])
     coding = design.coding[np.ix_(states, kept)]
-    # A death at time 0 falls in the first month, so that every curve starts at 1.
-    baseline = likelihood.baseline(coefficients, np.append(-1.0, np.arange(last_month) + 1))
+    baseline = likelihood.baseline(coefficients, np.arange(last_month + 1.0))
     return SurvivalNode(
         owner=design.state_owner[states],
         effects=coding @ coefficients,
         covariance=coding @ covariance @ coding.T,
-        hazard=baseline.hazard,
-        hazard_variance=baseline.variance,
-        hazard_gradient=baseline.gradient @ np.linalg.pinv(coding),
+        hazard=baseline["hazard"],
+        hazard_variance=baseline["hazard_variance"],
+        hazard_gradient=baseline["hazard_gradient"] @ np.linalg.pinv(coding),
     )
 
 

@@ -12,8 +12,8 @@ from ....models.model import Arrays
 from ....parallel.running import run_jobs
 from ....patients.batch import Patients
 from ....survival.cohort import Cohort
-from ....survival.cox_fit import cox_on_columns
 from ....survival.folds import by_patient, stratified_folds
+from ....survival.plain_cox import plain_cox
 from ..bedside import gru
 from ..bedside.features import Sequences, VisitFeature, centre_and_scale, latest_visit, standardise
 from ..bedside.settings import LandmarkSettings
@@ -23,8 +23,6 @@ from .landmark import LandmarkCohort
 Result = TypeVar("Result")
 # With ten folds, eight train, one stops the fitting and one is held out, as in the paper.
 _INNER_FOLDS = 9
-# Keeps a Cox fit finite where a choice's columns sum to one, or one of them has no events.
-_RIDGE = 0.01
 
 
 @dataclass(frozen=True)
@@ -143,4 +141,4 @@ def _cox(
     known, asked = (latest_visit(features, patients) for patients in (train.patients, test))
     scaling = centre_and_scale(known)
     known, asked = standardise(known, scaling), standardise(asked, scaling)
-    return cox_on_columns(known, train.outcomes, asked, months, _RIDGE)
+    return plain_cox(known, train.outcomes, asked, months)

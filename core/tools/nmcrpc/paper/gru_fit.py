@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from ....arrays import Flags, Integers
 from ....models.model import Arrays
+from ....survival.early_stopping import best_so_far
 from ....survival.outcomes import Outcomes
 from ..bedside.features import Sequences, centre_and_scale, standardise
 from ..bedside.gru import LAYERS, LOG_SHAPE_LIMIT, REFERENCE_MONTHS
@@ -125,14 +126,14 @@ class Fitting:
             return network
         rng, learners = np.random.default_rng(seed), np.flatnonzero(~set_aside)
         batches = max(_FEWEST_BATCHES, round(len(learners) / settings.batch_size))
-        best, lowest, best_epoch = network, np.inf, 0
-        for epoch in range(settings.most_epochs):
+
+        def epoch() -> float:
             for batch in np.array_split(rng.permutation(learners), batches):
                 learn(batch)
             with torch.no_grad():
-                loss = float(self.loss(network, np.flatnonzero(set_aside)))
-            if loss < lowest:
-                best, lowest, best_epoch = deepcopy(network), loss, epoch
-            elif epoch - best_epoch >= settings.patience:
-                break
+                return float(self.loss(network, np.flatnonzero(set_aside)))
+
+        best = network
+        for _ in best_so_far((epoch() for _ in range(settings.most_epochs)), settings.patience):
+            best = deepcopy(network)
         return best
