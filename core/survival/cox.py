@@ -14,6 +14,7 @@ from ..models.unknowns import Unknowns
 from ..patients.batch import Patients, count
 from ..record import Record
 from .design import Design, Term
+from .interpolation import read_at
 from .outcomes import log_log_interval
 
 KIND = "cox"
@@ -78,7 +79,7 @@ class Cox:
             total = alive.sum(axis=1)
             survival[block.rows] = total[:, 1:] / total[:, :1]
             if interval and shape[1] == 1:
-                own = _variance_of_hazard(design @ self._root, baseline, stratum)
+                own = variance_of_hazard(design @ self._root, baseline, stratum)
                 variance[block.rows] = ratio[:, 0] ** 2 * own
             elif interval:
                 pull = (alive * ratio / total[:, None]).transpose(0, 2, 1)
@@ -90,15 +91,13 @@ class Cox:
 
     def _baseline_at(self, months: Floats, interval: bool) -> Floats:
         table = self._baseline if interval else self._baseline[:, :, :1]
-        before = np.minimum(months.astype(np.intp), table.shape[1] - 2)
-        along = (months - before)[:, None]
-        between: Floats = table[:, before] * (1 - along) + table[:, before + 1] * along
-        return between
+        return read_at(months, np.arange(table.shape[1], dtype=float), table, axis=1)
 
 
-def _variance_of_hazard(whitened: Floats, baseline: Floats, stratum: Integers) -> Floats:
+def variance_of_hazard(whitened: Floats, baseline: Floats, stratum: Integers) -> Floats:
     """What `_variance_of_log` comes to with nothing unknown, at a hazard ratio of 1.
 
+    `whitened` is the design times a root of the covariance, and `baseline` is laid out as `Cox`'s.
     With the square multiplied out, no array of patients by times by coefficients is needed.
     """
     rise = baseline[:, 1:] - baseline[:, :1]

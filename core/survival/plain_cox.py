@@ -23,4 +23,5 @@ def plain_cox(
     usual = PENALIZER * len(known) * np.where(np.ptp(known, axis=0), known.var(axis=0, ddof=1), 1)
     coefficients, _ = PartialLikelihood(known, outcomes).maximise(ridge or usual)
     hazard = PartialLikelihood(known, outcomes, efron=False).hazard(known @ coefficients, months)
-    return np.exp(-np.outer(np.exp(asked @ coefficients), hazard))
+    survival: Floats = np.exp(-np.outer(np.exp(asked @ coefficients), hazard))
+    return survival

@@ -20,7 +20,7 @@ def univariate_p_values(design: Floats, variable: Integers, outcomes: Outcomes) 
     p_values = np.ones(variable.max(initial=-1) + 1)
     for index in np.unique(variable):
         columns = design[:, variable == index]
-        known = ~np.isnan(columns).any(axis=1)
+        known = np.flatnonzero(~np.isnan(columns).any(axis=1))
         if not outcomes.event[known].any() or not np.ptp(columns[known], axis=0).any():
             continue
         centred = columns[known] - columns[known].mean(axis=0)

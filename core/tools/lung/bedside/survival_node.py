@@ -8,6 +8,8 @@ import numpy as np
 
 from ....arrays import Floats, Integers
 from ....models.recalibration import Adjustment
+from ....survival.cox import variance_of_hazard
+from ....survival.interpolation import read_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,21 +82,22 @@ class SurvivalNode:
 
         `shares` has a row a patient, holding the probability of each state in `effects`.
         """
-        times = np.append(since, months)
-        hazard, own, gradient = (
-            (values := self._at(array, times))[1:] - values[0]
-            for array in (self.hazard, self.hazard_variance, self.hazard_gradient)
-        )
-        hazard = np.where(hazard > 0, hazard, 1.0)
-        drift, spread = gradient / hazard[:, None], shares @ self.covariance
-        by_month = own / hazard**2 + (drift @ self.covariance * drift).sum(axis=1)
-        variance: Floats = (spread * shares).sum(axis=1)[:, None] + 2 * spread @ drift.T + by_month
+        root, table = self._whitened
+        baseline = self._at(table, np.append(since, months))
+        variance = variance_of_hazard(shares @ root, baseline[None], np.zeros(len(shares), np.intp))
+        hazard = baseline[1:, 0] - baseline[0, 0]
+        variance /= np.where(hazard > 0, hazard, 1.0) ** 2
         return variance
+
+    @cached_property
+    def _whitened(self) -> tuple[Floats, Floats]:
+        # Each parent's commonest state has no variance, so Cholesky's root does not exist.
+        variances, axes = np.linalg.eigh(self.covariance)
+        root = axes * np.sqrt(variances.clip(min=0))
+        table = np.column_stack([self.hazard, self.hazard_variance, self.hazard_gradient @ root])
+        return root, table
 
     def _at(self, monthly: Floats, months: Floats) -> Floats:
         if not ((months >= 0) & (months <= self.last_month)).all():
             raise ValueError(f"This model gives figures from 0 to {self.last_month} months.")
-        before = np.minimum(months.astype(np.intp), self.last_month - 1)
-        step = (monthly[before + 1] - monthly[before]).T * (months - before)
-        between: Floats = monthly[before] + step.T
-        return between
+        return read_at(months, np.arange(len(monthly), dtype=float), monthly, axis=0)
