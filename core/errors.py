@@ -15,3 +15,7 @@ class OutageError(StoreError):
 
 class ActiveModelError(StoreError):
     """A tool's active model cannot be loaded. No other answers in its place."""
+
+
+class BusyError(InputError):
+    """Every worker is taken. Nothing was done, and the call may be repeated."""

@@ -22,6 +22,8 @@ from ..tools.tool import all_tools, find_tool
 
 MAX_PATIENTS = 100_000
 MAX_CELLS = 20_000_000
+# A larger call goes to a worker. A demonstration takes no more values than this.
+SMALL_BYTES, SMALL_VALUES = 1_000_000, 200_000
 _DATE_ORDER = Field(None, description="For dates like 3/4/2020.")
 
 
@@ -49,12 +51,13 @@ class Asked(BaseModel):
         return {"requestBody": {"required": True, "content": {"application/json": content}}}
 
 
-def check_size(patients: list[dict[str, Any]], figures: int = 0) -> None:
-    """A small body can make a large table, if each patient has other fields."""
+def count_values(patients: list[dict[str, Any]], figures: int = 0) -> int:
+    """Refuses too many. A small body can make a large table, if each patient has other fields."""
     fields = len({name for patient in patients for name in patient})
-    most = MAX_CELLS // 100 if is_demo() else MAX_CELLS
-    if (fields + figures) * len(patients) > most:
+    most = SMALL_VALUES if is_demo() else MAX_CELLS
+    if (values := (fields + figures) * len(patients)) > most:
         raise InputError(f"patients: these would make over {most:,} values. Send fewer.")
+    return values
 
 
 class PredictRequest(Asked):
@@ -66,6 +69,10 @@ class PredictRequest(Asked):
         max_length=MAX_PATIENTS,
         description="GET /v1/{tool}/models lists each model's inputs.",
     )
+
+    @property
+    def months(self) -> list[float] | None:
+        return [self.at] if isinstance(self.at, float) else self.at
 
 
 class CasesRequest(Asked):
@@ -164,7 +171,7 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
         413: "The body is too large.",
         422: "The call as a whole is unusable. `detail` names the field and the cause.",
         429: "Too many requests. `Retry-After` gives the seconds to wait.",
-        503: "The database cannot be used. The call may be repeated.",
+        503: "The database cannot be used, or every worker is busy. The call may be repeated.",
     }
     return {status: {"model": Problem, "description": causes[status]} for status in statuses}
 

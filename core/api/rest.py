@@ -9,13 +9,11 @@ from fastapi.responses import JSONResponse, Response
 from fastapi_offline import FastAPIOffline
 from pydantic_core import to_json
 
-from ..errors import InputError, StoreError
-from ..patients.table import Table
+from ..errors import BusyError, InputError, StoreError
 from ..store.users import Role, User
 from ..tools.tool import find_tool
-from ..workflows.catalogue import load_model, usable_models
-from ..workflows.predict import predict
-from . import bodies, cases, health
+from ..workflows.catalogue import usable_models
+from . import bodies, cases, health, predictions
 from .bodies import problems
 from .gate import STEWARDS_ONLY
 from .settings import most_body_bytes
@@ -50,7 +48,8 @@ api.openapi = _document  # type: ignore[method-assign]
 
 @api.exception_handler(InputError)
 async def _unusable(_: Request, error: InputError) -> Response:
-    return JSONResponse({"detail": str(error)}, 503 if isinstance(error, StoreError) else 422)
+    may_pass = isinstance(error, StoreError | BusyError)
+    return JSONResponse({"detail": str(error)}, 503 if may_pass else 422)
 
 
 @api.exception_handler(RequestValidationError)
@@ -72,7 +71,8 @@ def list_models(tool: _Tool) -> Response:
     """Each model's description, inputs and validation. The default comes first."""
     shown = set(bodies.ModelSummary.model_fields)
     cards = [model.card.model_dump(include=shown) for model in usable_models(_known(tool))[0]]
-    return _json({"default": cards[0]["name"], "models": cards})
+    reply = to_json({"default": cards[0]["name"], "models": cards}, inf_nan_mode="null")
+    return Response(reply, media_type="application/json")
 
 
 @api.post(
@@ -84,18 +84,7 @@ def list_models(tool: _Tool) -> Response:
 )
 async def predict_patients(tool: _Tool, request: Request) -> Response:
     """One result for each patient, in order. A rejected one has null results and a `note`."""
-    return await run_in_threadpool(_predictions, _known(tool), await _body(request))
-
-
-def _predictions(tool: str, body: bytearray) -> Response:
-    asked = bodies.PredictRequest.read(body)
-    model = load_model(tool, asked.model)
-    at = [asked.at] if isinstance(asked.at, float) else asked.at
-    bodies.check_size(asked.patients, 3 * len(at or model.card.usual_months))
-    table = Table.of_records(asked.patients)
-    prediction = predict(model, table, at, asked.survived, asked.date_order)
-    about = {"model": model.card.name, "basis": model.card.basis, "unread": prediction.unread}
-    return _json(about | {"results": prediction.records()})
+    return await predictions.answer(_known(tool), await _body(request))
 
 
 @api.post(
@@ -165,10 +154,6 @@ async def _body(request: Request) -> bytearray:
             413, f"The body is over {MAX_BODY_BYTES / 1e6:g} MB. Send less at once."
         )
     return body
-
-
-def _json(reply: object) -> Response:
-    return Response(to_json(reply, inf_nan_mode="null"), media_type="application/json")
 
 
 def _known(tool: str) -> str:

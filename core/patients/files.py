@@ -6,13 +6,15 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import TypeVar
 from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError
 
 from ..errors import InputError
+from ..parallel.apart import run_apart
 from .delimited import as_utf8, read_text
 from .grid import MAX_BYTES, refuse_if_large
 from .spelling import key
@@ -53,6 +55,19 @@ _UNREADABLE = (
     csv.Error,
     ParseError,
 )
+_LITTLE_TEXT = 1_000_000
+
+Read = TypeVar("Read")
+
+
+def read_upload(data: bytes, read: Callable[[], Read]) -> Read:
+    """All but a little plain text is read by a worker, in memory that suits the file's size."""
+    if len(data) <= _LITTLE_TEXT and b"\0" not in data:
+        lines = data.splitlines()
+        # Short rows are filled out to the longest.
+        if len(lines) * max(map(len, lines), default=0) <= _LITTLE_TEXT:
+            return read()
+    return run_apart(read, megabytes=300 + len(data) / 1000)
 
 
 def contents(path: Path) -> bytes:

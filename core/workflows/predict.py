@@ -27,7 +27,7 @@ from .files.settle import about_unread, require_answers, settle, unread_keys
 
 MOST_TIMES = 500
 MOST_RESULTS = 50_000_000
-_ROWS_AT_ONCE = 100_000
+_ROWS_AT_ONCE, _RESULTS_AT_ONCE = 100_000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,9 @@ class Prediction:
         rejected = ~self.accepted
         return self.table.row_numbers[rejected].tolist(), self.columns["note"][rejected].tolist()
 
-    def records(self) -> list[dict[str, Any]]:
+    def records(self, part: slice) -> list[dict[str, Any]]:
         """A figure that is missing is NaN."""
-        rows = zip(*(column.tolist() for column in self.columns.values()), strict=True)
+        rows = zip(*(column[part].tolist() for column in self.columns.values()), strict=True)
         return list(map(dict, map(zip, repeat(list(self.columns)), rows)))
 
 
@@ -161,9 +161,10 @@ def _results(
     """The figures, the patients whose curve ends early, and those who get none at all."""
     size, wanted = len(eligibility.accepted), eligibility.accepted.nonzero()[0]
     cut_short, no_figure = np.zeros((2, size), dtype=bool)
-    for start in range(0, max(len(wanted), 1), _ROWS_AT_ONCE):
+    step = min(_ROWS_AT_ONCE, _RESULTS_AT_ONCE // len(months))
+    for start in range(0, max(len(wanted), 1), step):
         # A slice copies nothing.
-        part = slice(start, start + _ROWS_AT_ONCE)
+        part = slice(start, start + step)
         rows: Integers | slice = part if len(wanted) == size else wanted[part]
         different, place = distinct(take(eligibility.patients, rows))
         figures = dict(model.predictor.predict(different, months, survived).columns())

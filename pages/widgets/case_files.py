@@ -1,6 +1,6 @@
 """Store a file of cases, and undo an import."""
 
-from collections.abc import Sequence
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -19,7 +19,7 @@ from . import once
 from .analyst.load_dataset import load_dataset_step
 from .analyst.messages import on_page, rows_of
 from .analyst.rejected import show_rejected
-from .analyst.results import always_kept
+from .analyst.results import always_kept, apart_if_large
 from .case_base import CORRECTION
 from .site import act
 from .user import who
@@ -47,14 +47,25 @@ def add_from_file(model: Model) -> None:
     )
 
     def store() -> str:
-        results[dataset] = add_cases(tool, table, dataset.coding, by, correct, keep)
+        add = partial(add_cases, tool, table, dataset.coding, by, correct, keep)
+        results[dataset] = apart_if_large(table, add)
         return ""
 
-    ids = always_kept("case-ids", dataset, lambda: given_ids(table) or [""]) or []
+    def count_ids() -> tuple[int, int, bool]:
+        ids = given_ids(table) or [""]
+        distinct = list(set(filter(None, ids)))
+        stored = sum(case is not None for case in find_cases(tool, distinct)) if distinct else 0
+        return stored, len(distinct) - stored, all(ids)
+
     # Counted again after each import.
     subject = (dataset, standing_imports(tool, 1))
-    st.write(always_kept("known-ids", subject, lambda: _known(tool, ids)))
-    is_stopped = not all(ids) and not _may_lack_ids(key)
+    if not (counts := always_kept("case-ids", subject, lambda: apart_if_large(table, count_ids))):
+        return
+    stored, new, all_have_ids = counts
+    # With the wrong column for an ID, a later export would show as all new.
+    if stored or new:
+        st.write(f"IDs that are stored already: **{stored:,}**. New IDs: **{new:,}**.")
+    is_stopped = not all_have_ids and not _may_lack_ids(key)
     if once.button(f"Store these {len(table):,} rows", type="primary", disabled=is_stopped):
         with st.spinner("Storing"):
             act(store)
@@ -77,14 +88,6 @@ def _show_added(tool: str, table: Table, added: Added) -> None:
     if number and effect:
         with st.popover("Undo this import"):
             _confirm_undo(tool, number, effect)
-
-
-def _known(tool: str, ids: Sequence[str]) -> str:
-    """With the wrong column for an ID, a later export would show as all new."""
-    if not (distinct := list(set(filter(None, ids)))):
-        return ""
-    stored = sum(case is not None for case in find_cases(tool, distinct))
-    return f"IDs that are stored already: **{stored:,}**. New IDs: **{len(distinct) - stored:,}**."
 
 
 def _may_lack_ids(key: str) -> bool:

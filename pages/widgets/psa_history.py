@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from math import ceil
 from typing import Any, get_args
 
@@ -89,11 +90,13 @@ def _text_box(form: Form, label: str) -> str:
 
     def uploaded() -> None:
         # Here, so that a consultation never waits for pandas.
+        from core.patients.files import read_upload
         from core.tools.nmcrpc.bedside.history_file import history_as_text
 
         if file := st.session_state[file_key]:
             try:
-                st.session_state[bound["key"]] = history_as_text(file.name, file.getvalue())
+                read = partial(history_as_text, file.name, data := file.getvalue())
+                st.session_state[bound["key"]] = read_upload(data, read)
                 changed()
             except InputError as error:
                 st.session_state[f"{file_key}-error"] = str(error)

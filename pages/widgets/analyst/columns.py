@@ -12,8 +12,8 @@ from core.patients.identity import PATIENT_ID
 from core.patients.inputs import ChoiceInput, NumberInput
 from core.patients.resemblance import MOST_VALUES, named_like, suggest_values
 from core.patients.spelling import Cell, key, means_unknown, quoted
-from core.patients.table import Table, as_text
-from core.patients.targets import Plain, Target, choice_of, fit, headers, units
+from core.patients.table import Table, as_text, count_cells
+from core.patients.targets import Fit, Plain, Target, choice_of, fit, headers, units
 from core.tools.layout import layout_of
 from core.workflows.files.mapping import ColumnSource
 from core.workflows.predict import check_setting
@@ -21,6 +21,7 @@ from core.workflows.predict import check_setting
 from ..text import plain
 from .draft import Draft, as_options
 from .messages import on_page, rows_of
+from .results import apart_if_large
 
 # Numbers, so that no header or value can be taken for one.
 _ABSENT, _SAME, _REJECT = 0, 1, 2
@@ -163,12 +164,18 @@ class ColumnForm:
             values = self._values(target, header, saved)
         self.columns[name] = source = ColumnSource(column=header, values=values)
 
-        def describe() -> str:
+        table = draft.opened.table
+        column = table.columns[table.names.index(header)]
+
+        def count() -> Fit:
             new = {key(cell): value for cell, value in values.items() if value is not None}
             counts: Counter[Cell] = Counter()
-            for cell, rows in draft.counts(header).items():
+            for cell, rows in count_cells(column).items():
                 counts[new.get(key(cell), cell) if new else cell] += rows
-            found = fit(target, counts, name)
+            return fit(target, counts, name)
+
+        def describe() -> str:
+            found = apart_if_large(table, count)
             unknown = f", {found.unknown:,} unknown" if found.unknown else ""
             unread = f":orange[{rows_of(found.unread)} not understood: {on_page(found.cause)}.]"
             return f"{rows_of(found.read)} read{unknown}. {unread if found.unread else ''}"

@@ -1,6 +1,7 @@
 """Step 1: bring a file, and confirm how it is to be read."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -28,6 +29,7 @@ from .follow_up import ask_date_order, ask_follow_up
 from .messages import on_page, rows_of
 from .reading import show_reading
 from .rejected import preview, show_rejected
+from .results import apart_if_large
 from .upload import ask_for_file
 
 
@@ -63,7 +65,8 @@ def load_dataset_step(model: Model, key: str, to_store: bool = False) -> Dataset
 
 def _first_draft(card: Card, opened: Dataset) -> Draft:
     """Where several columns may hold one input, such as two stages, none is chosen unasked."""
-    draft = Draft(opened, suggest_mapping(card, opened.table), _names(card))
+    suggested = apart_if_large(opened.table, lambda: suggest_mapping(card, opened.table))
+    draft = Draft(opened, suggested, _names(card))
     used_for = {source.column: name for name, source in draft.start.columns.items() if source}
     for field, found in passed_over(card, opened.table):
         if len(rivals := [h for h in found if used_for.get(h, field.name) == field.name]) > 1:
@@ -120,9 +123,8 @@ def _edit(model: Model, draft: Draft, slot: str, to_store: bool) -> None:
     form = ColumnForm(card, draft, to_store)
     mapping = FileMapping(tool=card.tool, columns=form.columns, same_for_all=form.same_for_all)
     try:
-        table = draft.remember(
-            "table", (card.name, mapping), lambda: mapped(card, opened, mapping).table
-        )
+        work = partial(apart_if_large, opened.table, partial(mapped, card, opened, mapping))
+        table = draft.remember("table", (card.name, mapping), work).table
         _ask_about_passed_over(card, draft, table, mapping)
         mapping = _with_outcomes(card, draft, table, mapping, to_store)
         if form.errors:
@@ -146,14 +148,17 @@ def _edit(model: Model, draft: Draft, slot: str, to_store: bool) -> None:
 def _checked(
     model: Model, draft: Draft, mapping: FileMapping, to_store: bool
 ) -> tuple[Review, Reading]:
-    check, basis = review_cases if to_store else _review, (model.card.name, mapping)
-    return draft.remember("review", basis, lambda: check(model, draft.opened, mapping))
+    card, opened = model.card, draft.opened
 
+    def check() -> tuple[Review, Reading]:
+        if to_store:
+            return review_cases(model, opened, mapping)
+        found, follow_up = review(card, opened, mapping), mapping.follow_up.columns
+        outcomes = [*follow_up, "event", COMPETING] if follow_up else mapping.scores
+        return found, reading_of(card, found.dataset.table, outcomes)
 
-def _review(model: Model, opened: Dataset, mapping: FileMapping) -> tuple[Review, Reading]:
-    found, follow_up = review(model.card, opened, mapping), mapping.follow_up.columns
-    outcomes = [*follow_up, "event", COMPETING] if follow_up else mapping.scores
-    return found, reading_of(model.card, found.dataset.table, outcomes)
+    basis = card.name, mapping
+    return draft.remember("review", basis, lambda: apart_if_large(opened.table, check))
 
 
 def _ask_about_passed_over(card: Card, draft: Draft, table: Table, mapping: FileMapping) -> None:
@@ -198,7 +203,7 @@ def _load_mapping(card: Card, draft: Draft, slot: str) -> None:
     if upload:
         try:
             saved = read_mapping(upload.name, upload.getvalue(), card.tool)
-            mapped(card, draft.opened, saved)
+            apart_if_large(draft.opened.table, partial(mapped, card, draft.opened, saved))
         except InputError as error:
             st.error(on_page(error))
             return

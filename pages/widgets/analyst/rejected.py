@@ -9,6 +9,7 @@ from core.patients.table import Table
 from core.reports.spreadsheet import Columns, as_csv, inert, rejected_rows
 
 from .messages import rows_of
+from .results import apart_if_large
 
 _ROWS_SHOWN, _COLUMNS_SHOWN = 100, 80
 
@@ -23,7 +24,7 @@ def show_rejected(
         preview(rejected_rows(table, rows[:_ROWS_SHOWN], reasons[:_ROWS_SHOWN]))
         st.download_button(
             "Download the rejected rows",
-            lambda: as_csv(rejected_rows(table, rows, reasons)),
+            lambda: apart_if_large(table, lambda: as_csv(rejected_rows(table, rows, reasons))),
             "rejected-rows.csv",
             key=f"{key}-rejected",
             on_click="ignore",

@@ -1,4 +1,4 @@
-"""Slow work on a file is done once, and its result lasts while what it rests on is unchanged."""
+"""Slow work on a file is done once, in a worker, and its result lasts while its basis does."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
@@ -6,10 +6,19 @@ from typing import Any, NamedTuple, TypeVar
 import streamlit as st
 
 from core.errors import InputError
+from core.parallel.apart import run_apart
+from core.patients.table import Table
 
 from .messages import on_page
 
 Result = TypeVar("Result")
+_FEW_ROWS, _FEW_CELLS = 5_000, 200_000
+
+
+def apart_if_large(table: Table, work: Callable[[], Result]) -> Result:
+    """Work on a small table takes less time than starting a worker."""
+    is_small = len(table) <= _FEW_ROWS and len(table) * len(table.names) <= _FEW_CELLS
+    return work() if is_small else run_apart(work)
 
 
 class _Kept(NamedTuple):

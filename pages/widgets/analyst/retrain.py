@@ -1,6 +1,7 @@
 """Step 5: check the file, and train the tool's method on it in the background."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -21,7 +22,7 @@ from ..text import plain
 from ..user import who
 from .messages import on_page
 from .rejected import show_rejected
-from .results import always_kept
+from .results import always_kept, apart_if_large
 
 
 def retrain_step(model: Model, dataset: Dataset) -> None:
@@ -43,11 +44,8 @@ def retrain_step(model: Model, dataset: Dataset) -> None:
     request = request_for(tool.name, "new", dataset, options, columns=columns)
     with checks:
         subject = (dataset, tool.name, columns, options)
-        if not (
-            account := always_kept(
-                "retrain-checked", subject, lambda: prepare_training_data(request)
-            )
-        ):
+        check = partial(apart_if_large, dataset.table, lambda: prepare_training_data(request))
+        if not (account := always_kept("retrain-checked", subject, check)):
             return
         _show_account(dataset, account)
     with st.form(f"{key}-start", border=False, width=900):

@@ -1,5 +1,7 @@
 """Step 2: score a file, and download the results."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -8,14 +10,14 @@ from core.errors import InputError
 from core.models.card import BASIS_WORDS, Card
 from core.models.model import Model
 from core.patients.identity import PATIENT_ID
-from core.reports.spreadsheet import as_csv, as_excel, check_fits_excel
+from core.reports.spreadsheet import Columns, as_csv, as_excel, check_fits_excel
 from core.workflows.files.dataset import Dataset
 from core.workflows.predict import Prediction, predict
 
 from ..text import plain
 from .messages import on_page
 from .rejected import preview, show_rejected
-from .results import kept
+from .results import apart_if_large, kept
 
 _SLOW_EXCEL_CELLS = 1_000_000
 _MONTHS = (1, 3, 6, 9, 12, 18, *range(24, 121, 12), 180, 240)
@@ -29,7 +31,8 @@ def score_step(model: Model, dataset: Dataset) -> None:
 
     def work() -> Prediction:
         at = None if months == card.usual_months else months
-        return predict(model, dataset.table, at, date_order=dataset.coding.date_order)
+        table, order = dataset.table, dataset.coding.date_order
+        return apart_if_large(table, lambda: predict(model, table, at, date_order=order))
 
     if prediction := kept("scored", (model, dataset, months), asked, work):
         _show(card, dataset, prediction)
@@ -69,17 +72,18 @@ def _show(card: Card, dataset: Dataset, prediction: Prediction) -> None:
     meaning = "" if card.outcomes else "Figures are probabilities, from 0 to 1. "
     st.caption(f"{meaning}The download has every patient, with your own columns too.")
     name = f"{Path(dataset.name).stem}-scored"
+
+    def offer(label: str, write: Callable[[Columns], bytes], suffix: str) -> None:
+        contents = partial(apart_if_large, prediction.table, lambda: write(columns))
+        st.download_button(label, contents, f"{name}.{suffix}", on_click="ignore")
+
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Download CSV", lambda: as_csv(columns), f"{name}.csv", on_click="ignore"
-        )
+        offer("Download CSV", as_csv, "csv")
         try:
             check_fits_excel(columns)
         except InputError as error:
             st.caption(on_page(error))
             return
-        st.download_button(
-            "Download Excel", lambda: as_excel(columns), f"{name}.xlsx", on_click="ignore"
-        )
+        offer("Download Excel", as_excel, "xlsx")
         if size * len(columns) > _SLOW_EXCEL_CELLS:
             st.caption("At this size Excel may take minutes. CSV is much quicker.")

@@ -1,11 +1,13 @@
 """Before there is a file: the upload, the template and the example."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
 from core.errors import InputError
 from core.models.model import Model
+from core.patients.files import read_upload
 from core.patients.grid import MAX_BYTES, MAX_ROWS
 from core.patients.table import MAX_COLUMNS
 from core.patients.workbook import SeveralSheetsError
@@ -68,7 +70,7 @@ def _open(model: Model, file_id: str, name: str, data: bytes, key: str) -> Datas
         return None
     try:
         with st.spinner("Reading the file"):
-            return open_file(model.card, name, data, sheet)
+            return read_upload(data, partial(open_file, model.card, name, data, sheet))
     except InputError as error:
         sheets = error.sheets if isinstance(error, SeveralSheetsError) else sheets
         st.session_state[f"{key}-refusal"] = _Refusal((file_id, sheet), str(error), sheets)

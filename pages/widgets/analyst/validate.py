@@ -1,5 +1,7 @@
 """Step 3: check the chosen model, unchanged, on the file."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.consultation import words
@@ -31,10 +33,8 @@ def validate_step(model: Model, dataset: Dataset) -> None:
                 width=160,
             )
         asked = st.button("Validate the model", type="primary")
-    validated = kept(
-        "validated", (model, dataset, at), asked, lambda: validate_file(model, dataset, at)
-    )
-    if validated:
+    work = partial(run_apart, lambda: validate_file(model, dataset, at))
+    if validated := kept("validated", (model, dataset, at), asked, work):
         show_validation("validation", dataset, validated)
 
 

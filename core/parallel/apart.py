@@ -1,0 +1,169 @@
+"""Do heavy work in another process, so that it can neither hold up the server nor bring it down.
+
+loky and psutil are imported where they are used, so that a consultation never waits for them.
+"""
+
+import logging
+import os
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import BrokenExecutor, wait
+from contextlib import contextmanager, suppress
+from functools import partial
+from queue import Empty, LifoQueue
+from typing import Any, TypeVar
+
+from ..errors import BusyError, InputError
+from .courier import Courier
+
+WORKERS = 3
+MOST_MEGABYTES = 6000
+MOST_SECONDS = 900
+# A worker then exits, and no trace of its patients is left in memory.
+IDLE_SECONDS = 30
+_WAIT_SECONDS, _WATCH_SECONDS = 60, 0.02
+_ADVICE = "Send fewer patients at once, or use the command line."
+
+Result = TypeVar("Result")
+
+
+def run_apart(task: Callable[[], Result], megabytes: float = MOST_MEGABYTES) -> Result:
+    """`task` travels with all that it names, so a lambda should name no part of a page.
+
+    It must not change the columns that it is given.
+    """
+    with _free_worker() as worker:
+        return worker.run(task, time.monotonic() + MOST_SECONDS, min(megabytes, MOST_MEGABYTES))
+
+
+def stream_apart(task: Callable[[], Iterator[bytes]]) -> Generator[bytes, None, None]:
+    """Each part is made when it is asked for, which must be within `IDLE_SECONDS` of the last."""
+    with _free_worker() as worker:
+        limits = time.monotonic() + MOST_SECONDS, MOST_MEGABYTES
+        worker.run(partial(_begin_parts, task), *limits)
+        try:
+            while part := worker.run(_next_part, *limits):
+                yield part
+        except GeneratorExit:
+            # Or it would keep the rest.
+            worker.stop()
+            raise
+
+
+class _Worker:
+    """A pool of one process, so that stopping it spoils nobody else's work."""
+
+    _pool: Any = None
+
+    def run(self, task: Callable[[], Result], deadline: float, megabytes: float) -> Result:
+        courier = Courier()
+        parcel = courier.pack(task)
+        try:
+            reply = self._watch(parcel, deadline, megabytes)
+        except BaseException:
+            self.stop()
+            raise
+        result: Result
+        result, refusal, fault = courier.unpack(reply)
+        if fault:
+            logging.error("A worker failed.\nTraceback (message withheld):\n%s", fault)
+            raise RuntimeError("A worker failed.")
+        if refusal:
+            raise refusal
+        return result
+
+    def stop(self) -> None:
+        if self._pool:
+            self._pool.shutdown(wait=False, kill_workers=True)
+        self._pool = None
+
+    def _watch(self, parcel: bytes, deadline: float, megabytes: float) -> Any:
+        """The server keeps the limit on memory, since macOS and Windows would not."""
+        import psutil
+        from loky import ProcessPoolExecutor
+
+        self._pool = self._pool or ProcessPoolExecutor(
+            1,
+            timeout=IDLE_SECONDS,
+            initializer=_settle_in,
+            initargs=[os.getpid()],
+            env={"OPENBLAS_NUM_THREADS": "1"},
+        )
+        with suppress(BrokenExecutor, psutil.NoSuchProcess):
+            process = psutil.Process(self._pool.submit(os.getpid).result())
+            most = process.memory_info().rss + megabytes * 1e6
+            answer = self._pool.submit(_answer, parcel, dict(os.environ))
+            while time.monotonic() < deadline:
+                if wait([answer], _WATCH_SECONDS).done:
+                    return answer.result()
+                if process.memory_info().rss > most:
+                    raise InputError(f"This needs over {megabytes:,.0f} MB of memory. {_ADVICE}")
+            raise InputError(f"This takes over {MOST_SECONDS / 60:g} minutes. {_ADVICE}")
+        raise InputError(f"The work was cut short, most likely for lack of memory. {_ADVICE}")
+
+
+# The last one used comes first, as its process may still be running.
+_free: LifoQueue[_Worker] = LifoQueue()
+for _ in range(WORKERS):
+    _free.put(_Worker())
+
+
+@contextmanager
+def _free_worker() -> Iterator[_Worker]:
+    try:
+        worker = _free.get(timeout=_WAIT_SECONDS)
+    except Empty:
+        raise BusyError("The server is busy with other large files. Try again soon.") from None
+    try:
+        yield worker
+    finally:
+        _free.put(worker)
+
+
+# The rest runs in a worker.
+_parts: Iterator[bytes] | None = None
+
+
+def _settle_in(server_id: int) -> None:
+    import psutil
+
+    def leave_with(server: psutil.Process) -> None:
+        server.wait()
+        os._exit(0)
+
+    # A library's warning may quote a patient.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(5)
+    threading.Thread(target=leave_with, args=[psutil.Process(server_id)], daemon=True).start()
+
+
+def _answer(parcel: bytes, settings: dict[str, str]) -> bytes:
+    """The result, a refusal, or the place of a fault, whose message may quote a patient."""
+    os.environ.clear()
+    os.environ.update(settings)
+    courier = Courier()
+    try:
+        return courier.pack((courier.unpack(parcel)(), None, None))
+    except InputError as refusal:
+        return courier.pack((None, refusal, None))
+    except MemoryError:
+        return courier.pack((None, InputError(f"The server is out of memory. {_ADVICE}"), None))
+    except BaseException as fault:
+        place = "".join(traceback.format_tb(fault.__traceback__))
+        return courier.pack((None, None, place + type(fault).__name__))
+
+
+def _begin_parts(task: Callable[[], Iterator[bytes]]) -> None:
+    global _parts
+    _parts = task()
+
+
+def _next_part() -> bytes | None:
+    assert _parts is not None, "The worker was idle for too long, and this is a new one."
+    return next(_parts, None)
