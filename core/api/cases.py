@@ -3,16 +3,23 @@
 Each function imports the store when it runs, so that a consultation never waits for SQLAlchemy.
 """
 
+from ..parallel.apart import run_apart
 from ..patients.table import Table
 from . import bodies
 
 
 def add(tool: str, body: bytearray, by: str) -> bodies.CasesAdded:
+    if len(body) > bodies.SMALL_BYTES:
+        return run_apart(lambda: _add(tool, body, by))
+    return _add(tool, body, by)
+
+
+def _add(tool: str, body: bytearray, by: str) -> bodies.CasesAdded:
     from ..survival.follow_up import Coding
     from ..workflows.cases.adding import add_cases
 
     asked = bodies.CasesRequest.read(body)
-    bodies.check_size(asked.patients)
+    bodies.count_values(asked.patients)
     coding = Coding(
         time_unit=asked.time_unit,
         event_values=tuple(map(str, asked.event_values)),

@@ -1,6 +1,6 @@
 """Do heavy work in another process, so that it can neither hold up the server nor bring it down.
 
-loky and psutil are imported where they are used, so that a consultation never waits for them.
+Libraries are imported where they are used, so that a consultation never waits for them.
 """
 
 import logging
@@ -17,7 +17,6 @@ from queue import Empty, LifoQueue
 from typing import Any, TypeVar
 
 from ..errors import BusyError, InputError
-from .courier import Courier
 
 WORKERS = 3
 MOST_MEGABYTES = 6000
@@ -59,6 +58,8 @@ class _Worker:
     _pool: Any = None
 
     def run(self, task: Callable[[], Result], deadline: float, megabytes: float) -> Result:
+        from .courier import Courier
+
         courier = Courier()
         parcel = courier.pack(task)
         try:
@@ -145,6 +146,8 @@ def _settle_in(server_id: int) -> None:
 
 def _answer(parcel: bytes, settings: dict[str, str]) -> bytes:
     """The result, a refusal, or the place of a fault, whose message may quote a patient."""
+    from .courier import Courier
+
     os.environ.clear()
     os.environ.update(settings)
     courier = Courier()

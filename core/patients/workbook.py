@@ -1,8 +1,6 @@
 """Read the sheet of patients in an Excel or OpenDocument workbook."""
 
-import fnmatch
 import io
-import re
 import zipfile
 from dataclasses import replace
 from datetime import date, timedelta
@@ -12,12 +10,14 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from ..errors import InputError
 from .dates import marked_if_half_converted
-from .excel_cells import ExcelParts, column_number
-from .grid import HEADER_WITHIN, MAX_CELLS, header_of, refuse_if_beyond, refuse_if_large, table_of
+from .excel_cells import ExcelParts, used_columns, used_rows
+from .grid import HEADER_WITHIN, header_of, refuse_if_beyond, refuse_if_large, table_of
 from .spelling import quoted
 from .table import Column, Table
 
-_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+# Cells in rows or columns that are wholly empty.
+_MOST_GAPS = 2_000_000
+_MOST_LONG_TEXT = 100_000_000
 
 
 class SeveralSheetsError(InputError):
@@ -30,20 +30,26 @@ class SeveralSheetsError(InputError):
 
 
 def read_workbook(data: bytes, wanted: set[str], sheet: str | None) -> Table:
-    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
-    if archive:
-        _refuse_large_workbook(archive)
+    parts = None
+    if data.startswith(b"PK"):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        # A workbook's XML is several times the size of the same table as text.
+        refuse_if_large(sum(part.file_size for part in archive.infolist()) // 4)
+        parts = ExcelParts(archive)
     with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         if sheet is not None and sheet not in names:
             listed = ", ".join(map(quoted, names))
             raise InputError(f"there is no sheet {quoted(sheet)}. Its sheets are {listed}.")
-        sheets = {name: book.get_sheet_by_name(name) for name in ([sheet] if sheet else names)}
+        sheets = {}
+        for name in [sheet] if sheet else names:
+            if parts:
+                _refuse_before_laying_out(parts, name)
+            sheets[name] = book.get_sheet_by_name(name)
     name = _sheet_of_patients(sheets, wanted)
     chosen = sheets[name]
     refuse_if_beyond(chosen.height - HEADER_WITHIN, chosen.width)
     grid = np.array(chosen.to_python(skip_empty_area=False), dtype=object)
-    parts = ExcelParts(archive) if archive else None
     for row, column, text in parts.shown_otherwise(name) if parts else ():
         grid[row : row + 1, column : column + 1] = text
     header_row = header_of(grid[:HEADER_WITHIN].tolist(), wanted)[1]
@@ -74,6 +80,8 @@ def _sheet_of_patients(sheets: dict[str, CalamineSheet], wanted: set[str]) -> st
 
 def _plain(column: Column) -> Column:
     """A whole number is shown without its point."""
+    if float not in set(map(type, column)):
+        return column.copy()
     cells = (int(c) if type(c) is float and c.is_integer() else c for c in column.tolist())
     return np.fromiter(cells, object, len(column))
 
@@ -91,15 +99,22 @@ def _dated_from_1904(name: str, column: Column) -> Column:
     return np.fromiter(cells, object, len(column))
 
 
-def _refuse_large_workbook(book: zipfile.ZipFile) -> None:
-    # A workbook's XML is several times the size of the same table as text.
-    refuse_if_large(sum(part.file_size for part in book.infolist()) // 4)
-    # One stray cell in a far corner would have the whole sheet laid out in memory.
-    for name in fnmatch.filter(book.namelist(), "xl/worksheets/*.xml"):
-        with book.open(name) as sheet:
-            corner = _LAST_CELL.search(sheet.read(4096))
-        if corner and int(corner[2]) * column_number(corner[1]) > MAX_CELLS:
-            raise InputError(
-                f"a sheet reaches to cell {(corner[1] + corner[2]).decode()}, which makes "
-                f"more than {MAX_CELLS:,} cells. Copy the patients into a new workbook."
-            )
+def _refuse_before_laying_out(parts: ExcelParts, sheet: str) -> None:
+    """calamine would hold every empty cell, and a copy of a text for each cell that shares it."""
+    xml = parts.sheet_xml(sheet)
+    rows, columns = used_rows(xml), used_columns(xml)
+    height, width = max(rows, default=0), max(columns, default=0)
+    if height * width - len(rows) * len(columns) > _MOST_GAPS:
+        is_below = height / len(rows) > width / len(columns)
+        place = f"row {height:,}" if is_below else f"column {columns[width]}"
+        raise InputError(
+            f"sheet {quoted(sheet)} has a stray cell in {place}, far from the others. "
+            "Delete it, or copy the patients into a new workbook."
+        )
+    if height * width > _MOST_GAPS:
+        refuse_if_beyond(height - HEADER_WITHIN, width)
+    if (size := parts.bytes_of_long_text(xml)) > _MOST_LONG_TEXT:
+        raise InputError(
+            f"sheet {quoted(sheet)} holds {size // 10**6:,} MB in cells of long text; the limit "
+            f"is {_MOST_LONG_TEXT // 10**6} MB. Remove those columns."
+        )

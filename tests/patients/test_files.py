@@ -108,5 +108,5 @@ def test_a_stray_cell_in_a_far_corner_is_refused(write):
     book, data = openpyxl.load_workbook(io.BytesIO(workbook(a=ROWS))), io.BytesIO()
     book.active["ZZ400000"] = "x"
     book.save(data)
-    with pytest.raises(InputError, match="reaches to cell ZZ400000"):
+    with pytest.raises(InputError, match="stray cell in row 400,000"):
         read(write(data.getvalue(), "a.xlsx"))

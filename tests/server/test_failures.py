@@ -59,6 +59,13 @@ def test_faults_on_a_page_and_in_the_api(faulty):
         assert client.get("/api/v1/health").status_code == 200
 
     log = faulty.log.read_text()
-    for told in ("consult.py", "rest.py", "RuntimeError", "KeyError", "UserWarning", "A thread"):
+    for told in (
+        "consult.py",
+        "predictions.py",
+        "RuntimeError",
+        "KeyError",
+        "UserWarning",
+        "A thread",
+    ):
         assert told in log
     assert "file is not a database" in log and FAULTY not in log and REFUSED not in log

@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.consultation import words
 from core.models.model import Model
+from core.parallel.apart import run_apart
 from core.reports.validation.report import validation_panel, validation_report, verdict_panel
 from core.workflows.files.dataset import Dataset
 from core.workflows.validation.validate import validate_file
