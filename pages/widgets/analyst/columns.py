@@ -13,7 +13,7 @@ from core.patients.inputs import ChoiceInput, NumberInput
 from core.patients.resemblance import MOST_VALUES, named_like, suggest_values
 from core.patients.spelling import Cell, key, means_unknown, quoted
 from core.patients.table import Table, as_text, count_cells
-from core.patients.targets import Fit, Plain, Target, choice_of, fit, headers, units
+from core.patients.targets import ColumnFit, Plain, Target, choice_of, fit, headers, units
 from core.tools.layout import layout_of
 from core.workflows.files.mapping import ColumnSource
 from core.workflows.predict import check_setting
@@ -167,7 +167,7 @@ class ColumnForm:
         table = draft.opened.table
         column = table.columns[table.names.index(header)]
 
-        def count() -> Fit:
+        def count() -> ColumnFit:
             new = {key(cell): value for cell, value in values.items() if value is not None}
             counts: Counter[Cell] = Counter()
             for cell, rows in count_cells(column).items():
