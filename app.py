@@ -12,6 +12,7 @@ from core.api.settings import read_settings
 from core.api.vendor import PLOTLY_PATH, plotly_script
 from core.errors import InputError
 from core.paths import ASSETS
+from pages.widgets.closed_tabs import CloseWithTab
 from pages.widgets.components import watch_tab
 from pages.widgets.server import show_failure, sweeping
 from pages.widgets.session import resume
@@ -59,6 +60,7 @@ app = st.App(
     middleware=[
         Middleware(WarmUpFirst, warm_up, has_sign_in=bool(settings.sign_in)),
         *guards(settings, files_offered),
+        Middleware(CloseWithTab),
     ],
     lifespan=sweeping,
     on_script_error=show_failure,

@@ -3,6 +3,7 @@
 import json
 import time
 
+import httpx
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -25,6 +26,7 @@ class Tab:
         )
         self.elements, self.pages, self.page, self.session = {}, {}, None, None
         self.tabs, self._states = [], {}
+        self._url, self._headers = url, headers
 
     def __enter__(self):
         self.socket.__enter__()
@@ -66,6 +68,25 @@ class Tab:
             if "id" in found[0].DESCRIPTOR.fields_by_name
             and str(getattr(found[0], "label", "")).startswith(label)
         )
+
+    def upload(self, label, name, data):
+        """Returns the seconds until the page had dealt with the file."""
+        asked = {"request_id": "1", "file_names": [name], "session_id": self.session}
+        self.socket.send(BackMsg(file_urls_request=asked).SerializeToString())
+        while not (places := self._receive().file_urls_response.file_urls):
+            pass
+        with httpx.Client(base_url=self._url, headers=self._headers, trust_env=False) as client:
+            token = client.get("/_stcore/health").cookies["_streamlit_xsrf"]
+            cookies = [client.headers.get("Cookie"), f"_streamlit_xsrf={token}"]
+            headers = {"X-Xsrftoken": token, "Cookie": "; ".join(filter(None, cookies))}
+            client.put(
+                places[0].upload_url,
+                files={"file": (name, data)},
+                headers=headers,
+                timeout=_PATIENCE_SECONDS,
+            ).raise_for_status()
+        file = {"name": name, "size": len(data), "file_id": places[0].file_id}
+        return self.set(label, file_uploader_state_value={"uploaded_file_info": [file]})[1]
 
     def download_link(self, label):
         asked = {"deferred_file": {"file_id": self.find(label)[0].deferred_file_id}}

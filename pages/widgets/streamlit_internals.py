@@ -36,6 +36,17 @@ def is_connected(session_id: str) -> bool:
     return runtime.get_instance().is_active_session(session_id)
 
 
+def session_named_in(message: bytes) -> str:
+    """One of the first messages to a browser names its session. For the others this is empty."""
+    return ForwardMsg.FromString(message).new_session.initialize.session_id
+
+
+def close_session(session_id: str) -> None:
+    """Drop its state, uploads and downloads, unless its tab has come back."""
+    if not is_connected(session_id):
+        runtime.get_instance().close_session(session_id)
+
+
 def is_fragment_run() -> bool:
     """Whether only a fragment is running, and not the whole page."""
     run = get_script_run_ctx()
