@@ -1,6 +1,7 @@
 """The dashboard and the REST API, in one process and on one port."""
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.routing import Mount, Route
 from starlette.types import Receive, Scope, Send
@@ -52,6 +53,8 @@ except InputError as error:
     raise SystemExit(f"Error: {error}") from None
 stop_checking_hosts()
 hide_patient_values()
+# Starlette would put an upload of over 1 MB in a temporary file.
+MultiPartParser.spool_max_size = 0
 
 # A function, not a script: otherwise a direct link to a page would run without `main`.
 app = st.App(

@@ -14,9 +14,12 @@ from concurrent.futures import BrokenExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from queue import Empty, LifoQueue
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import BusyError, InputError
+
+if TYPE_CHECKING:
+    from .courier import Parcel
 
 WORKERS = 3
 MOST_MEGABYTES = 6000
@@ -81,7 +84,7 @@ class _Worker:
             self._pool.shutdown(wait=False, kill_workers=True)
         self._pool = None
 
-    def _watch(self, parcel: bytes, deadline: float, megabytes: float) -> Any:
+    def _watch(self, parcel: "Parcel", deadline: float, megabytes: float) -> Any:
         """The server keeps the limit on memory, since macOS and Windows would not."""
         import psutil
         from loky import ProcessPoolExecutor
@@ -144,7 +147,7 @@ def _settle_in(server_id: int) -> None:
     threading.Thread(target=leave_with, args=[psutil.Process(server_id)], daemon=True).start()
 
 
-def _answer(parcel: bytes, settings: dict[str, str]) -> bytes:
+def _answer(parcel: "Parcel", settings: dict[str, str]) -> "Parcel":
     """The result, a refusal, or the place of a fault, whose message may quote a patient."""
     from .courier import Courier
 

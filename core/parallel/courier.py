@@ -3,7 +3,7 @@
 import io
 import pickle
 import weakref
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
@@ -13,55 +13,53 @@ from numpy.typing import NDArray
 _pickled: dict[int, bytes] = {}
 
 
+class Parcel(NamedTuple):
+    # A pickle in which each column of text is only its place among those that the two ends share.
+    outline: bytes
+    new_columns: list[bytes]
+
+
 class Courier:
     """Each end of one task has its own.
 
-    A column of text travels by itself, so that other threads run between two columns. It travels
+    A column of text is pickled by itself, so that other threads run between two columns. It travels
     once, so that a result shares the columns that it was made from, as it would in one process.
     """
 
     def __init__(self) -> None:
-        self._columns: list[NDArray[Any]] = []
-        self._places: dict[int, int] = {}
+        self._shared: list[NDArray[Any]] = []
 
-    def pack(self, value: object) -> bytes:
-        parcel = io.BytesIO()
-        _Packer(parcel, self).dump(value)
-        return parcel.getvalue()
+    def pack(self, value: object) -> Parcel:
+        outline, known = io.BytesIO(), len(self._shared)
+        _Packer(outline, self._shared).dump(value)
+        new = self._shared[known:]
+        return Parcel(outline.getvalue(), [_pickled.get(id(c)) or _pickle(c) for c in new])
 
-    def unpack(self, parcel: bytes) -> Any:
-        return _Unpacker(io.BytesIO(parcel), self).load()
+    def unpack(self, parcel: Parcel) -> Any:
+        for pickled in parcel.new_columns:
+            self._shared.append(column := pickle.loads(pickled))
+            _pickle(column, pickled)
+        return _Unpacker(io.BytesIO(parcel.outline), self._shared).load()
 
-    def send(self, column: NDArray[Any]) -> bytes | int:
-        """Its place, if the other end has it already."""
-        if id(column) in self._places:
-            return self._places[id(column)]
-        return self._keep(column, _pickled.get(id(column)) or pickle.dumps(column))
 
-    def receive(self, sent: bytes | int) -> NDArray[Any]:
-        if isinstance(sent, int):
-            return self._columns[sent]
-        self._keep(pickle.loads(sent), sent)
-        return self._columns[-1]
-
-    def _keep(self, column: NDArray[Any], pickled: bytes) -> bytes:
-        self._places[id(column)] = len(self._columns)
-        self._columns.append(column)
-        if id(column) not in _pickled:
-            _pickled[id(column)] = pickled
-            weakref.finalize(column, _pickled.pop, id(column), None)
-        return pickled
+def _pickle(column: NDArray[Any], known: bytes = b"") -> bytes:
+    _pickled[id(column)] = known or pickle.dumps(column)
+    weakref.finalize(column, _pickled.pop, id(column), None)
+    return _pickled[id(column)]
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, file: io.BytesIO, courier: Courier) -> None:
-        super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self._courier = courier
+    def __init__(self, file: io.BytesIO, shared: list[NDArray[Any]]) -> None:
+        super().__init__(file)
+        self._shared, self._places = shared, {id(c): place for place, c in enumerate(shared)}
 
-    def persistent_id(self, value: object) -> bytes | int | None:
-        if isinstance(value, np.ndarray) and value.dtype.kind in "OT":
-            return self._courier.send(value)
-        return None
+    def persistent_id(self, value: object) -> int | None:
+        if not (isinstance(value, np.ndarray) and value.dtype.kind in "OT"):
+            return None
+        if id(value) not in self._places:
+            self._places[id(value)] = len(self._shared)
+            self._shared.append(value)
+        return self._places[id(value)]
 
     def reducer_override(self, value: object) -> Any:
         # Pickle would call an error's class with its message, which some classes do not take.
@@ -71,9 +69,9 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 class _Unpacker(pickle.Unpickler):
-    def __init__(self, file: io.BytesIO, courier: Courier) -> None:
+    def __init__(self, file: io.BytesIO, shared: list[NDArray[Any]]) -> None:
         super().__init__(file)
-        self._courier = courier
+        self._shared = shared
 
-    def persistent_load(self, sent: bytes | int) -> NDArray[Any]:
-        return self._courier.receive(sent)
+    def persistent_load(self, place: int) -> NDArray[Any]:
+        return self._shared[place]

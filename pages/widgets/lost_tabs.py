@@ -1,6 +1,6 @@
 """Each tab's consultations, kept while its connection is lost, as when a phone is locked.
 
-Streamlit keeps a whole session for two minutes. That can hold an analyst's file of a million rows,
+A whole session is kept for two minutes. That can hold an analyst's file of a million rows,
 so only this small part of it is kept for longer.
 """
 
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import Generic, TypeVar
 
-KEPT_MINUTES = 30
+SESSION_MINUTES, KEPT_MINUTES = 2, 30
 MOST_KEPT = 2000
 
 Held = TypeVar("Held")
@@ -39,8 +39,11 @@ class LostTabs(Generic[Held]):
         tab = self._tabs.get(session_id)
         return tab.held if tab and tab.user == user else None
 
-    def sweep(self, is_connected: Callable[[str], bool]) -> None:
-        """Forget those lost for too long and, of too many, those lost first."""
+    def sweep(self, is_connected: Callable[[str], bool]) -> list[str]:
+        """Forget those lost for too long and, of too many, those lost first.
+
+        Returns the tabs whose whole sessions are due to be closed.
+        """
         now, lost = self._clock(), {}
         with self._lock:
             for session_id, tab in self._tabs.items():
@@ -51,3 +54,4 @@ class LostTabs(Generic[Held]):
             for place, session_id in enumerate(sorted(lost, key=lost.__getitem__, reverse=True)):
                 if place >= MOST_KEPT or now - lost[session_id] > 60 * KEPT_MINUTES:
                     del self._tabs[session_id]
+        return [session_id for session_id in lost if now - lost[session_id] >= 60 * SESSION_MINUTES]

@@ -8,6 +8,7 @@ import streamlit as st
 
 from core.errors import InputError, StoreError
 
+from .closed_tabs import clear_away
 from .session import TABS
 from .streamlit_internals import is_connected, take_over_download_sweep
 from .text import plain
@@ -24,7 +25,7 @@ async def sweeping(_: object) -> AsyncIterator[None]:
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
             sweep_downloads()
-            TABS.sweep(is_connected)
+            await clear_away(TABS.sweep(is_connected))
 
     task = asyncio.create_task(sweep_slowly())
     yield

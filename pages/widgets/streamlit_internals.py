@@ -41,10 +41,21 @@ def session_named_in(message: bytes) -> str:
     return ForwardMsg.FromString(message).new_session.initialize.session_id
 
 
-def close_session(session_id: str) -> None:
-    """Drop its state, uploads and downloads, unless its tab has come back."""
-    if not is_connected(session_id):
-        runtime.get_instance().close_session(session_id)
+def close_session(session_id: str) -> bool:
+    """Drop its state, uploads and downloads. False if it is gone, or its tab has come back."""
+    server = runtime.get_instance()
+    found = None if is_connected(session_id) else server._session_mgr.get_session_info(session_id)
+    if found:
+        server.close_session(session_id)
+        # The server goes on referring to the last session, and `clear` leaves widgets' callbacks.
+        found.session.session_state.__init__()  # type: ignore[misc]
+    return bool(found)
+
+
+def forget_upload(file_id: str) -> None:
+    """Streamlit keeps an upload until its session ends, even if the page no longer shows it."""
+    if run := get_script_run_ctx():
+        run.uploaded_file_mgr.remove_file(run.session_id, file_id)  # type: ignore[attr-defined]
 
 
 def is_fragment_run() -> bool:

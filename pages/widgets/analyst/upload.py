@@ -16,6 +16,7 @@ from core.tools.layout import layout_of
 from core.workflows.files import examples
 from core.workflows.files.dataset import Dataset, open_file
 
+from ..streamlit_internals import forget_upload
 from ..text import plain
 from .messages import on_page
 
@@ -70,7 +71,7 @@ def _open(model: Model, file_id: str, name: str, data: bytes, key: str) -> Datas
         return None
     try:
         with st.spinner("Reading the file"):
-            return read_upload(data, partial(open_file, model.card, name, data, sheet))
+            opened = read_upload(data, partial(open_file, model.card, name, data, sheet))
     except InputError as error:
         sheets = error.sheets if isinstance(error, SeveralSheetsError) else sheets
         st.session_state[f"{key}-refusal"] = _Refusal((file_id, sheet), str(error), sheets)
@@ -78,3 +79,5 @@ def _open(model: Model, file_id: str, name: str, data: bytes, key: str) -> Datas
             st.rerun()
         st.error(on_page(error))
         return None
+    forget_upload(file_id)
+    return opened
