@@ -18,7 +18,7 @@ def rows(run):
 
 
 def _row(run, size):
-    part, file = _export(min(size, _PART), run.seed), home() / "export.csv"
+    part, file = registry_export(min(size, _PART), run.seed), home() / "export.csv"
     header, *lines = part.to_csv(index=False).splitlines(keepends=True)
     # The reader and writer keep nothing from one part to the next, so only the IDs need differ.
     with file.open("w", encoding="utf-8") as text:
@@ -34,7 +34,7 @@ def _row(run, size):
     )
 
 
-def _export(rows, seed):
+def registry_export(rows, seed):
     """With 30 columns that no model reads."""
     frame, rng = patients(TOOL, MODEL, rows, seed), np.random.default_rng(seed)
     more = {"accession": [f"A{row:09}" for row in range(rows)]}

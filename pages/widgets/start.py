@@ -1,5 +1,6 @@
 """Work that the first visitor need not wait for, done while their browser starts up."""
 
+import gc
 from importlib import import_module
 
 from core.store.location import has_database, is_demo
@@ -13,3 +14,5 @@ def warm_up() -> None:
     if has_database() and not is_demo():
         import_module("core.store.models")
         import_module("core.store.database")
+    # Later collections, which hold up every user, then pass over all this.
+    gc.freeze()

@@ -1,5 +1,7 @@
 import gzip
 import io
+import re
+import zipfile
 
 import openpyxl
 import pytest
@@ -8,6 +10,7 @@ from core.errors import InputError
 from core.patients import delimited, files, grid
 from core.patients.checking import check
 from core.patients.common import AGE, SEX
+from tests import workbooks
 
 CLEAN = "name,age,sex\nZoë,67.5,female\nBo,45,male\n"
 
@@ -104,9 +107,32 @@ def test_a_decimal_comma_anywhere_makes_a_point_unclear(write):
     assert not read(write("age\tsex\tdays\n67,5\tmale\t1.250\n")).point_is_decimal
 
 
-def test_a_stray_cell_in_a_far_corner_is_refused(write):
-    book, data = openpyxl.load_workbook(io.BytesIO(workbook(a=ROWS))), io.BytesIO()
-    book.active["ZZ400000"] = "x"
-    book.save(data)
-    with pytest.raises(InputError, match="stray cell in row 400,000"):
-        read(write(data.getvalue(), "a.xlsx"))
+def _declaring_two_rows(data):
+    changed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(changed, "w") as new:
+        for name in old.namelist():
+            new.writestr(
+                name, re.sub(rb'dimension ref=".*?"', b'dimension ref="A1:E2"', old.read(name))
+            )
+    return changed.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: workbooks.stray_cell("AN1048576"), "stray cell in row 1,048,576"),
+        (lambda: workbooks.stray_cell("XFD300", patients=300), "stray cell in column XFD"),
+        (lambda: _declaring_two_rows(workbooks.stray_cell("ZZ400000")), "cell in row 400,000"),
+        (lambda: workbooks.one_long_text(rows=500), "112 MB in cells of long text"),
+    ],
+)
+def test_a_small_workbook_that_would_fill_the_memory_is_refused(make, cause, write):
+    with pytest.raises(InputError, match=cause):
+        read(write(make(), "a.xlsx"))
+
+
+def test_a_far_cell_that_has_only_a_format_is_no_obstacle(write):
+    def embolden(book, sheet):
+        sheet.write_blank("XFD1048576", None, book.add_format({"bold": True}))
+
+    assert len(read(write(workbooks.workbook_with(embolden), "a.xlsx"))) == 1
