@@ -38,7 +38,7 @@ def is_connected(session_id: str) -> bool:
 
 def session_named_in(message: bytes) -> str:
     """One of the first messages to a browser names its session. For the others this is empty."""
-    return ForwardMsg.FromString(message).new_session.initialize.session_id
+    return str(ForwardMsg.FromString(message).new_session.initialize.session_id)
 
 
 def close_session(session_id: str) -> bool:

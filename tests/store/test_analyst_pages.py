@@ -173,7 +173,7 @@ def test_codes_in_doubt_are_asked_about_and_never_filled_in():
     assert page.widget("Confirm").disabled and page.widget("'1' (").value is None
     page.set("'1' (", "no").set("'2' (", "yes").press("Confirm")
     draft = page.app.session_state["own-breast-onset-breast-onset-file"]
-    assert draft.confirmed[0].brought.table.find("family_history").tolist() == ["no", "yes"]
+    assert draft.confirmed[0].dataset.table.find("family_history").tolist() == ["no", "yes"]
 
 
 def test_a_unit_in_doubt_is_asked_about():
