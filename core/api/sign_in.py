@@ -161,9 +161,10 @@ def _no_role(claims: Claims, settings: SignIn) -> Response:
         )
     else:
         text = f"{name} has no role in Oncurve. Ask your IT department for one."
+    overage = ", and a group overage" if has_group_overage(claims) else ""
     _log.warning(
         "%r has no role in the claim %r%s. The provider sent the claims %s.",
-        *(name, settings.roles_claim, ", and a group overage" * has_group_overage(claims)),
+        *(name, settings.roles_claim, overage),
         sorted(claims),
     )
     return notice("No access", text, 403, ("Sign in as someone else", _AGAIN[1]))

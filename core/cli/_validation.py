@@ -46,7 +46,7 @@ def show(
     from ..reports.validation.report import validation_text
     from ..workflows.validation.cohort import what_was_read
 
-    reading = what_was_read(validated.card, dataset, validated.observed)
+    reading = what_was_read(validated.card, dataset, validated.cohort)
     report_reading(reading)
     for note in [*validated.notes, *(validated.warnings if summary else ())]:
         click.echo(note, err=True)
@@ -57,6 +57,6 @@ def show(
 
 
 def finish(dataset: "Dataset", validated: "Validated", rejected: Path | None) -> None:
-    observed = validated.observed
-    report_rejected(dataset.table, observed.rejected_rows, observed.reasons, rejected)
-    sys.exit(1 if observed.rejected_rows else 0)
+    cohort = validated.cohort
+    report_rejected(dataset.table, cohort.rejected_rows, cohort.reasons, rejected)
+    sys.exit(1 if cohort.rejected_rows else 0)

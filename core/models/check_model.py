@@ -66,17 +66,21 @@ def check_card(card: Card) -> None:
 def _check_times(card: Card) -> None:
     require(0 < card.last_month <= _LONGEST_MONTHS, "last_month must be from 0 to 100 years")
     rising = card.usual_months and (np.diff([0, *card.usual_months]) > 0).all()
-    inside = rising and 0 < card.headline <= card.last_month >= card.usual_months[-1]
-    require(inside, "the usual months must rise, and end by last_month")
+    inside = rising and card.usual_months[-1] <= card.last_month
+    require(
+        inside and 0 < card.headline <= card.last_month,
+        "the usual months must rise, and end by last_month",
+    )
 
 
 def _check_inputs(card: Card) -> None:
     fields = {field.name: field for field in card.inputs}
-    require(0 < len(fields) == len(card.inputs), "each input needs a name of its own")
+    require(fields and len(fields) == len(card.inputs), "each input needs a name of its own")
     for field in card.inputs:
         if isinstance(field, ChoiceInput):
             values = {choice.value for choice in field.choices}
-            require(0 < len(values) == len(field.choices), f"{field.name} needs distinct choices")
+            are_distinct = len(values) == len(field.choices)
+            require(values and are_distinct, f"{field.name} needs distinct choices")
         else:
             slider = field.slider
             steps = 0 <= slider.stop - slider.start <= slider.step * _MOST_SLIDER_STEPS

@@ -33,7 +33,7 @@ class ValidationResult(Printable, Performance):
     def __init__(self, validated: Validated, dataset: Dataset, index: pd.Index | None) -> None:
         super().__init__(validated.card, validated.curves, validated.scores)
         self._validated, self._dataset = validated, dataset
-        cohort = validated.observed
+        cohort = validated.cohort
         self.verdict = validated.verdict
         self.warnings = list(map(with_keywords, validated.warnings))
         self.notes = list(map(with_keywords, validated.notes))

@@ -88,9 +88,8 @@ def check(inputs: Sequence[Input], table: Table) -> Checked:
         if own is not None:
             causes[field.name] = own
     if missing:
-        others = f" There is no column {' or '.join(missing[1:])} either." * (len(missing) > 1)
-        found = ", ".join(map(quoted, table.names[:20]))
-        raise InputError(f"{missing[0]}: this required column is missing.{others} Found: {found}.")
+        others = f" There is no column {' or '.join(missing[1:])} either." if missing[1:] else ""
+        raise InputError(f"{missing[0]}: this required column is missing.{others} {table.found}")
     given = [field for field in inputs if field.name not in absent]
     adjustments = _apply_decisive_choices(inputs, patients)
     problems = []

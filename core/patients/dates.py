@@ -137,7 +137,8 @@ def _order(name: str, cells: Sequence[Cell], said: DateOrder | None) -> DateOrde
             elif first != second and max(first, second) <= 12:
                 unclear = unclear or cell
     if said:
-        agrees, differs = (day_first, month_first)[:: 1 if said == "day-first" else -1]
+        agrees = day_first if said == "day-first" else month_first
+        differs = month_first if said == "day-first" else day_first
         if differs and not agrees:
             raise AmbiguousDatesError(
                 f"{name}: the dates were said to be {said}, but {quoted(differs)} cannot be, and "

@@ -40,7 +40,7 @@ def refuse_if_beyond(rows: int, width: int) -> None:
 
 def header_of(rows: Sequence[Sequence[Any]], wanted: set[str]) -> tuple[tuple[int, int], int]:
     """The likeliest header row's score and position: most expected names, then most words."""
-    scores = [(0, 0)] * (not rows)
+    scores = [] if rows else [(0, 0)]
     for row in rows:
         names = {key(str(cell)) for cell in row} - {""}
         expected = len(names & wanted)

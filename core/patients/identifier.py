@@ -12,7 +12,7 @@ from .dates import is_date
 from .identity import ID_HEADER, PATIENT_ID, known_ids
 from .repeats import first_rows, known_values, repeated_rows
 from .spelling import quoted
-from .table import Column, Table
+from .table import Column, Table, evenly
 
 # As in `RegNr` or `study_code`. A hospital or a sample has one too, so the values must bear it out.
 _LIKE_AN_ID = re.compile(r"(id|nr|(?<![a-z])no|num|number|nummer|code|key|name)$", re.IGNORECASE)
@@ -160,7 +160,7 @@ def _candidates(table: Table, read: Collection[str]) -> Iterator[tuple[str, Colu
     for place, (name, column) in enumerate(zip(table.keys, table.columns, strict=True)):
         if name in read or table.keys.count(name) > 1 or not table.sources(name):
             continue
-        sample = known_ids(column[:: -(-len(column) // 50)])
+        sample = known_ids(evenly(column, 50))
         cells = set(sample) - {""}
         stands_out = not place or _LIKE_AN_ID.search(table.names[place])
         is_filled = all(len(cell) > 3 or (cell and not cell.isdigit()) for cell in sample)

@@ -9,7 +9,7 @@ from string import digits
 from .inputs import ChoiceInput, Input
 from .resemblance import gist, named_like
 from .spelling import key, means_unknown
-from .table import Column, count_cells, name_key
+from .table import Column, count_cells, evenly, name_key
 from .targets import Counts, choice_of, fit
 
 _NEGATIVE = re.compile(
@@ -24,14 +24,14 @@ _ROWS_SAMPLED, _MOST_VALUES = 2_000, 200
 
 
 @dataclass(frozen=True)
-class Unread:
+class UnreadColumn:
     header: str
     column: Column
 
     @cached_property
     def counts(self) -> Counts:
         """Of its known values. A column with a great many is only sampled."""
-        counts = count_cells(self.column[:: -(-len(self.column) // _ROWS_SAMPLED)])
+        counts = count_cells(evenly(self.column, _ROWS_SAMPLED))
         if len(self.column) > _ROWS_SAMPLED and len(counts) <= _MOST_VALUES:
             counts = count_cells(self.column)
         return {cell: rows for cell, rows in counts.items() if not means_unknown(cell)}

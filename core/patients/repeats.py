@@ -61,7 +61,8 @@ def merged(table: Table, first: Integers) -> Table:
         values = known_values(column[own], first[own])
         result.columns[at] = cells = result.columns[at].astype(object)
         cells[place[list(values)]] = [BETWEEN_ROWS.join(each) for each in values.values()]
-        varying += [name] * any(len(each) > 1 for each in values.values())
+        if any(len(each) > 1 for each in values.values()):
+            varying.append(name)
     # What rejects one of a patient's rows rejects the patient.
     rejected = [
         (header, cause, table.row_numbers[first[np.isin(table.row_numbers, numbers)]])

@@ -2,28 +2,23 @@
 
 import re
 import unicodedata
+from pathlib import Path
+
+from ..data_files import read_toml
 
 Cell = str | float
 # Joins the different values that one patient's rows had in a column.
 BETWEEN_ROWS = " ¦ "
 
-_UNKNOWN = frozenset(
-    {"", "na", "n_a", "nan", "nat", "null", "unknown", "unk", "not_known", "missing", "blank_s"}
-    | {"not_available", "not_recorded", "not_assessed", "not_reported", "not_applicable"}
-    | {"not_evaluated", "not_stated", "not_allowed_to_collect", "discrepancy"}
-)
+_LISTS = read_toml(Path(__file__).with_suffix(".toml"))
+_UNKNOWN = frozenset(_LISTS["unknown"])
+_SAME: dict[str, str] = _LISTS["same"]
 _STAGE = re.compile(r"(?:stage_?)?(?:y?[cp]_?(?:stage_?)?)?(iv|iii|ii|i|[1-4])_?([a-c][1-3]?|nos)?")
 _TNM = re.compile(
     r"(?:[yra]?[cp])? ?(?P<letter>[tnm]?) ?(?:(?P<grade>[0-4])(?P<detail>[a-d]\d?)?|x|88|99)"
     r"(?: ?(?:mi|nos|(?:i|mol)[+-]|\([\w+-]{1,4}\)))*"
 )
 _CODE_AND_LABEL = re.compile(r"\s*[\d/]+\s*[:=,.)-]\s*([^\W\d]{2}.*)")
-_SAME = {
-    "caucasian": "white",
-    "non_hispanic_white": "white",
-    "african_american": "black",
-    "black_or_african_american": "black",
-}
 _ROMAN = {"1": "i", "2": "ii", "3": "iii", "4": "iv"}
 
 
@@ -82,3 +77,8 @@ def quoted(cell: Cell, longest: int = 40) -> str:
     """A user's value, short and printable enough for a message."""
     text = f"{cell:g}" if isinstance(cell, float) else unicodedata.normalize("NFC", cell).strip()
     return repr(text if len(text) <= longest else text[: longest - 1] + "…")
+
+
+def counted(number: int, noun: str) -> str:
+    """As in "1 row" and "1,200 rows"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

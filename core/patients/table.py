@@ -1,5 +1,6 @@
 """Unchecked patients, as they arrive from a form, a request, a file or a DataFrame."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -103,6 +104,11 @@ class Table:
             places.setdefault(name, []).append(place)
         return places
 
+    @property
+    def found(self) -> str:
+        """A sentence to follow the news that a column is missing."""
+        return f"Found: {', '.join(map(quoted, self.names[:30]))}."
+
     def find(self, *spellings: str) -> Column | None:
         """The column with one of these names, whatever its case and punctuation."""
         known = self._places
@@ -127,7 +133,7 @@ class Table:
     def noting(self, **changes: Any) -> Self:
         return replace(self, provenance=replace(self.provenance, **changes))
 
-    def fed(self, name: str, *headers: str) -> Self:
+    def with_sources(self, name: str, *headers: str) -> Self:
         """Record which of the file's columns one was made from."""
         return self.noting(sources={**self.provenance.sources, name_key(name): headers})
 
@@ -178,6 +184,11 @@ def as_plain_decimals(column: Column) -> Floats | None:
     numbers = np.full(len(column), np.nan)
     numbers[~blank] = column[~blank].astype(float)
     return numbers
+
+
+def evenly(column: Column, most: int) -> Column:
+    """A sample of at most this many cells, from the whole length of the column."""
+    return column[:: math.ceil(len(column) / most)]
 
 
 def cells_that(test: Callable[[Cell], bool], column: Column) -> Flags:

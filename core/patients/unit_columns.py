@@ -8,7 +8,7 @@ from .checking import column_names, own_names
 from .inputs import Input, NumberInput
 from .resemblance import words
 from .spelling import key, means_unknown
-from .table import Column, Table, as_text, distinct_cells, name_key
+from .table import Column, Table, as_text, distinct_cells, evenly, name_key
 
 _UNIT_WORDS = {"unit", "units", "uom"}
 _MOST_UNITS = 8
@@ -31,7 +31,7 @@ def with_units(table: Table, inputs: Sequence[Input], unread: Collection[str]) -
                 table = table.with_columns(
                     {own: _joined(table.columns[owner], table.columns[place])}
                 )
-            table = table.fed(own, *table.sources(own), table.names[place])
+            table = table.with_sources(own, *table.sources(own), table.names[place])
             table = table.noting(with_units=table.provenance.with_units | {own})
     return table
 
@@ -44,7 +44,7 @@ def _owner(table: Table, place: int, numbers: dict[int, NumberInput]) -> int | N
     """The place of the number whose units this column holds, going by its header or its values."""
     header, column = set(words(table.names[place])), table.columns[place]
     is_named = bool(header & _UNIT_WORDS)
-    if not (is_named or any("/" in str(cell) for cell in column[:: -(-len(column) // 20)])):
+    if not (is_named or any("/" in str(cell) for cell in evenly(column, 20))):
         return None
     if column.dtype.kind not in "OU" or not 0 < len(said := _units(column)) <= _MOST_UNITS:
         return None

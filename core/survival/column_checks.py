@@ -58,7 +58,8 @@ def check_identifier(column: Candidate) -> str | None:
     name, known = key(column.field.name), column.known
     numbered = (
         isinstance(column.field, NumberInput)
-        and len(np.unique(known)) == len(known) >= 100
+        and len(known) >= 100
+        and len(np.unique(known)) == len(known)
         and (known % 1 == 0).all()
         and np.ptp(known) < 2 * len(known)
     )

@@ -127,13 +127,3 @@ def check_time_unit(name: str, given: str | None) -> str:
         f"{name}: the unit is not in the name. "
         "Say whether it is days, weeks, months or years (--time-unit)."
     )
-
-
-def check_follow_up(cell: Cell, mark: str | None, unit: str) -> float:
-    """In months. 0 is valid."""
-    value = read_number(cell, mark)
-    if value < 0:
-        raise ValueError(f"{value:g} is negative")
-    if not value * MONTHS_IN[unit] <= _LONGEST_MONTHS:
-        raise ValueError(f"{value:g} {unit} is over 100 years; check the unit")
-    return value * MONTHS_IN[unit]

@@ -13,10 +13,7 @@ from ..patients.spelling import Cell, key, quoted
 from ..patients.table import Table, cells_that, distinct_cells
 from . import two_times
 from .coding import Coding
-from .durations import (
-    Times,
-    unit_in_name,
-)
+from .durations import Times, unit_in_name
 from .event_coding import FLAGS, Meaning, doubts
 from .follow_up_columns import (
     COMPETING,

@@ -3,22 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from ..data_files import read_toml
 from ..errors import InputError
-from ..patients.spelling import key, quoted
+from ..patients.spelling import key
 from ..patients.table import Column, Table
 from .coding import Coding
 
-_TIME_STEMS = ("time", "survival", "survival_time", "follow_up", "followup", "os", "os_time")
-_UNITS = ("months", "days", "weeks", "years")
-TIME_NAMES = [
-    *(f"{stem}_{unit}" for unit in _UNITS for stem in _TIME_STEMS),
-    *("time", "survival_time", "follow_up", "followup", "os_time", "duration"),
-    *("days_to_last_follow_up", "days_to_last_followup", "last_contact_days_to"),
-]
-EVENT_NAMES = ["event", "status", "vital_status", "os_status", "dead", "died", "death"]
-START_NAMES = ["start_date", "diagnosis_date"]
-END_NAMES = ["end_date", "last_contact_date"]
+HEADERS: dict[str, dict[str, list[str]]] = read_toml(Path(__file__).with_suffix(".toml"))
+_USUAL, _UNITS = HEADERS["usual"], ("months", "days", "weeks", "years")
+_TIMES_WITH_UNITS = [f"{stem}_{unit}" for unit in _UNITS for stem in _USUAL["time_stems"]]
+TIME_NAMES = [*_TIMES_WITH_UNITS, *_USUAL["time"]]
+EVENT_NAMES, START_NAMES, END_NAMES = _USUAL["event"], _USUAL["start"], _USUAL["end"]
 COMPETING = "competing_event"
 
 _UNIT = f"({'|'.join(_UNITS)})"
@@ -57,7 +54,7 @@ def find_columns(table: Table, coding: Coding) -> Columns:
         if start == end:
             raise InputError(f"{start}: follow-up needs two different columns of dates.")
     else:
-        dates = ", or between which dates it runs (--from-date)" * (not coding.time_column)
+        dates = "" if coding.time_column else ", or between which dates it runs (--from-date)"
         end = _named(table, coding.time_column, TIME_NAMES, "follow-up", "--time", dates)
     said = coding.event_date_column or coding.event_time_column
     option = "--event-date" if by_dates else "--event-time"
@@ -120,10 +117,9 @@ def _named(
 ) -> str:
     if name := first_named(table, [chosen] if chosen else usual):
         return key(name)
-    found = ", ".join(map(quoted, table.names[:30]))
     raise InputError(
         f"{chosen or usual[0]}: the {role} column is missing. Say which it is ({option})"
-        f"{otherwise}. Found: {found}."
+        f"{otherwise}. {table.found}"
     )
 
 
@@ -134,8 +130,10 @@ def endpoint_of(name: str) -> str:
 
 def _check_one_endpoint(table: Table, coding: Coding, time: str, status: str) -> list[str]:
     """The time to progression must not be paired with vital status, merely as that is usual."""
-    named = [(time, status, "--outcome")] * bool(coding.time_column)
-    for one, other, option in named + [(status, time, "--time")] * bool(coding.event_column):
+    named = [(time, status, "--outcome")] if coding.time_column else []
+    if coding.event_column:
+        named.append((status, time, "--time"))
+    for one, other, option in named:
         partners = [n for n in table.keys if n != one and endpoint_of(n) == endpoint_of(one)]
         if partners and other not in partners and endpoint_of(one) not in _OVERALL:
             # A mapping leaves the outcome unnamed where it is `event`.

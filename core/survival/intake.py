@@ -113,9 +113,7 @@ def prepare_training_data(
 def check_named_columns(table: Table, said: ColumnChoices) -> None:
     for name in (*said.ignore, *said.keep, *said.categories):
         if key(name) not in table.keys:
-            raise InputError(
-                f"{quoted(name)} is not a column. Found: {', '.join(table.names[:30])}."
-            )
+            raise InputError(f"{quoted(name)} is not a column. {table.found}")
 
 
 def choose_columns(

@@ -1,7 +1,7 @@
 """What every tool's `paper/training.py` is given and returns.
 
 That module defines `train(request) -> Trained`. `paper/intake.py`, which needs no fitting
-library, defines `admit(request) -> Account`: what training would make of the file.
+library, defines `prepare_training_data(request) -> Account`: what training makes of the file.
 """
 
 from collections.abc import Mapping, Sequence

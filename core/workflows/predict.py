@@ -221,7 +221,9 @@ def with_settings(card: Card, table: Table, settings: Sequence[str]) -> Table:
             raise InputError(f"--set: {quoted(setting)} must be INPUT=VALUE, for one of {names}.")
         field = fields[key(name)]
         check_setting(field, name, value)
-        table = table.with_constant(name.strip(), value, instead_of=column_names(field)).fed(name)
+        table = table.with_constant(
+            name.strip(), value, instead_of=column_names(field)
+        ).with_sources(name)
     return table
 
 

@@ -149,7 +149,7 @@ def test_rejected_rows_are_numbered_with_their_reasons():
     frame = site_file("lung", "resected").astype({"age": object})
     frame.loc[0, "age"], frame.loc[1, "time_months"], frame.loc[3, "patient_id"] = "old", -1, "P2"
     frame.loc[4, ["stage", "t_stage", "n_stage", "m_stage"]] = ["IV", None, None, "M1"]
-    seen = check("lung", "resected", frame).observed
+    seen = check("lung", "resected", frame).cohort
     assert seen.rejected_rows == [1, 2, 4, 5] and len(seen) == len(frame) - 4
     starts = ["age", "time_months", "patient_id", "Outside the model"]
     assert [reason.split(":")[0] for reason in seen.reasons] == starts

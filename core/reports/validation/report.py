@@ -68,12 +68,12 @@ def validation_report(
     validated: Validated, dataset: Dataset, before: Validated | None = None
 ) -> str:
     """One HTML file that needs no network, and holds no patient's row."""
-    shown, outcomes = _shown(validated, before), validated.observed.outcomes
+    shown, outcomes = _shown(validated, before), validated.cohort.outcomes
     body = render(
         "validated/tripod.html",
         **shown,
         dataset=dataset,
-        reading=what_was_read(validated.card, dataset, validated.observed),
+        reading=what_was_read(validated.card, dataset, validated.cohort),
         tested=(before or validated).card,
         events=int(outcomes.event.sum()),
         deaths=int((outcomes.ended & ~outcomes.event).sum()),

@@ -77,7 +77,9 @@ def groups(card: Card, sides: Mapping[str, Sequence[GroupCheck]]) -> Rows:
     shown, rows = _as_shown(card), []
     for checks in zip(*sides.values(), strict=True):
         first, seen = checks[0], checks[0].observed
-        low, high = map(shown, (seen.low, seen.high)[:: -1 if rules_of(card).death_competes else 1])
+        low, high = shown(seen.low), shown(seen.high)
+        if rules_of(card).death_competes:
+            low, high = high, low
         row = {"Group": first.label, "Patients": f"{first.patients:,}"}
         row |= {} if first.events is None else {"Events": f"{first.events:,}"}
         row["Observed"] = f"{shown(seen.value)} ({low} to {high})"
@@ -140,7 +142,7 @@ def participants(validated: Validated, card: Card) -> Rows:
     """Each input here, and among the patients that `card` was first fitted to."""
     spreads, rows = card.cohort.spreads[-1] if card.cohort else {}, []
     for field in card.inputs:
-        values = validated.observed.patients[field.name]
+        values = validated.cohort.patients[field.name]
         known = values[~np.isnan(values)]
         if field.name in card.auxiliary and not len(known):
             continue

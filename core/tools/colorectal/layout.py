@@ -36,7 +36,7 @@ def _with_resected(card: Card, table: Table) -> Table:
     if None in answers:
         return table
     made = table.with_columns({RESECTED.name: np.array(answers, dtype=object)[places]})
-    return made.fed(RESECTED.name, *table.sources("surgery"))
+    return made.with_sources(RESECTED.name, *table.sources("surgery"))
 
 
 def _cea(cell: str) -> str:

@@ -11,7 +11,7 @@ from ...patients.checking import REQUIRED, Remark, read_cells, rows_without
 from ...patients.table import Table, distinct_cells
 from ...survival.follow_up import Coding
 from ...survival.outcomes import Outcomes
-from ..followed import CohortFollowUp, check_nothing_competes, follow_rows
+from ..cohort_follow_up import CohortFollowUp, check_nothing_competes, follow_rows
 from .bedside.derive import FOLLOW_UP, gives_doubling_time, with_doubling_time
 from .bedside.history import DATE_NAMES, ONSET, TREATMENT
 from .bedside.network import Networks

@@ -32,7 +32,7 @@ class FollowUpColumns:
     notes: list[str]
 
 
-def read_followed(
+def read_follow_up_columns(
     card: Card, table: Table, coding: Coding, stored_starts: Callable[[], list[str]]
 ) -> FollowUpColumns:
     """`stored_starts` gives the date on which each row's stored follow-up starts, or ""."""

@@ -29,7 +29,7 @@ from ...tools.layout import layout_of
 from ..catalogue import usable_models
 from ..files.reading import Reading, reading_of
 from ..files.settle import about_unread, require_answers, settle
-from .follow_up import read_followed
+from .follow_up import read_follow_up_columns
 from .stored import find_cases
 
 # Begins the ID that a row without one is given, from its content.
@@ -77,7 +77,7 @@ def read_sent(
     settled, problems = _settled(card, table, coding, wanted)
     table, found = layout.settled(model, without_node_codes(settled)[0])
     id_key, written = id_header(table), given_ids(table) or [""] * len(table)
-    followed = read_followed(card, table, coding, lambda: _stored_starts(card, written))
+    followed = read_follow_up_columns(card, table, coding, lambda: _stored_starts(card, written))
     problems += [*found, *followed.problems, *_id_problems(written, needs_ids or layout.has_visits)]
     # What the file lacks is not an empty cell, which a correction would store.
     read = {*followed.sources, PATIENT_ID, id_key, *table.provenance.absent}

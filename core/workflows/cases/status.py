@@ -65,7 +65,7 @@ def status_of(card: Card, followed: Sequence[CaseFollowUp], today: date) -> Stat
         if case.months < horizon and not (case.started and possible >= horizon):
             short.append(case.ended)
     only_ended = len(short) >= _FEWEST_TO_SUSPECT and sum(short) >= _NEARLY_ALL * len(short)
-    all_ended = sum(case.ended for case in followed) == len(followed) >= _FEWEST_TO_SUSPECT
+    all_ended = len(followed) >= _FEWEST_TO_SUSPECT and all(case.ended for case in followed)
     return Status(
         cases=len(followed),
         events=sum(case.event for case in followed),

@@ -84,10 +84,9 @@ def apply_mapping(mapping: FileMapping, table: Table, headers: dict[str, list[st
         if source is None:
             continue
         if (column := table.find(source.column)) is None:
-            found = ", ".join(map(quoted, table.names[:30]))
             raise InputError(
                 f"{name}: the mapping takes it from {quoted(source.column)}, which is not a "
-                f"column. Found: {found}."
+                f"column. {table.found}"
             )
         made.setdefault(key(source.column), []).append((name, recoded(column, source.values)))
     given = [*mapping.columns, *mapping.same_for_all]

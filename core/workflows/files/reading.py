@@ -11,7 +11,7 @@ from ...patients.identity import PATIENT_ID, given_ids
 from ...patients.inputs import ChoiceInput, Input, NumberInput
 from ...patients.repeats import first_rows
 from ...patients.resemblance import named_like
-from ...patients.spelling import key, quoted
+from ...patients.spelling import counted, key, quoted
 from ...patients.table import Table, as_text, count_cells
 from ...patients.targets import Plain, Target, choice_of, headers
 from ...tools.layout import layout_of
@@ -20,7 +20,7 @@ _MOST_CODES, _MOST_UNREAD = 12, 60
 
 
 @dataclass(frozen=True)
-class Fed:
+class InputSource:
     """One input, and where it came from."""
 
     name: str
@@ -36,8 +36,9 @@ class Fed:
     def how(self) -> str:
         """Its unit or codes, in words."""
         pairs = [f"{cell} = {meaning}" for cell, meaning in self.codes.items()]
-        more = [f"and {len(pairs) - _MOST_CODES} more"] * (len(pairs) > _MOST_CODES)
-        return f"in {self.unit}" if self.unit else ", ".join([*pairs[:_MOST_CODES], *more])
+        if len(pairs) > _MOST_CODES:
+            pairs = [*pairs[:_MOST_CODES], f"and {len(pairs) - _MOST_CODES} more"]
+        return f"in {self.unit}" if self.unit else ", ".join(pairs)
 
     @property
     def source(self) -> str:
@@ -53,7 +54,7 @@ class Reading:
     patients: int
     # The header of the column that tells patients apart.
     identifier: str | None
-    inputs: list[Fed]
+    inputs: list[InputSource]
     # The model's inputs that no column fed.
     absent: list[str]
     unread: list[str]
@@ -61,7 +62,7 @@ class Reading:
 
     @property
     def summary(self) -> str:
-        made = f"{_counted(self.rows, 'row')} made {_counted(self.patients, 'patient')}"
+        made = f"{counted(self.rows, 'row')} made {counted(self.patients, 'patient')}"
         if self.identifier:
             return f"{made}, told apart by {quoted(self.identifier)}."
         return f"{made}. No column was taken to identify them."
@@ -74,7 +75,8 @@ class Reading:
         if self.unread:
             more = len(self.unread) - _MOST_UNREAD
             listed = ", ".join(map(_header, self.unread[:_MOST_UNREAD]))
-            lines.append(f"Columns not read: {listed}{f' and {more:,} more' * (more > 0)}.")
+            rest = f" and {more:,} more" if more > 0 else ""
+            lines.append(f"Columns not read: {listed}{rest}.")
         return [*lines, *self.notes]
 
     def __str__(self) -> str:
@@ -95,7 +97,9 @@ def reading_of(
     fields = card.inputs if inputs is None else inputs
     extra = [t for t in layout.targets(card) if t not in card.inputs and t.name != PATIENT_ID]
     targets = {target.name: target for target in (*fields, *extra)}
-    fed = {name: _fed(target, table, name) for target, name in _columns(targets.values(), table)}
+    fed = {
+        name: _source_of(target, table, name) for target, name in _columns(targets.values(), table)
+    }
     identifier = table.sources(past.identifier)[0] if past.identifier else None
     used = {*fed, *map(key, follow_up), past.identifier, key(identifier or ""), *past.constants}
     used |= {key(header) for each in fed.values() for header in each.columns}
@@ -135,17 +139,13 @@ def _count_patients(table: Table, is_history: bool) -> int:
     return len(set(first_rows(ids).tolist()))
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _columns(targets: Collection[Target], table: Table) -> Iterator[tuple[Target, str]]:
     for target in targets:
         for names in headers(target).values():
             yield from ((target, name) for name in dict.fromkeys(names) if name in table.keys)
 
 
-def _fed(target: Target, table: Table, name: str) -> Fed:
+def _source_of(target: Target, table: Table, name: str) -> InputSource:
     column, sources = table.columns[table.keys.index(name)], list(table.sources(name))
     constant = None if sources or not len(column) else str(column[0])
     unit, codes = "", {}
@@ -155,7 +155,7 @@ def _fed(target: Target, table: Table, name: str) -> Fed:
             unit = "the unit beside each value"
     elif not isinstance(target, Plain) and sources:
         codes = _codes(target, table, name)
-    return Fed(target.name, target.label, sources, constant, unit, codes)
+    return InputSource(target.name, target.label, sources, constant, unit, codes)
 
 
 def _codes(field: ChoiceInput, table: Table, name: str) -> dict[str, str]:
@@ -180,7 +180,7 @@ def _about_repeats(table: Table, unread: Sequence[str]) -> Iterator[str]:
                 f"identifies patients, map it to {PATIENT_ID}."
             )
     if past.is_merged and past.rows > len(table):
-        repeats = _counted(past.rows - len(table), "row")
+        repeats = counted(past.rows - len(table), "row")
         yield f"{repeats} repeated a patient, and each patient's rows were merged into the first."
     if past.varying:
         listed = ", ".join(quoted(table.sources(name)[0]) for name in past.varying[:_MOST_CODES])

@@ -11,7 +11,7 @@ from ...patients.doubts import column_doubts
 from ...patients.identifier import ask_about_repeats, identify_patients, identify_visitors
 from ...patients.identity import PATIENT_ID, id_header, known_ids
 from ...patients.inputs import Input
-from ...patients.passed_over import Unread
+from ...patients.passed_over import UnreadColumn
 from ...patients.pooling import refuse_pooled_visits, refuse_rounded_ids
 from ...patients.repeats import first_rows, merged
 from ...patients.spelling import quoted
@@ -65,7 +65,7 @@ def _with_visitors(table: Table, name: str | None) -> Table:
     ids = known_ids(column)
     refuse_rounded_ids(table, name, first := first_rows(ids))
     spelled = np.array(ids, dtype=object)[first]
-    table = table.with_columns({PATIENT_ID: spelled}).fed(PATIENT_ID, *table.sources(name))
+    table = table.with_columns({PATIENT_ID: spelled}).with_sources(PATIENT_ID, *table.sources(name))
     return table.noting(identifier=PATIENT_ID)
 
 
@@ -129,7 +129,7 @@ def passed_over(card: Card, table: Table) -> Iterator[tuple[Input, list[str]]]:
     columns = zip(table.names, table.keys, table.columns, strict=True)
     # A column such as `post_surgery` says what happened later, so it cannot hold an input.
     others = {h: c for h, name, c in columns if name in unread and not name.startswith("post_")}
-    candidates = [Unread(header, column) for header, column in others.items()]
+    candidates = [UnreadColumn(header, column) for header, column in others.items()]
     for field in lacking:
         headers = [
             each.header

@@ -17,22 +17,21 @@ from ...patients.resemblance import (
     words,
 )
 from ...patients.spelling import key
-from ...patients.table import Column, Table, as_text, count_cells
+from ...patients.table import Column, Table, as_text, count_cells, evenly
 from ...patients.targets import Counts, Target, fit, headers
 from ...survival.durations import MONTHS_IN, unit_in_name
 from ...survival.follow_up import END_NAMES, EVENT_NAMES, TIME_NAMES, Coding
-from ...survival.follow_up_columns import death_column, is_last_contact
+from ...survival.follow_up_columns import HEADERS, death_column, is_last_contact
 from ...tools.layout import layout_of
 from ...tools.tool import find_tool
 from .mapping import ColumnSource, FileMapping
 from .settle import passed_over, unread_keys
 
 _ROWS_SAMPLED = 2_000
-_UNSAID = {"of", "the", "in", "at", "to", "known", "overall", "patient", "recode"}
-_TIMES = [*TIME_NAMES, "futime", "follow up time", "survival", "surv", "surv time", "os"]
-_EVENTS = [*EVENT_NAMES, "outcome", "os event", "last status", "survival status", "deceased"]
-_ENDS = [*END_NAMES, "last follow up date", "last seen date", "last seen", "last contact"]
-_ENDS += ["last follow up", "follow up date", "last visit date", "exit date", "censor date"]
+_LIKELY = HEADERS["likely"]
+_TIMES = [*TIME_NAMES, *_LIKELY["time"]]
+_EVENTS = [*EVENT_NAMES, *_LIKELY["event"]]
+_ENDS = [*END_NAMES, *_LIKELY["end"]]
 
 
 def suggest_mapping(card: Card, table: Table) -> FileMapping:
@@ -46,9 +45,8 @@ def suggest_columns(card: Card, table: Table) -> Iterator[tuple[Target, str, Col
     """Each target that has a likely column, with the name that the column is to take."""
     targets, others = layout_of(card).targets(card), layout_of(card).other_spellings
     own = {header for target in targets for group in headers(target).values() for header in group}
-    step = -(-len(table) // _ROWS_SAMPLED)
     samples: dict[str, Counts] = {
-        name: count_cells(column[::step])
+        name: count_cells(evenly(column, _ROWS_SAMPLED))
         for name, known, column in zip(table.names, table.keys, table.columns, strict=True)
         if table.keys.count(known) == 1
     }
@@ -147,7 +145,7 @@ def _like(found: Sequence[str], usual: Sequence[str], aside: Sequence[str] = ())
     """The header with the words of the earliest usual name, in any order."""
 
     def gist(name: str) -> set[str]:
-        return set(words(name)) - _UNSAID - set(aside)
+        return set(words(name)) - {*_LIKELY["fillers"], *aside}
 
     gists = list(map(gist, found))
     return next((found[gists.index(g)] for g in map(gist, usual) if g and g in gists), None)

@@ -19,7 +19,7 @@ from ...survival.event_coding import speaks_of_death
 from ...survival.follow_up import EVENT_NAMES, Coding, FollowUp, first_named
 from ...survival.losses import check_losses
 from ...survival.outcomes import Outcomes
-from ...tools.followed import CohortFollowUp, follow
+from ...tools.cohort_follow_up import CohortFollowUp, follow
 from ..eligibility import Eligibility, check_eligibility, exclusions, rules_of
 from ..files.dataset import Dataset
 from ..files.reading import Reading, reading_of
@@ -28,7 +28,7 @@ from ..predict import join_remarks
 
 @dataclass(frozen=True)
 class ValidationCohort:
-    """One entry for each patient, in order of first appearance. Only `usable` ones are sound."""
+    """One entry for each patient, in order of first appearance. Only `usable` ones count."""
 
     # None without a `patient_id` column.
     ids: Column | None
@@ -83,8 +83,7 @@ def read_cohort(model: Model, table: Table, coding: Coding) -> ValidationCohort:
     eligibility = check_eligibility(model, followed.table, coding.date_order)
     aside = set_aside(eligibility.table, card.inputs)
     followed = replace(followed, problems=[*followed.problems, *aside])
-    sound = rows_without(followed.problems, len(scores))
-    asked = sound & ~followed.left_out
+    asked = rows_without(followed.problems, len(scores)) & ~followed.left_out
     problems = [
         *followed.problems,
         *(kept for p in eligibility.problems for kept in p.among(asked)),
@@ -140,7 +139,7 @@ def _follow_scores(card: Card, table: Table) -> tuple[CohortFollowUp, Floats]:
     if not (present := [name for name in names if table.find(name) is not None]):
         raise InputError(
             f"{names[0]}: the outcome column is missing. The file needs one or more of "
-            f"{', '.join(names)}. Found: {', '.join(map(quoted, table.names[:30]))}."
+            f"{', '.join(names)}. {table.found}"
         )
     read = check([outcome.field for outcome in card.outcomes], table)
     scores = np.column_stack([read.patients[name] for name in names])
@@ -156,11 +155,9 @@ def _follow_scores(card: Card, table: Table) -> tuple[CohortFollowUp, Floats]:
     ), scores
 
 
-def what_was_read(card: Card, dataset: Dataset, observed: ValidationCohort) -> Reading:
+def what_was_read(card: Card, dataset: Dataset, cohort: ValidationCohort) -> Reading:
     scores = dataset.scores or [outcome.name for outcome in card.outcomes]
-    return reading_of(
-        card, dataset.table, observed.follow_up.columns if observed.follow_up else scores
-    )
+    return reading_of(card, dataset.table, cohort.follow_up.columns if cohort.follow_up else scores)
 
 
 def with_named_outcomes(card: Card, dataset: Dataset) -> Table:

@@ -27,22 +27,22 @@ _STEPS = 12
 
 def evaluate_model(
     card: Card,
-    observed: ValidationCohort,
+    cohort: ValidationCohort,
     shares: Shares,
     at: float,
     groups: Mapping[str, Flags] | None = None,
 ) -> Validated:
-    """`observed` has usable patients only. `groups` are those of an earlier judgement of them."""
+    """`cohort` has usable patients only. `groups` are those of an earlier evaluation of them."""
     if card.outcomes:
-        return _evaluate_scores(card, observed, shares)
-    horizon, outcomes = held_inside(observed.outcomes, at)
-    notes = list(observed.notes)
+        return _evaluate_scores(card, cohort, shares)
+    horizon, outcomes = held_inside(cohort.outcomes, at)
+    notes = list(cohort.notes)
     if not horizon:
-        return Validated(card, observed, notes, horizon)
+        return Validated(card, cohort, notes, horizon)
     if horizon < at:
         notes.append(f"Too few are followed to {at:g} months, so the figures are at {horizon:g}.")
     months = np.linspace(0, horizon, _STEPS + 1)[1:]
-    survival = survival_of(shares, observed, months)
+    survival = survival_of(shares, cohort, months)
     covered = ~np.isnan(survival[:, -1])
     if not covered.any():
         raise InputError(f"at: everyone would pass the model's oldest age by {horizon:g} months.")
@@ -50,14 +50,14 @@ def evaluate_model(
         notes.append(
             f"{(~covered).sum():,} who would pass the model's oldest age by then are left out."
         )
-    observed, survival = replace(observed, outcomes=outcomes).take(covered), survival[covered]
-    groups = subgroups(card, observed, 1 - survival[:, -1]) if groups is None else groups
+    cohort, survival = replace(cohort, outcomes=outcomes).take(covered), survival[covered]
+    groups = subgroups(card, cohort, 1 - survival[:, -1]) if groups is None else groups
     test = None
-    if observed.outcomes.time.max() > horizon:
+    if cohort.outcomes.time.max() > horizon:
         # With no event, or no pair to rank, there is no figure, and the verdict says so.
         with suppress(InputError):
-            test = _evaluate(card.name, observed.outcomes, months, survival, groups)
-    return Validated(card, observed, notes, horizon, test, groups=groups)
+            test = _evaluate(card.name, cohort.outcomes, months, survival, groups)
+    return Validated(card, cohort, notes, horizon, test, groups=groups)
 
 
 def _evaluate(
@@ -86,22 +86,22 @@ def _evaluate(
     )
 
 
-def _evaluate_scores(card: Card, observed: ValidationCohort, shares: Shares) -> Validated:
-    predicted, bounds = scores_of(shares, observed)
-    paired = ~np.isnan(predicted + observed.scores)
+def _evaluate_scores(card: Card, cohort: ValidationCohort, shares: Shares) -> Validated:
+    predicted, bounds = scores_of(shares, cohort)
+    paired = ~np.isnan(predicted + cohort.scores)
     if not paired.any():
         raise InputError(
             f"patients: {card.name} gives no figure for any score that is recorded. Check that the "
             "file has each patient's treatment and scores beforehand."
         )
-    groups, tests, notes = subgroups(card, observed), [], list(observed.notes)
-    unscored = zip(card.outcomes, (~paired & ~np.isnan(observed.scores)).sum(axis=0), strict=True)
+    groups, tests, notes = subgroups(card, cohort), [], list(cohort.notes)
+    unscored = zip(card.outcomes, (~paired & ~np.isnan(cohort.scores)).sum(axis=0), strict=True)
     if listed := ", ".join(f"{outcome.name} {size:,}" for outcome, size in unscored if size):
         notes.append(f"Recorded scores for which the model gives no figure: {listed}.")
     for at, outcome in enumerate(card.outcomes):
-        rows, actual = paired[:, at], observed.scores[:, at]
+        rows, actual = paired[:, at], cohort.scores[:, at]
         if rows.sum() >= FEWEST_PATIENTS and np.ptp(actual[rows]):
             own = {label: members[rows] for label, members in groups.items()}
             ends = None if bounds is None else bounds[:, rows, at]
             tests.append(evaluate_scores(outcome, actual[rows], predicted[rows, at], ends, own))
-    return Validated(card, observed.take(np.flatnonzero(paired.any(axis=1))), notes, scores=tests)
+    return Validated(card, cohort.take(np.flatnonzero(paired.any(axis=1))), notes, scores=tests)

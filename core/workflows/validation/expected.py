@@ -1,4 +1,4 @@
-"""What a model expects of observed patients, and how long they were followed."""
+"""What a model expects of a cohort's patients, and how long they were followed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -21,33 +21,33 @@ _BLOCK_CELLS = 1_000_000
 
 
 def curves_in_blocks(
-    predictor: Predictor, observed: ValidationCohort, rows: Flags, months: Floats
+    predictor: Predictor, cohort: ValidationCohort, rows: Flags, months: Floats
 ) -> Iterator[tuple[Integers, Floats]]:
     """Some of the rows, and their chance of no event: arms by patients by months."""
     places, step = np.flatnonzero(rows), _BLOCK_CELLS // len(months)
     for start in range(0, len(places), step):
         block = places[start : start + step]
-        different, place = distinct(take(observed.patients, block))
+        different, place = distinct(take(cohort.patients, block))
         curves = predictor.predict(different, months, interval=False)
         assert isinstance(curves, Curves)
         values = np.stack([band.values for band in curves.arms.values()])[:, place]
         yield block, 1 - values if curves.measure == "risk" else values
 
 
-def survival_of(shares: Shares, observed: ValidationCohort, months: Floats) -> Floats:
+def survival_of(shares: Shares, cohort: ValidationCohort, months: Floats) -> Floats:
     """Patients by months, each under the treatment received. NaN where a model ends."""
-    survival = np.full((len(observed), len(months)), np.nan)
+    survival = np.full((len(cohort), len(months)), np.nan)
     for predictor, rows in shares:
-        for block, arms in curves_in_blocks(predictor, observed, rows, months):
-            survival[block] = arms[observed.arm[block], np.arange(len(block))]
+        for block, arms in curves_in_blocks(predictor, cohort, rows, months):
+            survival[block] = arms[cohort.arm[block], np.arange(len(block))]
     return survival
 
 
-def scores_of(shares: Shares, observed: ValidationCohort) -> tuple[Floats, Floats | None]:
+def scores_of(shares: Shares, cohort: ValidationCohort) -> tuple[Floats, Floats | None]:
     """Patients by outcomes, and the lows and highs if they are for single patients."""
-    figures, coverage = np.full((3, *observed.scores.shape), np.nan), None
+    figures, coverage = np.full((3, *cohort.scores.shape), np.nan), None
     for predictor, rows in shares:
-        scores = predictor.predict(take(observed.patients, rows), np.empty(0))
+        scores = predictor.predict(take(cohort.patients, rows), np.empty(0))
         assert isinstance(scores, Scores)
         band, coverage = scores.arms[NO_ARM], scores.coverage
         figures[:, rows] = [band.values, band.low, band.high]

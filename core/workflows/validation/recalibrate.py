@@ -70,13 +70,13 @@ def recalibrate(
 ) -> Recalibrated:
     """Nothing is saved. A recalibrated model starts again from its own origin."""
     origin = _origin_of(model)
-    observed = read_cohort(origin, table, coding)
-    observed.require_someone()
-    observed = observed.take(observed.usable)
-    ids = None if observed.ids is None else observed.ids.tolist()
+    cohort = read_cohort(origin, table, coding)
+    cohort.require_someone()
+    cohort = cohort.take(cohort.usable)
+    ids = None if cohort.ids is None else cohort.ids.tolist()
     is_simulated |= has_simulated(ids)
     is_simulated |= model.card.basis == "simulated" and origin.card.basis != "simulated"
-    fit = (_score_fitter if origin.card.outcomes else _curve_fitter)(origin, observed)
+    fit = (_score_fitter if origin.card.outcomes else _curve_fitter)(origin, cohort)
     tool, source = origin.card.tool, origin.card.name
     recipe = Recipe(
         command=f"oncurve recalibrate {tool} FILE --name {name} --model {source}",
@@ -85,16 +85,16 @@ def recalibrate(
         settings=vars(coding),
     )
     site = Site(
-        name, population.strip() or THIS_SITE, era.strip() or NO_ERA, is_simulated, observed, recipe
+        name, population.strip() or THIS_SITE, era.strip() or NO_ERA, is_simulated, cohort, recipe
     )
-    card = describe(origin, fit(observed.usable), site)
+    card = describe(origin, fit(cohort.usable), site)
     at = min(card.headline, model.card.last_month)
-    before = evaluate_model(model.card, observed, [(model.predictor, observed.usable)], at)
-    fold = _folds(observed)
+    before = evaluate_model(model.card, cohort, [(model.predictor, cohort.usable)], at)
+    fold = _folds(cohort)
     unseen = [
         (recalibrated(origin.predictor, fit(fold != each)), fold == each) for each in range(FOLDS)
     ]
-    after = evaluate_model(card, observed, unseen, at, before.groups)
+    after = evaluate_model(card, cohort, unseen, at, before.groups)
     card = with_figures(card, before, after)
     found = (*seen_before(model.card, data_sha256), *doubts(card, before, after))
     after = replace(after, card=card, doubts=found)
@@ -126,15 +126,15 @@ def _origin_record(card: Card) -> OriginalCard:
     return OriginalCard(**card.model_dump(include=set(OriginalCard.model_fields)))
 
 
-def _folds(observed: ValidationCohort) -> Integers:
+def _folds(cohort: ValidationCohort) -> Integers:
     """Patients are dealt out in order of outcome, so that the order of the rows never matters."""
-    outcomes = observed.outcomes
-    keys = [*observed.patients.values(), *observed.scores.T, outcomes.time, outcomes.event]
+    outcomes = cohort.outcomes
+    keys = [*cohort.patients.values(), *cohort.scores.T, outcomes.time, outcomes.event]
     return np.lexsort(keys).argsort() % FOLDS
 
 
-def _curve_fitter(origin: Model, observed: ValidationCohort) -> Fitter:
-    card, outcomes = origin.card, observed.outcomes
+def _curve_fitter(origin: Model, cohort: ValidationCohort) -> Fitter:
+    card, outcomes = origin.card, cohort.outcomes
     last = int(held_inside(outcomes, float(int(card.last_month)))[0])
     if (events := int(outcomes.until(last).event.sum())) < FEWEST_EVENTS or not last:
         raise InputError(
@@ -145,10 +145,10 @@ def _curve_fitter(origin: Model, observed: ValidationCohort) -> Fitter:
     knots = adjusting.choose_knots(outcomes, last, index_month)
     months, happened = np.arange(last + 1.0), adjusting.events_in_pieces(outcomes, knots)
     stays, followed = adjusting.at_risk_weights(outcomes, months)
-    expected, index = np.empty(happened.shape), np.empty(len(observed))
-    for rows, arms in curves_in_blocks(origin.predictor, observed, observed.usable, months):
+    expected, index = np.empty(happened.shape), np.empty(len(cohort))
+    for rows, arms in curves_in_blocks(origin.predictor, cohort, cohort.usable, months):
         places, time = np.arange(len(rows)), outcomes.time[rows]
-        hazard = hazard_of(arms[observed.arm[rows], places])
+        hazard = hazard_of(arms[cohort.arm[rows], places])
         fine_gray_weights = np.outer(stays[rows], followed)
         expected[rows] = adjusting.expected_in_pieces(
             hazard, months, knots, time, fine_gray_weights
@@ -165,10 +165,10 @@ def _curve_fitter(origin: Model, observed: ValidationCohort) -> Fitter:
     )
 
 
-def _score_fitter(origin: Model, observed: ValidationCohort) -> Fitter:
+def _score_fitter(origin: Model, cohort: ValidationCohort) -> Fitter:
     card, predictor = origin.card, origin.predictor
     assert isinstance(predictor, AdjustableScores)
-    paired = ~np.isnan(scores_of([(predictor, observed.usable)], observed)[0] + observed.scores)
+    paired = ~np.isnan(scores_of([(predictor, cohort.usable)], cohort)[0] + cohort.scores)
     counts = paired.sum(axis=0)
     if counts.max() < FEWEST_SCORES:
         raise InputError(
@@ -177,13 +177,12 @@ def _score_fitter(origin: Model, observed: ValidationCohort) -> Fitter:
         )
 
     def fit(rows: Flags) -> Recalibration:
-        scores = {
-            card.outcomes[at].name: predictor.fit_adjustment(
-                at, take(observed.patients, own), observed.scores[own, at]
+        scores = {}
+        for at in np.flatnonzero(counts >= FEWEST_SCORES).tolist():
+            own = rows & paired[:, at]
+            scores[card.outcomes[at].name] = predictor.fit_adjustment(
+                at, take(cohort.patients, own), cohort.scores[own, at]
             )
-            for at in np.flatnonzero(counts >= FEWEST_SCORES).tolist()
-            for own in [rows & paired[:, at]]
-        }
         return Recalibration(origin=_origin_record(card), scores=scores)
 
     return fit

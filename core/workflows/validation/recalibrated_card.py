@@ -35,7 +35,7 @@ class Site:
     population: str
     era: str
     is_simulated: bool
-    observed: ValidationCohort
+    cohort: ValidationCohort
     recipe: Recipe
 
 
@@ -47,7 +47,7 @@ def describe(origin: Model, recalibration: Recalibration, site: Site) -> Card:
     whose = "simulated patients" if site.is_simulated else site.population
     change = _CURVES.format(slope=curves.slope) if curves else _SCORES
     notices = [
-        f"Recalibrated from “{card.title}” to {_patients(site.observed):,} patients"
+        f"Recalibrated from “{card.title}” to {_patients(site.cohort):,} patients"
         + (
             ", who are simulated: demonstration, not for patient care."
             if site.is_simulated
@@ -80,7 +80,7 @@ def describe(origin: Model, recalibration: Recalibration, site: Site) -> Card:
         "method": f"This is {card.name} (version {card.version}; {card.population}), recalibrated "
         f"to {whose}. {change} How {card.name} was made: {card.method}",
         "limits": limits,
-        "cohort": card.cohort and _site_cohort(card, card.cohort, site.observed, last),
+        "cohort": card.cohort and _site_cohort(card, card.cohort, site.cohort, last),
         "validation": [],
         "score_validation": [],
         "studies": [],
@@ -90,10 +90,10 @@ def describe(origin: Model, recalibration: Recalibration, site: Site) -> Card:
     return card.model_copy(update=changed)
 
 
-def _patients(observed: ValidationCohort) -> int:
+def _patients(cohort: ValidationCohort) -> int:
     """For a model of scores, those who have one."""
-    scores = observed.scores
-    return int((~np.isnan(scores)).any(axis=1).sum()) if scores.size else len(observed)
+    scores = cohort.scores
+    return int((~np.isnan(scores)).any(axis=1).sum()) if scores.size else len(cohort)
 
 
 def _unchanged(origin: Model, recalibration: Recalibration) -> Iterator[str]:
@@ -104,16 +104,16 @@ def _unchanged(origin: Model, recalibration: Recalibration) -> Iterator[str]:
 
 
 def _site_cohort(
-    card: Card, own: CohortSummary, observed: ValidationCohort, last: float
+    card: Card, own: CohortSummary, cohort: ValidationCohort, last: float
 ) -> CohortSummary:
     """The site's counts and reference curves. Unknowns are still averaged as the origin did."""
     groups = own.reference_by
     inputs = [field for field in card.inputs if field.name in groups.cuts]
-    cohort = Cohort(inputs, observed.patients, observed.outcomes)
-    summary = cohort.summary(last, Grouping(), groups, groups)
+    grouped = Cohort(inputs, cohort.patients, cohort.outcomes)
+    summary = grouped.summary(last, Grouping(), groups, groups)
     # A required input is never unknown, and is only compared with the cohort, which is the site's.
     required = [f for f in card.inputs if not f.optional and f.name in own.spreads[-1]]
-    overall = own.spreads[-1] | spreads(required, Grouping(), observed.patients)[-1]
+    overall = own.spreads[-1] | spreads(required, Grouping(), cohort.patients)[-1]
     kept = {"spread_by": own.spread_by, "spreads": [*own.spreads[:-1], overall]}
     return summary.model_copy(update=kept)
 
@@ -128,7 +128,7 @@ def with_figures(card: Card, before: Validated, after: Validated) -> Card:
             ),
         ]
     first, *others = card.notices
-    if after.observed.warnings:
+    if after.cohort.warnings:
         others.insert(
             0, "Its file recorded no deaths, so it may overstate an older patient's risk."
         )

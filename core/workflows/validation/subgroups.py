@@ -14,19 +14,17 @@ _USUAL = ("treatment", "sex", "race", "site")
 _RISK_THIRDS = ("Lowest", "Middle", "Highest")
 
 
-def subgroups(
-    card: Card, observed: ValidationCohort, risk: Floats | None = None
-) -> dict[str, Flags]:
+def subgroups(card: Card, cohort: ValidationCohort, risk: Floats | None = None) -> dict[str, Flags]:
     """By treatment, stage, sex, population group, site, age and thirds of predicted risk."""
-    groups = {label: observed.arm == at for at, label in enumerate(observed.arm_labels)}
+    groups = {label: cohort.arm == at for at, label in enumerate(cohort.arm_labels)}
     choices = [f for f in card.inputs if isinstance(f, ChoiceInput)]
     stages = [field for field in choices if field.is_stage and not field.asked_when][:1]
     for field in [*stages, *(field for field in choices if field.name in _USUAL)]:
-        values, name = observed.patients[field.name], field.name.replace("_", " ").capitalize()
+        values, name = cohort.patients[field.name], field.name.replace("_", " ").capitalize()
         groups |= {f"{name}: {c.label}": values == code for code, c in enumerate(field.choices)}
         groups[f"{name}: unknown"] = np.isnan(values)
     if any(field.name == "age" and field not in choices for field in card.inputs):
-        groups |= _by_age(observed.patients["age"])
+        groups |= _by_age(cohort.patients["age"])
     if risk is not None:
         third = np.searchsorted(np.quantile(risk, [1 / 3, 2 / 3]), risk)
         groups |= {f"{name} third of risk": third == at for at, name in enumerate(_RISK_THIRDS)}

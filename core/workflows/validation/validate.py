@@ -19,16 +19,17 @@ def validate(model: Model, table: Table, coding: Coding, at: float | None = None
     if at is not None and not at > 0:
         raise InputError(f"at: {at:g} months must be above 0.")
     months_to_report(card, [at] if at else None, survived=0)
-    observed = read_cohort(model, table, coding)
-    observed.require_someone()
-    usable = observed.take(observed.usable)
+    cohort = read_cohort(model, table, coding)
+    cohort.require_someone()
+    usable = cohort.take(cohort.usable)
     return evaluate_model(card, usable, [(model.predictor, usable.usable)], at or card.headline)
 
 
 def validate_file(model: Model, dataset: Dataset, at: float | None = None) -> Validated:
     validated = validate(model, with_named_outcomes(model.card, dataset), dataset.coding, at)
-    simulated = ["These patients are simulated, so the figures say nothing about real ones."]
-    doubts = [*seen_before(model.card, dataset.sha256), *simulated * dataset.is_simulated]
+    doubts = seen_before(model.card, dataset.sha256)
+    if dataset.is_simulated:
+        doubts.append("These patients are simulated, so the figures say nothing about real ones.")
     return replace(validated, doubts=tuple(doubts))
 
 

@@ -26,7 +26,7 @@ _MEASURES = ("c_index", "antolini_c", "auc", "brier", "observed_over_expected", 
 class Validated:
     card: Card
     # The patients behind the figures, with the account of the whole file.
-    observed: ValidationCohort
+    cohort: ValidationCohort
     notes: list[str]
     # None for a model of scores.
     horizon: float | None = None
@@ -39,13 +39,14 @@ class Validated:
 
     @property
     def warnings(self) -> list[str]:
-        only_events = len(self.observed) >= FEWEST_PATIENTS and self.observed.outcomes.event.all()
-        found = [*self.doubts, *self.observed.warnings, *[_ONLY_EVENTS] * bool(only_events)]
+        found = [*self.doubts, *self.cohort.warnings]
+        if len(self.cohort) >= FEWEST_PATIENTS and self.cohort.outcomes.event.all():
+            found.append(_ONLY_EVENTS)
         return [*found, *self._rounding()]
 
     def _rounding(self) -> list[str]:
         """Events in the month after the horizon count too, if their times were rounded down."""
-        outcomes, follow_up = self.observed.outcomes, self.observed.follow_up
+        outcomes, follow_up = self.cohort.outcomes, self.cohort.follow_up
         at_the_end = int((outcomes.event & (outcomes.time == self.horizon)).sum())
         if not follow_up or not follow_up.unit or (follow_up.outcomes.time % 1 > 0).any():
             return []
@@ -59,7 +60,7 @@ class Validated:
 
     @property
     def counts(self) -> str:
-        patients = f"The figures rest on {len(self.observed):,} patients"
+        patients = f"The figures rest on {len(self.cohort):,} patients"
         if self.horizon is None:
             return f"{patients}."
         return f"{patients}, with {self.events_by_horizon:,} events by {self.horizon:g} months."
@@ -70,7 +71,7 @@ class Validated:
 
     @property
     def events_by_horizon(self) -> int:
-        return int(self.observed.outcomes.until(self.horizon or 0).event.sum())
+        return int(self.cohort.outcomes.until(self.horizon or 0).event.sum())
 
     @property
     def enough(self) -> bool:
@@ -81,10 +82,10 @@ class Validated:
     @property
     def verdict(self) -> str:
         if self.horizon is None:
-            return verdict.of_scores(self.card, self.scores, len(self.observed))
+            return verdict.of_scores(self.card, self.scores, len(self.cohort))
         if self.curves is None or not self.enough:
             sentence = verdict.too_few_events(self.events_by_horizon, self.horizon)
-            later = self.observed.outcomes.until(self.card.last_month).event.sum()
+            later = self.cohort.outcomes.until(self.card.last_month).event.sum()
             if later >= verdict.ENOUGH > self.events_by_horizon:
                 sentence += f" A later time may do: there are {later:,} by the end of the curve."
             return sentence
@@ -92,23 +93,23 @@ class Validated:
 
     def summary(self) -> dict[str, Any]:
         """The figures of `--json`."""
-        observed = self.observed
+        cohort = self.cohort
         return {
             "model": self.card.name,
             "basis": self.card.basis,
             "restriction": self.card.restriction,
             "verdict": self.verdict,
-            "patients": len(observed),
-            "rejected": len(observed.rejected_rows),
+            "patients": len(cohort),
+            "rejected": len(cohort.rejected_rows),
             **(self._score_figures() if self.horizon is None else self._curve_figures()),
-            "follow_up": observed.follow_up.summary() if observed.follow_up else None,
+            "follow_up": cohort.follow_up.summary() if cohort.follow_up else None,
             "notes": self.notes,
             "warnings": self.warnings,
-            "rejected_rows": dict(zip(observed.rejected_rows, observed.reasons, strict=True)),
+            "rejected_rows": dict(zip(cohort.rejected_rows, cohort.reasons, strict=True)),
         }
 
     def _curve_figures(self) -> dict[str, Any]:
-        outcomes, test = self.observed.outcomes, self.curves
+        outcomes, test = self.cohort.outcomes, self.curves
         tables = {"overall", "calibration", "groups", "decision"}
         return {
             "events": int(outcomes.event.sum()),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...models.card import Card, ScoreOutcome
 from ...models.validation import Estimate, ScoreValidation, Validation
+from ...patients.spelling import counted
 
 # Events by the horizon or, for a score, patients.
 ENOUGH = 100
@@ -24,8 +25,8 @@ def _points(size: float) -> str:
 def too_few_events(events: int, horizon: float) -> str:
     if not horizon:
         return f"{TOO_FEW}: follow-up is under a month. Check its unit."
-    counted = f"{events} event{'' if events == 1 else 's'}"
-    return f"{TOO_FEW}: {counted} by {horizon:g} months, and a verdict needs {ENOUGH}."
+    seen = counted(events, "event")
+    return f"{TOO_FEW}: {seen} by {horizon:g} months, and a verdict needs {ENOUGH}."
 
 
 def _ranking(c_index: Estimate) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+from core.patients.spelling import counted
+
 from ..text import plain
 
 
@@ -11,4 +13,4 @@ def on_page(message: object) -> str:
 
 
 def rows_of(count: int) -> str:
-    return f"{count:,} row" + "s" * (count != 1)
+    return counted(count, "row")

@@ -43,7 +43,7 @@ def show_validation(
     key: str, dataset: Dataset, validated: Validated, before: Validated | None = None
 ) -> DeltaGenerator:
     """Returns the row of buttons under the verdict."""
-    observed = validated.observed
+    observed = validated.cohort
     show_document(f"{key}-verdict", verdict_panel(validated, before))
     buttons = st.container(horizontal=True, vertical_alignment="center")
     buttons.download_button(

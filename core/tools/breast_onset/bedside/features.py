@@ -19,7 +19,7 @@ class Feature(Term):
         return [
             *self.where,
             *([self.spline.of] if self.spline else []),
-            *["age"] * bool(self.sets_in),
+            *(["age"] if self.sets_in else []),
         ]
 
 

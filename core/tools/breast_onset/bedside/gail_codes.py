@@ -21,7 +21,7 @@ def without_gail_codes(table: Table) -> Table:
     if ages is not None and (rows := _holds(ages, 98)).any():
         if births is None:
             births = np.full(len(table), "", dtype=object)
-            table = table.fed(BIRTHS.name, *table.sources(FIRST_BIRTH_AGE.name))
+            table = table.with_sources(BIRTHS.name, *table.sources(FIRST_BIRTH_AGE.name))
         rows &= cells_that(means_unknown, births) | _holds(births, 0)
         table = table.with_columns(
             {FIRST_BIRTH_AGE.name: _with(ages, rows, ""), BIRTHS.name: _with(births, rows, "0")}

@@ -9,8 +9,8 @@ from ....patients.checking import Remark, check, rows_without
 from ....patients.inputs import Input, Slider
 from ....survival.column_checks import check_enough_events
 from ....survival.intake import Intake
+from ...cohort_follow_up import follow_rows
 from ...descriptions import describe
-from ...followed import follow_rows
 from ...training import Request
 from ..bedside import inputs as asked
 from ..bedside.checks import contradictions, with_bmi

@@ -156,7 +156,7 @@ def _psa_results(found: Finding, line: ReportLine) -> list[str]:
         return [UNCLEAR] if found.is_unclear else []
     if line.is_conditional or (not found.has_psa_unit and (found.words or found.unit)):
         return [UNCLEAR]
-    is_limit = len(found.figures) == 2 != len(line.dates) and found.figures[1][0] == "<"
+    is_limit = len(found.figures) == 2 and len(line.dates) != 2 and found.figures[1][0] == "<"
     return found.figures[:1] if is_limit and found.figures[0][0] != "<" else found.figures
 
 

@@ -61,7 +61,9 @@ class Item:
         return self.answers[int(code) - self.first]
 
     def points(self, codes: Floats) -> Floats:
-        points = _POINTS[len(self.answers)][:: -1 if self.best_first else 1]
+        points = _POINTS[len(self.answers)]
+        if self.best_first:
+            points = points[::-1]
         return np.interp(codes, range(self.first, self.last + 1), points)
 
 

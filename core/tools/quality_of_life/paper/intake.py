@@ -101,9 +101,9 @@ def _outcome_names(request: Request) -> list[str]:
     ]
     for name in names or ["sexual_12m"]:
         if name not in present:
-            found = ", ".join(map(quoted, request.table.names[:30]))
             raise InputError(
-                f"{name}: the outcome column is missing. Name each with --outcome. Found: {found}."
+                f"{name}: the outcome column is missing. Name each with --outcome. "
+                f"{request.table.found}"
             )
     return names
 

@@ -73,7 +73,8 @@ def simulate(men: int = PAPER_MEN, seed: int = 0, variables: int = PAPER_VARIABL
     for name, domain in DOMAINS.items():
         mean, precision, _ = _SHAPES[name]
         level = _beta(rng, 1 - (1 - mean) * (1 + 0.25 * frailty), precision)
-        for item in map(ITEMS.__getitem__, (*domain.items, *["q5"] * (name == "irritative"))):
+        asked = (*domain.items, "q5") if name == "irritative" else domain.items
+        for item in (ITEMS[each] for each in asked):
             steps = rng.binomial(item.last - item.first, level).astype(float)
             answers[item.name] = item.last - steps if item.best_first else item.first + steps
     baseline = {name: domain.score(answers) for name, domain in DOMAINS.items()}
