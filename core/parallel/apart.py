@@ -28,6 +28,8 @@ MOST_SECONDS = 900
 IDLE_SECONDS = 30
 _WAIT_SECONDS, _WATCH_SECONDS = 60, 0.02
 _ADVICE = "Send fewer patients at once, or use the command line."
+# loky would replace a worker that has grown, even between two parts of a reply.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 Result = TypeVar("Result")
 
@@ -59,6 +61,7 @@ class _Worker:
     """A pool of one process, so that stopping it spoils nobody else's work."""
 
     _pool: Any = None
+    _process: Any = None
 
     def run(self, task: Callable[[], Result], deadline: float, megabytes: float) -> Result:
         from .courier import Courier
@@ -80,9 +83,15 @@ class _Worker:
         return result
 
     def stop(self) -> None:
+        import psutil
+
+        if self._process:
+            # loky would kill its children too, and one may be a training that it has started.
+            with suppress(psutil.NoSuchProcess):
+                self._process.kill()
         if self._pool:
-            self._pool.shutdown(wait=False, kill_workers=True)
-        self._pool = None
+            self._pool.shutdown(wait=False)
+        self._pool = self._process = None
 
     def _watch(self, parcel: "Parcel", deadline: float, megabytes: float) -> Any:
         """The server keeps the limit on memory, since macOS and Windows would not."""
@@ -94,10 +103,10 @@ class _Worker:
             timeout=IDLE_SECONDS,
             initializer=_settle_in,
             initargs=[os.getpid()],
-            env={"OPENBLAS_NUM_THREADS": "1"},
+            env=_ENVIRONMENT,
         )
         with suppress(BrokenExecutor, psutil.NoSuchProcess):
-            process = psutil.Process(self._pool.submit(os.getpid).result())
+            process = self._process = psutil.Process(self._pool.submit(os.getpid).result())
             most = process.memory_info().rss + megabytes * 1e6
             answer = self._pool.submit(_answer, parcel, dict(os.environ))
             while time.monotonic() < deadline:

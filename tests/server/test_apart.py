@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -51,6 +53,26 @@ def test_work_past_a_limit_is_stopped_and_the_next_is_done(
         run_apart(task, megabytes)
     assert not psutil.wait_procs([worker], 30)[1] or worker.status() == psutil.STATUS_ZOMBIE
     assert run_apart(os.getpid) != worker.pid
+
+
+def test_a_training_outlives_the_worker_that_started_it():
+    command = [sys.executable, "-c", "import time; time.sleep(60)"]
+    training = psutil.Process(run_apart(lambda: subprocess.Popen(command).pid))
+    with pytest.raises(InputError, match="needs over"):
+        run_apart(lambda: (b"x" * 50_000_000, time.sleep(60)), megabytes=10)
+    run_apart(os.getpid)
+    assert training.status() != psutil.STATUS_ZOMBIE
+    training.kill()
+
+
+def test_a_worker_that_has_grown_still_gives_its_last_part():
+    def parts():
+        large = b"x" * 350_000_000
+        time.sleep(1.1)
+        yield large[:1]
+        yield large[-1:]
+
+    assert list(stream_apart(parts)) == [b"x", b"x"]
 
 
 def test_a_refusal_arrives_whole_and_a_fault_quotes_no_patient(caplog):
@@ -121,4 +143,4 @@ def test_each_step_of_the_pages_can_be_done_by_a_worker(monkeypatch):
     cases = "patient_id,age,sex,stage,site,time_months,event\nA,67,male,III,colon,3,0\n"
     page = Page("cases", "Add a file").upload(cases).press("Confirm").press("Store these")
     assert "1 added" in page.text and "IDs that are stored already: **1**" in page.text
-    assert not run_apart(lambda: "streamlit" in __import__("sys").modules)
+    assert not run_apart(lambda: "streamlit" in sys.modules)
