@@ -6,9 +6,11 @@ Exits with 1 if any start fails.
 import os
 import random
 import secrets
+import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -40,11 +42,11 @@ def prediction(server):
     assert 0 < reply.raise_for_status().json()["results"][0]["survival_60m"] < 1
 
 
-def failures_of_a_start(delays, has_database):
+def failures_of_a_start(delays, database):
     """`delays` gives each request's seconds after the port first answers."""
     with TemporaryDirectory() as home:
-        if has_database:
-            open_engine(Path(home) / "oncurve.sqlite3").dispose()
+        if database:
+            shutil.copy(database, home)
         with serving(ONCURVE, Path(home)) as server, ThreadPoolExecutor(len(delays)) as pool:
 
             def send(request):
@@ -59,16 +61,22 @@ def failures_of_a_start(delays, has_database):
 @click.command(help=__doc__)
 @click.option("--starts", default=200, show_default=True)
 @click.option("--seed", default=secrets.randbelow(10**6), help="By default, a new one.")
-def main(starts, seed):
+@click.option("--at-once", default=os.cpu_count(), help="By default, one server for each core.")
+def main(starts, seed, at_once):
     os.environ.pop("ONCURVE_DATABASE_URL", None)
     chance, served = random.Random(seed), 0
-    for start in range(starts):
-        # Most come early, when the server is still importing.
-        delays = {ask: _LATEST_SECONDS * chance.random() ** 2 for ask in (page, health, prediction)}
-        failures = failures_of_a_start(delays, has_database=start % 2)
-        served += not failures
-        for failure in failures:
-            print(f"Start {start + 1}, {failure}", flush=True)
+    # Most come early, when the server is still importing.
+    delays = [
+        {ask: _LATEST_SECONDS * chance.random() ** 2 for ask in (page, health, prediction)}
+        for _ in range(starts)
+    ]
+    with TemporaryDirectory() as site, ThreadPoolExecutor(at_once) as pool:
+        open_engine(database := Path(site) / "oncurve.sqlite3").dispose()
+        results = pool.map(failures_of_a_start, delays, cycle([None, database]))
+        for start, failures in enumerate(results, 1):
+            served += not failures
+            for failure in failures:
+                print(f"Start {start}, {failure}", flush=True)
     print(f"Seed {seed}: {served} of {starts} starts served every request.")
     sys.exit(served < starts)
 

@@ -58,6 +58,7 @@ def serving(oncurve, home, *options, port=None, env=None):
 
 def _answers(url):
     try:
-        return httpx.get(f"{url}/_stcore/health", trust_env=False).is_success
+        # The address is plain HTTP, and loading certificates would take 20 ms at each poll.
+        return httpx.get(f"{url}/_stcore/health", trust_env=False, verify=False).is_success
     except httpx.TransportError:
         return False

@@ -25,7 +25,7 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
-def _values(*names: str, help: str, metavar: str = "VALUE") -> Callable[[Command], Command]:
+def repeated(*names: str, help: str, metavar: str = "VALUE") -> Callable[[Command], Command]:
     return click.option(*names, multiple=True, metavar=metavar, help=f"{help} May be repeated.")
 
 
@@ -37,14 +37,19 @@ file_options = _together(
     file_argument,
     sheet_option,
     click.option("--mapping", type=_PATH, help="A saved mapping: see `oncurve mapping`."),
-    _values("--set", "settings", metavar="INPUT=VALUE", help="One value for every row."),
+    repeated("--set", "settings", metavar="INPUT=VALUE", help="One value for every row."),
     click.option(
         "--date-order",
         type=click.Choice(["day-first", "month-first"]),
         help="For dates like 3/4/2020.",
     ),
+    click.option(
+        "--rejected", type=_PATH, help="Save the rejected rows and reasons, as .csv or .xlsx."
+    ),
 )
-follow_up_options = _together(
+# For a file of patients with their follow-up.
+cohort_options = _together(
+    file_options,
     click.option("--time", metavar="COLUMN", help="The follow-up column, if not `time_months`."),
     click.option("--time-unit", type=click.Choice(["days", "weeks", "months", "years"])),
     click.option("--event-time", metavar="COLUMN", help="The time to the event, if kept apart."),
@@ -55,11 +60,11 @@ follow_up_options = _together(
     click.option("--to-date", metavar="COLUMN", help="The date of the event or last contact."),
     click.option("--event-date", metavar="COLUMN", help="The event's date, if it is kept apart."),
     click.option("--closing-date", metavar="DATE", help="Everyone was followed up to this day."),
-    _values("--outcome", metavar="COLUMN", help="The event column, if not `event`; or a score."),
-    _values("--event-value", help="A value that is the event."),
-    _values("--competing-value", help="A value that rules the event out, such as death."),
-    _values("--censored-value", help="A value that means no event."),
-    _values("--unknown-value", help="A value that means not known, and rejects its row."),
+    repeated("--outcome", metavar="COLUMN", help="The event column, if not `event`; or a score."),
+    repeated("--event-value", help="A value that is the event."),
+    repeated("--competing-value", help="A value that rules the event out, such as death."),
+    repeated("--censored-value", help="A value that means no event."),
+    repeated("--unknown-value", help="A value that means not known, and rejects its row."),
 )
 new_model_options = _together(
     click.option("--name", required=True, help="The new model's name."),
@@ -68,15 +73,11 @@ new_model_options = _together(
     click.option("--simulated", is_flag=True, help="The patients are not real; mark every result."),
 )
 
-rejected_option = click.option(
-    "--rejected", type=_PATH, help="Save the rejected rows and reasons, as .csv or .xlsx."
-)
-
 
 def dataset_from_options(
     card: "Card", given: dict[str, Any], *outputs: Path | None, to_train: bool = False
 ) -> "Dataset":
-    """`given` has the values of `file_options` and `follow_up_options`.
+    """`given` has the values of `file_options` or `cohort_options`.
 
     An option outranks the saved mapping. `outputs` are the spreadsheets that will be written.
     """

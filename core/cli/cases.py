@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import InputError
-from ._files import dataset_from_options, file_options, follow_up_options, rejected_option
+from ._files import cohort_options, dataset_from_options, repeated
 from ._output import report_reading, report_rejected, write_out
 from ._user import who
 
@@ -24,11 +24,9 @@ def cases() -> None:
 
 @cases.command()
 @click.argument("tool")
-@file_options
-@follow_up_options
+@cohort_options
 @click.option("--correct", is_flag=True, help="Let these rows overwrite what is stored.")
-@click.option("--keep", multiple=True, metavar="COLUMN", help="Store it although no model uses it.")
-@rejected_option
+@repeated("--keep", metavar="COLUMN", help="Store it although no model uses it.")
 def add(
     tool: str, correct: bool, keep: tuple[str, ...], rejected: Path | None, **given: Any
 ) -> None:

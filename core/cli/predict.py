@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ._files import dataset_from_options, file_options, model_option, out_option, rejected_option
+from ._files import dataset_from_options, file_options, model_option, out_option
 from ._output import report_reading, report_rejected, write_out
 
 
@@ -17,7 +17,6 @@ from ._output import report_reading, report_rejected, write_out
 @click.option("--at", type=float, multiple=True, metavar="MONTHS", help="Repeat for more times.")
 @click.option("--survived", default=0.0, metavar="MONTHS", help="Months already lived.")
 @out_option
-@rejected_option
 def predict(
     tool: str,
     model: str | None,

@@ -3,14 +3,7 @@ from typing import Any
 
 import click
 
-from ._files import (
-    dataset_from_options,
-    file_options,
-    follow_up_options,
-    model_option,
-    new_model_options,
-    rejected_option,
-)
+from ._files import cohort_options, dataset_from_options, model_option, new_model_options
 from ._output import report_saved
 from ._user import who
 from ._validation import finish, json_option, report_option, save_report, show
@@ -18,13 +11,11 @@ from ._validation import finish, json_option, report_option, save_report, show
 
 @click.command()
 @click.argument("tool")
-@file_options
+@cohort_options
 @new_model_options
 @model_option
-@follow_up_options
 @json_option
 @report_option
-@rejected_option
 def recalibrate(
     tool: str,
     name: str,

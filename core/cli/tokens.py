@@ -29,12 +29,10 @@ def create(name: str, role: Role, days: int | None) -> None:
 @click.option("--sessions", is_flag=True, help="List who is signed in instead.")
 def list_tokens(sessions: bool) -> None:
     """List the tokens by number, with the time (UTC) at which each ends."""
-    from ..store import database, location, tokens
+    from ..store import database, tokens
 
-    found = []
-    if location.has_database():
-        with database.reading() as db:
-            found = [token for token in tokens.listing(db) if token.is_session == sessions]
+    with database.reading() as db:
+        found = [token for token in tokens.listing(db) if token.is_session == sessions]
     for token in found:
         end = token.revoked_at or token.expires_at
         until = f"{end:%Y-%m-%d %H:%M}" if end else "no end"

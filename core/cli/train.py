@@ -1,19 +1,12 @@
 import json
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ._files import (
-    dataset_from_options,
-    file_options,
-    follow_up_options,
-    new_model_options,
-    rejected_option,
-)
+from ._files import cohort_options, dataset_from_options, new_model_options, repeated
 from ._output import report_reading, report_rejected, report_saved
 from ._user import who
 
@@ -61,24 +54,18 @@ def train() -> None:
     """Train a tool's method on your own patients."""
 
 
-def _columns_option(name: str, help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    return click.option(name, multiple=True, metavar="COLUMN", help=f"{help} May be repeated.")
-
-
 @click.command()
-@file_options
+@cohort_options
 @new_model_options
-@follow_up_options
-@_columns_option("--ignore", "Leave this column out.")
-@_columns_option("--keep", "Use this column although it looks like a leak or an identifier.")
-@_columns_option("--category", "This column's numbers are codes, not amounts.")
+@repeated("--ignore", metavar="COLUMN", help="Leave this column out.")
+@repeated("--keep", metavar="COLUMN", help="Use it although it looks like a leak or an identifier.")
+@repeated("--category", metavar="COLUMN", help="This column's numbers are codes, not amounts.")
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
 @click.option("--cores", type=click.IntRange(1), help="By default, all.")
 @click.option("--scheduler", metavar="ADDRESS", help="Fit on this Dask cluster.")
 @click.option("--check", is_flag=True, help="Only say what would be used and left out.")
 @click.option("--background", is_flag=True, help="Start a job and return: see `oncurve jobs`.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@rejected_option
 def _train(
     name: str,
     scheduler: str | None,
@@ -104,12 +91,12 @@ def _train(
     request = training.request_from_options(active.tool, name, dataset, given)
     table = request.table
     check_new_name(request.tool, name)
-    trained = None if check or background else training.train(request, scheduler)
-    if trained:
-        trained = replace(
-            trained, card=keep_trained(trained.card, trained.arrays, who(), given_ids(table))
-        )
-    account = trained.intake if trained else training.prepare_training_data(request)
+    if check or background:
+        card, account = None, training.prepare_training_data(request)
+    else:
+        trained = training.train(request, scheduler)
+        card = keep_trained(trained.card, trained.arrays, who(), given_ids(table))
+        account = trained.intake
     reading = training.what_was_read(active, table, account)
     # Each column that is not read is named below, with the reason.
     report_reading(replace(reading, unread=[]))
@@ -117,19 +104,18 @@ def _train(
     if background and not check:
         click.echo(f"Started job {start_training(request, who(), scheduler)}.", err=True)
     if as_json:
-        summary = (
-            training.summary(table, trained.card, account)
-            if trained
-            else training.account_summary(table, account)
-        )
+        if card:
+            summary = training.summary(table, card, account)
+        else:
+            summary = training.account_summary(table, account)
         click.echo(json.dumps({**summary, "reading": reading.as_dict()}, indent=2))
-    elif trained:
-        click.echo(training_text(trained.card).encode())
+    elif card:
+        click.echo(training_text(card).encode())
     elif check:
         for field in account.inputs:
             click.echo(f"Would use {field.name}: {training.read_as(field)}.".encode())
-    if trained:
-        report_saved(trained.card)
+    if card:
+        report_saved(card)
     rows, reasons = training.rejections(table, account)
     report_rejected(table, rows, reasons, rejected)
     sys.exit(1 if rows else 0)

@@ -3,25 +3,17 @@ from typing import Any
 
 import click
 
-from ._files import (
-    dataset_from_options,
-    file_options,
-    follow_up_options,
-    model_option,
-    rejected_option,
-)
+from ._files import cohort_options, dataset_from_options, model_option
 from ._validation import finish, json_option, report_option, save_report, show
 
 
 @click.command()
 @click.argument("tool")
-@file_options
+@cohort_options
 @model_option
 @click.option("--at", type=float, metavar="MONTHS", help="By default, the model's headline time.")
-@follow_up_options
 @json_option
 @report_option
-@rejected_option
 def validate(
     tool: str,
     model: str | None,

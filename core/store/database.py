@@ -7,17 +7,17 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from json import JSONDecodeError
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock
-from sqlalchemy import Connection, Engine, exc, inspect
+from sqlalchemy import Connection, Engine, QueuePool, create_engine, exc, inspect
 
 from ..errors import OutageError, StoreError
-from . import location, sqlite
+from . import location, schema, sqlite
 
 _Result = TypeVar("_Result")
 _MIGRATIONS = Path(__file__).parent / "migrations"
@@ -32,18 +32,29 @@ _LOST = (
     "The database cannot be used (its file in ONCURVE_HOME is missing or empty). Put it back, or "
     f"restore a backup. To start afresh, stop Oncurve and delete the file {location.MARKER} there."
 )
+# A site that has stored nothing reads empty tables in memory, so that reading makes no file.
+_NEW_SITE = create_engine(
+    "sqlite://", poolclass=QueuePool, connect_args={"check_same_thread": False}
+)
 # Writers queue here first, so that they hold none of the connections that readers need.
 _writers_turn = threading.Lock()
 # A process does not end before this has finished.
 _eraser = ThreadPoolExecutor(1)
 
 
-def reading(is_urgent: bool = False) -> AbstractContextManager[Connection]:
+@contextmanager
+def reading(is_urgent: bool = False) -> Iterator[Connection]:
     """Every query inside sees the database as it was at one moment.
 
     An urgent query is a small one for a consultation, which fails unless answered within seconds.
     """
-    return transaction(_site_engine(), writes=False, is_urgent=is_urgent)
+    if location.has_database():
+        with transaction(_site_engine(), writes=False, is_urgent=is_urgent) as db:
+            yield db
+    else:
+        with _NEW_SITE.begin() as db:
+            schema.metadata.create_all(db)
+            yield db
 
 
 @contextmanager

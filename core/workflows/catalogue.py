@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from ..errors import ActiveModelError, InputError, StoreError
+from ..errors import ActiveModelError, InputError, OutageError, StoreError
 from ..models import archive, folder
 from ..models.card import Card
 from ..models.model import Arrays, Model
@@ -68,7 +68,10 @@ class Catalogue:
         models, errors = [], []
         for name in self.names:
             try:
-                models += [self.load(name)] if candidates or not self.waiting(name) else []
+                if candidates or not self.waiting(name):
+                    models.append(self.load(name))
+            except OutageError:
+                raise
             except InputError as error:
                 errors.append(str(error))
         return models, errors

@@ -17,7 +17,6 @@ from ..paths import ROOT
 from ..store import jobs, models
 from ..store.database import reading, writing
 from ..store.jobs import Job
-from ..store.location import has_database
 from ..tools.tool import all_tools, find_tool
 from ..tools.training import Request
 from .versions import check_name
@@ -72,8 +71,6 @@ def _notice_death(process: "subprocess.Popen[bytes]", job: int) -> None:
 def jobs_of(tool: str | None = None) -> list[Job]:
     """Of one tool or of all, newest first."""
     tools = [find_tool(tool).name] if tool else all_tools()
-    if not has_database():
-        return []
     with reading() as db:
         return sorted((job for name in tools for job in _as_they_stand(db, name)), reverse=True)
 

@@ -14,7 +14,6 @@ from ..models.model import Arrays
 from ..patients.spelling import quoted
 from ..store import audit, jobs, models
 from ..store.database import despite_outage, reading, writing
-from ..store.location import has_database
 from ..tools.tool import find_tool
 from .catalogue import load_model
 
@@ -24,26 +23,19 @@ _NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,{_LONGEST_NAME - 1}}}")
 
 
 def check_new_name(tool: str, name: str) -> None:
-    if has_database():
-        with reading() as db:
-            check_name(db, tool, name)
-    else:
-        _check_name(name, find_tool(tool).shipped, ())
+    with reading() as db:
+        check_name(db, tool, name)
 
 
 def check_name(db: Connection, tool: str, name: str) -> None:
-    _check_name(name, _saved_names(db, tool), jobs.in_training(db, tool))
-
-
-def _check_name(name: str, saved: Iterable[str], in_training: Iterable[str]) -> None:
     if not _NAME.fullmatch(name):
         raise InputError(
             f"name: {quoted(name)} must be 1 to {_LONGEST_NAME} letters, digits, hyphens or "
             "underscores."
         )
-    if name.lower() in map(str.lower, saved):
+    if name.lower() in map(str.lower, _saved_names(db, tool)):
         raise InputError(f"name: a model called {name} already exists. Choose another name.")
-    if name.lower() in map(str.lower, in_training):
+    if name.lower() in map(str.lower, jobs.in_training(db, tool)):
         raise InputError(f"name: {name} is already in training. Choose another name.")
 
 
@@ -96,10 +88,10 @@ def add_model(
     made_from: str | None = None,
     waiting: str | None = None,
 ) -> None:
-    tool, stored = card.tool, models.listing(db, card.tool)
+    tool = card.tool
     check_name(db, tool, card.name)
     seen = np.unique(models.hashes(learned_from)) if learned_from and all(learned_from) else None
-    if seen is not None and made_from in stored:
+    if seen is not None and made_from and made_from in models.listing(db, tool):
         inherited = models.learned_from(db, tool, made_from)
         seen = None if inherited is None else np.union1d(seen, inherited)
     models.add(db, tool, card.name, archive.pack(card, arrays), by, seen, waiting)
@@ -119,7 +111,7 @@ def set_active(db: Connection, card: Card, by: str, reason: str = "") -> None:
         raise InputError(f"model: {card.name} rests on simulated patients, so it cannot be active.")
     if card.name not in _saved_names(db, tool.name):
         raise InputError(f"model: {card.name} has just been removed.")
-    if (previous := current.model or tool.shipped[0]) != card.name:
+    if (previous := name_of(current, tool.name)) != card.name:
         models.set_active(db, tool.name, card.name, returns_to=current.id)
         what = f"Activated {card.name} in place of {previous}. {reason}"
         audit.record(db, by, tool.name, what.strip())
@@ -127,23 +119,24 @@ def set_active(db: Connection, card: Card, by: str, reason: str = "") -> None:
 
 def rollback_target(tool: str) -> str | None:
     """The model that rolling back would restore, if any activation is left to undo."""
-    if not has_database():
-        return None
     with reading() as db:
         earlier = _earlier(db, tool)
-    return earlier and (earlier.model or find_tool(tool).shipped[0])
+    return name_of(earlier, tool) if earlier else None
 
 
 def roll_back(tool: str, by: str) -> str:
     """Undo the last activation that stands, and name the model that is now active."""
-    default = find_tool(tool).shipped[0]
     with writing() as db:
-        current, earlier = models.active(db, tool).model or default, _earlier(db, tool)
+        current, earlier = name_of(models.active(db, tool), tool), _earlier(db, tool)
         if earlier is None:
             raise InputError(f"{tool}: there is no activation to undo. {current} is active.")
         models.set_active(db, tool, earlier.model, earlier.returns_to)
-        audit.record(db, by, tool, f"Rolled back from {current} to {earlier.model or default}.")
-    return earlier.model or default
+        audit.record(db, by, tool, f"Rolled back from {current} to {name_of(earlier, tool)}.")
+    return name_of(earlier, tool)
+
+
+def name_of(activation: models.Activation, tool: str) -> str:
+    return activation.model or find_tool(tool).shipped[0]
 
 
 def _earlier(db: Connection, tool: str) -> models.Activation | None:
@@ -166,7 +159,5 @@ def remove_model(tool: str, name: str, by: str) -> None:
 
 
 def history(tool: str | None = None, most: int | None = None) -> list[audit.Entry]:
-    if not has_database():
-        return []
     with reading() as db:
         return audit.entries(db, tool and find_tool(tool).name, most)

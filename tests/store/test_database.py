@@ -26,7 +26,7 @@ def everything():
 
 
 def test_the_migrations_build_the_schema(each_database):
-    with reading() as db:
+    with writing() as db:
         assert db.dialect.name == each_database
         assert compare_metadata(MigrationContext.configure(db), schema.metadata) == []
 
@@ -50,6 +50,12 @@ def test_a_consultation_creates_nothing_and_imports_no_database_library(site_hom
     subprocess.run(
         [sys.executable, "-c", f"{script}; exit('sqlalchemy' in sys.modules)"], check=True
     )
+    assert not site_home.exists()
+
+
+def test_looking_at_a_new_site_creates_nothing(site_home, cli):
+    for command in ("cases list", "cases imports lung", "jobs list", "tokens list"):
+        assert cli(*command.split()).exit_code == 0
     assert not site_home.exists()
 
 

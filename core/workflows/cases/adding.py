@@ -26,6 +26,7 @@ from .merging import ConflictError, merged
 from .reading import UNNAMED, Sent, inputs_by_column, read_sent
 
 MOST_ROWS = 500_000
+_NEEDS_DETAILS = "no case has this ID, and a new case needs the patient's details"
 WITHOUT_IDS = (
     "Some rows have no patient ID. Their follow-up cannot be updated by a later export, which "
     "would repeat the same patients."
@@ -154,11 +155,7 @@ def _merge_and_check(
             if not (model.card.outcomes or TIME in own[0]):
                 refuse(name, TIME, "a new case needs follow-up, which may be 0")
             if not (day or any(cell and column in inputs for column, cell in own[0].items())):
-                refuse(
-                    name,
-                    PATIENT_ID,
-                    "no case has this ID, and a new case needs the patient's details",
-                )
+                refuse(name, PATIENT_ID, _NEEDS_DETAILS)
         try:
             whole[name] = merged(stored.get(name, ()), own, inputs, sent.visit_date, correct)
         except ConflictError as conflict:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
+from itertools import compress
 
 import numpy as np
 from sqlalchemy import Connection
@@ -30,7 +31,7 @@ from ..eligibility import check_eligibility
 from ..files.dataset import Dataset
 from ..validation.compare import compare
 from ..validation.recalibrate import recalibrate
-from ..versions import add_model, set_active
+from ..versions import add_model, name_of, set_active
 from .follow_up import EVENT, TIME
 from .status import status_of
 from .table import as_table, only_columns
@@ -51,10 +52,7 @@ def make_candidate(job: Job) -> Callable[[Connection], str]:
         raise InputError(
             f"{active.card.name} was fitted to these cases, so none is left to test on."
         )
-    learned, tested = (
-        [case for case, chosen in zip(stored, side, strict=True) if chosen]
-        for side in (~is_test, is_test)
-    )
+    learned, tested = list(compress(stored, ~is_test)), list(compress(stored, is_test))
     events = (job.events or 0) * len(learned) / len(stored)
     table = as_table(case.rows for case in learned)
     card, arrays, account = _fit(active, table, job.model, refit=events >= REFIT_AT_EVENTS)
@@ -63,15 +61,12 @@ def make_candidate(job: Job) -> Callable[[Connection], str]:
     found, objection = _try(active, candidate, as_table(case.rows for case in tested))
 
     def save(db: Connection) -> str:
-        now_active = models.active(db, job.tool).model or find_tool(job.tool).shipped[0]
-        reasons = [
-            objection,
-            shortfall,
-            gaps,
-            now_active != active.card.name and f"{now_active} has been activated meanwhile.",
-            not cases.activates_itself(db, job.tool) and "Automatic activation is off.",
-        ]
-        waits = " ".join(each for each in reasons if each)
+        reasons = [objection, shortfall, gaps]
+        if (now_active := name_of(models.active(db, job.tool), job.tool)) != active.card.name:
+            reasons.append(f"{now_active} has been activated meanwhile.")
+        if not cases.activates_itself(db, job.tool):
+            reasons.append("Automatic activation is off.")
+        waits = " ".join(filter(None, reasons))
         evidence = " ".join(filter(None, [account, found, doubt]))
         ids = [case.patient_id for case in learned]
         made_from = active.card.name if card.recalibration else None
@@ -96,12 +91,9 @@ def _allowing_for_gaps(model: Model, table: Table) -> tuple[Model, str]:
         return model, ""
     inputs = [f.model_copy(update={"optional": True}) if f.name in gaps else f for f in card.inputs]
     lacking = ", ".join(f"{count:,} lack {name}" for name, count in gaps.items())
-    return (
-        assemble(
-            card.model_copy(update={"inputs": inputs}), model.arrays, find_tool(card.tool).kinds
-        ),
-        f"Of the cases, {lacking}, which {card.name} requires. The gaps were averaged over.",
-    )
+    note = f"Of the cases, {lacking}, which {card.name} requires. The gaps were averaged over."
+    lenient = card.model_copy(update={"inputs": inputs})
+    return assemble(lenient, model.arrays, find_tool(card.tool).kinds), note
 
 
 def _held_out(db: Connection, active: Card, stored: list[cases.Case]) -> tuple[Flags, str]:

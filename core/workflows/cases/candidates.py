@@ -6,7 +6,6 @@ from itertools import count
 from ...errors import InputError
 from ...store import audit, cases, jobs
 from ...store.database import reading, writing
-from ...store.location import has_database
 from ...survival.column_checks import FEWEST_EVENTS
 from ...tools.tool import find_tool
 from ..jobs import launch
@@ -27,7 +26,7 @@ def start_if_due(tool: str, asked_by: str | None = None) -> int | None:
             if asked_by:
                 raise InputError(f"{tool}: {refusal}.")
             return None
-        if not (asked_by or _has_grown(size, due_at(earlier))):
+        if not (asked_by or _has_grown(size, earlier)):
             return None
         name = first_free_name(db, tool, (f"cases-{date.today()}-{n}" for n in count(1)))
         job = jobs.add(db, tool, name, asked_by or AUTOMATIC, size)
@@ -43,21 +42,16 @@ def _refusal(earlier: list[jobs.Job], events: int) -> str | None:
     return None
 
 
-def due_at(earlier: list[jobs.Job]) -> tuple[int, int]:
-    """The cases, or the events, at which the next is due. Follow-up alone can add events."""
-    counted = [job for job in earlier if job.cases and job.state != "interrupted"]
-    last = (counted[0].cases or 0, counted[0].events or 0) if counted else (0, 0)
-    more_cases, more_events = (-(-size * (100 + GROWTH_PERCENT) // 100) for size in last)
-    return more_cases, max(more_events, FIRST_AT_EVENTS)
-
-
-def _has_grown(size: tuple[int, int], due: tuple[int, int]) -> bool:
-    return size[0] >= due[0] or size[1] >= due[1]
+def _has_grown(size: tuple[int, int], earlier: list[jobs.Job]) -> bool:
+    """In cases or in events since the last candidate. Follow-up alone can add events."""
+    last = next((job for job in earlier if job.cases and job.state != "interrupted"), None)
+    if last is None:
+        return True
+    pairs = zip(size, (last.cases or 0, last.events or 0), strict=True)
+    return any(100 * now >= (100 + GROWTH_PERCENT) * then for now, then in pairs)
 
 
 def activates_itself(tool: str) -> bool:
-    if not has_database():
-        return False
     with reading() as db:
         return cases.activates_itself(db, tool)
 

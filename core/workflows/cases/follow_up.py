@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
+from math import isnan
 
 import numpy as np
 
@@ -81,7 +82,7 @@ def follow_up_columns(card: Card, table: Table) -> list[str]:
 
 
 def _as_text(days: list[float]) -> Column:
-    return np.array([str(as_date(day)) if day == day else None for day in days], dtype=object)
+    return np.array([None if isnan(day) else str(as_date(day)) for day in days], dtype=object)
 
 
 def _add_follow_up(

@@ -9,7 +9,6 @@ from ...patients.dates import DAYS_IN_MONTH
 from ...store import cases
 from ...store.cases import CaseFollowUp
 from ...store.database import reading
-from ...store.location import has_database
 from ..catalogue import load_model
 
 COMPLETE_ENOUGH = 0.8
@@ -49,11 +48,9 @@ class Status:
 
 
 def status(tool: str) -> Status:
-    card, followed = load_model(tool).card, []
-    if has_database():
-        with reading() as db:
-            followed = cases.follow_up(db, tool)
-    return status_of(card, followed, date.today())
+    with reading() as db:
+        followed = cases.follow_up(db, tool)
+    return status_of(load_model(tool).card, followed, date.today())
 
 
 def status_of(card: Card, followed: Sequence[CaseFollowUp], today: date) -> Status:

@@ -7,7 +7,6 @@ from ...patients.table import Column
 from ...store import audit, cases
 from ...store.cases import Case, Row
 from ...store.database import erase_traces, reading, writing
-from ...store.location import has_database
 from ...tools.tool import find_tool
 from .table import as_table
 
@@ -24,24 +23,19 @@ def delete_cases(tool: str, patient_ids: Sequence[str], by: str) -> int:
 
 def find_cases(tool: str, patient_ids: Sequence[str]) -> list[Case | None]:
     """One for each ID, and None where it is not stored."""
-    tool, ids, found = find_tool(tool).name, list(map(identity, patient_ids)), {}
-    if has_database():
-        with reading() as db:
-            found = cases.find(db, tool, list(set(ids)))
+    ids = list(map(identity, patient_ids))
+    with reading() as db:
+        found = cases.find(db, find_tool(tool).name, list(set(ids)))
     return list(map(found.get, ids))
 
 
 def newest_cases(tool: str, most: int) -> list[Case]:
-    if not has_database():
-        return []
     with reading() as db:
         return cases.newest(db, find_tool(tool).name, most)
 
 
 def case_records(tool: str, offset: int = 0, most: int | None = None) -> list[Row]:
     """The rows of `most` cases, oldest first."""
-    if not has_database():
-        return []
     with reading() as db:
         found = cases.in_order(db, find_tool(tool).name, offset, most)
     return [row for case in found for row in case.rows]

@@ -6,17 +6,13 @@ from ...errors import InputError
 from ...store import audit, imports, jobs, models
 from ...store.database import erase_traces, reading, writing
 from ...store.imports import UNDO_DAYS, Import, Undo
-from ...store.location import has_database
 from ...tools.tool import find_tool
 
 
 def standing_imports(tool: str, most: int | None = None) -> list[Import]:
     """Those that can be undone, newest first."""
-    tool = find_tool(tool).name
-    if not has_database():
-        return []
     with reading() as db:
-        return imports.standing(db, tool, most)
+        return imports.standing(db, find_tool(tool).name, most)
 
 
 def describe(each: Import) -> str:
@@ -27,7 +23,7 @@ def describe(each: Import) -> str:
 def effect_of_undoing(tool: str, number: int) -> Undo | None:
     """None if nothing of that import is left to undo."""
     with reading() as db:
-        return imports.find(db, tool, number) and imports.effect_of_undoing(db, number)
+        return imports.effect_of_undoing(db, number) if imports.find(db, tool, number) else None
 
 
 def undo_import(tool: str, number: int, by: str) -> str:
