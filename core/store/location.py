@@ -7,8 +7,8 @@ from platformdirs import user_data_path
 
 # An empty file beside SQLite's, by which a lost database is told from a new site.
 MARKER = "in-use"
-# For when the whole folder goes, as when its disk is unmounted.
-_used_by_this_process: set[Path] = set()
+# For when the whole folder goes, as when its disk is unmounted. Workers and jobs inherit this.
+_USED = "_ONCURVE_USED_DATABASE"
 
 
 def home() -> Path:
@@ -32,9 +32,9 @@ def has_database() -> bool:
 
 
 def was_used(file: Path) -> bool:
-    return file in _used_by_this_process or file.with_name(MARKER).exists()
+    return os.environ.get(_USED) == str(file) or file.with_name(MARKER).exists()
 
 
 def note_use(file: Path) -> None:
-    _used_by_this_process.add(file)
+    os.environ[_USED] = str(file)
     file.with_name(MARKER).touch()

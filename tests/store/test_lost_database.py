@@ -10,8 +10,10 @@ from fastapi.testclient import TestClient
 
 import oncurve
 from core.api.rest import api
+from core.parallel.apart import run_apart
 from core.store import database, location
 from core.workflows import versions
+from core.workflows.catalogue import load_model
 from tests.hospital import ONCURVE, client_of
 from tests.site import keep_copy
 from tests.support import serving
@@ -38,7 +40,7 @@ def answering():
 
 def restart():
     database._cached_engine.cache_clear()
-    location._used_by_this_process.clear()
+    del os.environ[location._USED]
 
 
 @pytest.mark.parametrize(
@@ -61,6 +63,12 @@ def test_nothing_answers_until_a_backup_is_restored(loss, restarts, cli, write, 
 
     assert cli("restore", tmp_path / "backup").exit_code == 0
     assert answering() == "ours" and client.get("/v1/health").is_success
+
+
+def test_a_worker_knows_that_the_folder_has_gone():
+    LOSSES["folder moved"](location.database())
+    with pytest.raises(oncurve.InputError, match=SAID):
+        run_apart(lambda: load_model("colorectal").card.name)
 
 
 def test_a_database_without_tables_is_no_new_site(site_home):
