@@ -1,6 +1,7 @@
 """Read the product's own TOML and CSV files. A fault is named with its file and field."""
 
 import csv
+import io
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,8 +23,14 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def read_rows(path: Path, shape: type[Shape]) -> list[Shape]:
     """A CSV file with the shape's fields for headers. An empty cell takes the field's default."""
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file, restkey="a cell beyond the last column"))
+    try:
+        text = io.StringIO(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise fault_in(path, "it is not in UTF-8") from None
+    rows = csv.DictReader(text, restkey="a cell beyond the last column", skipinitialspace=True)
+    needed = [name for name, field in shape.model_fields.items() if field.is_required()]
+    if missing := [name for name in needed if name not in (rows.fieldnames or ())]:
+        raise fault_in(path, f"its first line, read at commas, lacks {', '.join(missing)}")
     return [
         checked(shape, {name: cell for name, cell in row.items() if cell}, path, f"row {number}")
         for number, row in enumerate(rows, 2)

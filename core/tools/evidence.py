@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TypeVar
 
+from pydantic import ConfigDict
+
 from ..data_files import fault_in, read_rows
 from ..record import Record
 from .folders import folder_of
@@ -20,6 +22,8 @@ class Citation(Record):
 
 class Cited(Record):
     """The base of a row of any other file there."""
+
+    model_config = ConfigDict(allow_inf_nan=False, str_strip_whitespace=True)
 
     source: str
 

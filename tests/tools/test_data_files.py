@@ -54,10 +54,17 @@ class Figure(Cited):
         ("12,", "row 3: source: Field required"),
         ("12,nobody", "row 3: source: nobody is not in sources.csv"),
         ("12%,paper", "row 3: percent: Input should be a valid number"),
+        ("nan,paper", "row 3: percent: Input should be a finite number"),
         ("1,paper,5", "row 3: a cell beyond the last column"),
     ],
 )
 def test_a_published_figure_needs_its_source(tool_data, row, message):
     (tool_data / "breast_onset/evidence/new.csv").write_text(f"percent,source\n1,paper\n{row}\n")
     with pytest.raises(InputError, match=f"evidence/new.csv: {message}"):
+        read_evidence("breast-onset", "new", Figure)
+
+
+def test_a_spreadsheets_semicolons_are_named(tool_data):
+    (tool_data / "breast_onset/evidence/new.csv").write_text("percent;source\n1,5;paper\n")
+    with pytest.raises(InputError, match="read at commas, lacks source, percent"):
         read_evidence("breast-onset", "new", Figure)
