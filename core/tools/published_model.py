@@ -78,6 +78,10 @@ def _check_writing(card: Card, tool: Tool) -> None:
     for other in (card.counterpart, *(rule.better_model for rule in card.exclusions)):
         is_other = other != card.name and other in (None, *tool.shipped)
         require(is_other, f"counterpart or better_model: {other} is not another of the tool's")
+    for field in card.inputs:
+        if field.kind == "number":
+            inside = field.in_range(field.slider.start) and field.in_range(field.slider.stop)
+            require(inside, f"input.{field.name}: slider: it must lie within minimum and maximum")
     for example in card.examples:
         for problem in check(card.inputs, Table.of_records([example.values])).problems:
             raise ValueError(f"the example “{example.label}”: {problem.name}: {problem.texts[0]}")

@@ -165,6 +165,7 @@ def test_a_lung_model_is_not_taken_for_one_of_operated_patients(invented, tool_d
         ('"sao-paulo"', '"sao-paolo"', "better_model: sao-paolo is not"),
         ('kind = "number"\n', "", "input.cea_ng_ml: kind"),
         ("maximum = 5000", 'maximum = "many"', "input.cea_ng_ml: maximum"),
+        ("[cox]", "[input.age]\nmaximum = 85\n[cox]", "input.age: slider: it must lie within"),
         ("minimum = 0.1", "minimum = 0", "cox.effects.5.log"),
         ('sex = ["female"]', 'sex = ["Female"]', "cox.effects.2.where: Female is not one of"),
         ('sex = ["female"]', 'sex = ["unknown"]', "cox.effects.2.where: an unknown"),

@@ -15,7 +15,6 @@ from ...rules import Derived, Excluded, Rules, with_rules
 from .derive import derive
 from .eligibility import exclusions, no_recommendation
 from .history import DATE_NAMES, TREATMENT
-from .history_text import without_pasted_text
 from .inputs import PSA, SCREENING
 from .trials import Trials
 
@@ -32,6 +31,9 @@ class TreatmentRules(Rules):
         return derive(model, table, order)
 
     def values_to_save(self, card: Card, form: Mapping[str, Any]) -> Mapping[str, Any]:
+        # Here, so that a start does not wait for the reader of pasted reports.
+        from .history_text import without_pasted_text
+
         return without_pasted_text(form, card.inputs)
 
     def kept_by_recalibration(self, model: Model) -> str:
