@@ -90,7 +90,7 @@ class Panel {
       const isAwaited = part.classList.toggle("oc-awaited", awaited.includes(part.dataset.part));
       if (!isAwaited) patch(part, parts[part.dataset.part]?.trim() ?? "");
     }
-    for (const drawing of this.root.querySelectorAll(".oc-network > svg:not(:has(+ .oc-save-image))")) {
+    for (const drawing of this.root.querySelectorAll(".oc-network svg:not(:has(+ .oc-save-image))")) {
       offerImage(drawing, "the network", () => drawingAsFigure(drawing));
     }
   }

@@ -1,4 +1,3 @@
-from core.reports.breast_onset.panel import onset_panel
 from pages.widgets.consultation import consultation_page
 
-consultation_page("breast-onset", onset_panel, conditional=False)
+consultation_page("breast-onset", conditional=False)

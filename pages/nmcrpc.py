@@ -1,13 +1,6 @@
-from collections.abc import Mapping
-
 import streamlit as st
 
-from core.errors import InputError
-from core.models.model import Model
-from core.reports.controls import Payload
-from core.reports.nmcrpc.advice import advise, usual_smallest_gain
-from core.reports.nmcrpc.panel import treatment_panel
-from core.reports.survival_panel import error_panel
+from core.tools.nmcrpc.bedside.adviser import usual_smallest_gain
 from core.tools.nmcrpc.bedside.inputs import PSA, PSADT
 from pages.widgets.consultation import form_column, result_column
 from pages.widgets.psa_history import history_field
@@ -30,17 +23,7 @@ def page() -> None:
             ),
         )
 
-    def answer(moved: Mapping[str, int]) -> tuple[Payload, Model]:
-        gain = form.entered.settings["gain"] / 100
-        try:
-            if history.error:
-                raise history.error
-            advice = advise(model, form.entered.values, history.table, gain, history.order)
-            return treatment_panel(model, advice, gain, moved), model
-        except InputError as error:
-            return error_panel(str(error)), model
-
-    result_column(right, model, form, answer)
+    result_column(right, model, form, history)
 
 
 page()

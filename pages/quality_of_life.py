@@ -1,10 +1,5 @@
-from collections.abc import Mapping
-
 import streamlit as st
 
-from core.models.model import Model
-from core.reports.controls import Payload
-from core.reports.quality_of_life.panel import quality_panel
 from core.tools.quality_of_life.bedside.networks import ScoreNetworks
 from pages.widgets.consultation import form_column, result_column
 from pages.widgets.epic_form import baseline_fields
@@ -28,11 +23,7 @@ def page() -> None:
                 **form.setting("score shown", "outcome", 0, range(len(outcomes))),
             )
 
-    def answer(moved: Mapping[str, int]) -> tuple[Payload, Model]:
-        shown = form.entered.settings.get("outcome", 0)
-        return quality_panel(model, form.entered.values, shown, moved), model
-
-    result_column(right, model, form, answer)
+    result_column(right, model, form)
 
 
 page()

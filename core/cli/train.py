@@ -12,7 +12,7 @@ from ._user import who
 
 if TYPE_CHECKING:
     from ..survival.intake import Account
-    from ..tools.tool import Option
+    from ..tools.tool import TrainingOption
 
 
 class _ForEachTool(click.Group):
@@ -37,7 +37,7 @@ class _ForEachTool(click.Group):
         )
 
 
-def _as_click(option: "Option") -> click.Option:
+def _as_click(option: "TrainingOption") -> click.Option:
     return click.Option(
         [f"--{option.name}"],
         help=option.help,

@@ -1,11 +1,15 @@
 """Figures in the words that a clinician may repeat to a patient."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from html import escape
 from textwrap import wrap
 
+import numpy as np
+
+from ..arrays import Floats
 from ..models.card import BASIS_WORDS, Card
+from ..patients.checking import Remark
 from ..patients.inputs import Input
 
 _SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -45,6 +49,20 @@ def small_percent(probability: float) -> str:
     return f"{of_1000(probability) / 10:.1f}%" if of_1000(probability) else "<0.1%"
 
 
+def for_chart(values: Floats) -> list[float]:
+    """Short, yet such that a hover label rounds as the exact value would.
+
+    To two places, 83.497 would be 83.5, and then 84. It becomes 83.495, the middle of its step.
+    """
+    hundredths = (values * 100).round(9)
+    shortened: list[float] = ((np.floor(hundredths) + np.ceil(hundredths)) / 200).tolist()
+    return shortened
+
+
+def as_percent(probabilities: Floats | Sequence[float]) -> list[float]:
+    return for_chart(np.asarray(probabilities) * 100)
+
+
 def difference(count: int) -> str:
     return f"{abs(count)} {'more' if count > 0 else 'fewer'}" if count else "no different"
 
@@ -69,6 +87,10 @@ def duration(months: float, spelled: bool = False) -> str:
     return f"{number} {unit}{'' if amount == 1 else 's'}"
 
 
+def spelled(months: float) -> str:
+    return duration(months, spelled=True)
+
+
 def listed(parts: Sequence[str]) -> str:
     return parts[0] if len(parts) == 1 else f"{', '.join(parts[:-1])} and {parts[-1]}"
 
@@ -79,8 +101,38 @@ def in_sentence(label: str) -> str:
     return label[0].lower() + label[1:] if is_word else label
 
 
-def with_value(field: Input, value: float, describe: Callable[[float], str] | None = None) -> str:
-    return f"{in_sentence(field.label)} {in_sentence((describe or field.describe)(value))}"
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def labels(inputs: Sequence[Input]) -> str:
+    return listed([in_sentence(field.label) for field in inputs])
+
+
+def sentences(texts: Sequence[str]) -> str:
+    return " ".join(texts)
+
+
+def clauses(texts: Sequence[str]) -> str:
+    return "; ".join(texts)
+
+
+def citations(texts: Sequence[str]) -> str:
+    return " ".join(f"{text.rstrip('.')}." for text in dict.fromkeys(texts))
+
+
+def points(ends: tuple[float, float]) -> str:
+    return " to ".join(str(whole(100 * end)) for end in ends)
+
+
+def with_value(field: Input, value: str) -> str:
+    return f"{in_sentence(field.label)} {in_sentence(value)}"
+
+
+def remark_on(card: Card, remark: Remark) -> str:
+    """On one patient, under the field's label."""
+    label = next((field.label for field in card.inputs if field.name == remark.name), remark.name)
+    return f"{label}: {remark.texts[0]}." if label else remark.texts[0]
 
 
 def alive(card: Card) -> str:

@@ -10,6 +10,7 @@ from ..arrays import Floats
 from ..patients.batch import Patients
 from .card import Card
 from .results import Curves, Scores
+from .treatment import Treatments
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -33,3 +34,12 @@ class Model:
     card: Card
     predictor: Predictor
     arrays: Arrays
+    treatments: Treatments | None = None
+
+    def predict(
+        self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
+    ) -> Curves | Scores:
+        """The predictor's answer, with an arm for each option that the tool has for it."""
+        if self.treatments is None:
+            return self.predictor.predict(patients, months, survived, interval)
+        return self.treatments.predict(self.predictor.predict, patients, months, survived, interval)

@@ -48,7 +48,7 @@ class RocCurve(Record):
     true_positive: list[float]
 
 
-class Chart(Record):
+class StudyChart(Record):
     """How to draw a study. Each field names one of its columns."""
 
     kind: Literal["dots", "lines"]
@@ -67,7 +67,7 @@ class Study(Record):
     note: str
     # Each cell is a text, a number or None.
     rows: list[dict[str, Any]]
-    chart: Chart | None = None
+    chart: StudyChart | None = None
 
 
 class ScoreValidation(Record):

@@ -12,7 +12,7 @@ from ..patients.inputs import ChoiceInput, Input
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class FramePredictions:
     """What a model says of some changed patients. Texts are by row."""
 
     # Patients by arms by times.
@@ -42,7 +42,7 @@ class Frame:
     def differences(self, own: Patients) -> Patients:
         """The changes, and NaN for each value that gave way to them."""
         changed = self.patient.items()
-        return {n: v for n, v in changed if not np.array_equal(v, own[n], equal_nan=True)}
+        return {n: v for n, v in changed if n in own and not np.array_equal(v, own[n], True)}
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class WhatIf:
         inputs: Sequence[Input],
         patient: Patients,
         moved: Mapping[str, int],
-        predict: Callable[[Patients], Outcomes],
+        predict: Callable[[Patients], FramePredictions],
     ) -> None:
         self._inputs, self._patient, self._predict = inputs, patient, predict
         self._positions = {f.name: positions_of(f, patient[f.name][0]) for f in inputs if f.what_if}
@@ -100,7 +100,7 @@ def _frames(
     inputs: Sequence[Input],
     patient: Patients,
     wished: Patients,
-    predict: Callable[[Patients], Outcomes],
+    predict: Callable[[Patients], FramePredictions],
 ) -> list[Frame]:
     batch = reconcile(inputs, wished)
     outcomes = predict(batch)

@@ -53,6 +53,15 @@ def contradicts(field: Input, inputs: Sequence[Input], patients: Patients) -> Fl
     return clash
 
 
+def parts_of(whole: Input, inputs: Sequence[Input]) -> list[Input]:
+    """The inputs whose possible values depend on this one."""
+    return [
+        field
+        for field in inputs
+        if field.kind == "choice" and any(whole.name in each.only_with for each in field.choices)
+    ]
+
+
 def exceeds(field: Input, patients: Patients) -> Flags:
     """Rows whose number for `field` is above the input that bounds it."""
     if isinstance(field, NumberInput) and field.at_most in patients:

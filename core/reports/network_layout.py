@@ -16,7 +16,7 @@ _Item = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Layout:
+class Placement:
     # Each box's top left corner.
     corners: list[tuple[float, float]]
     # Each arc's SVG path.
@@ -26,7 +26,7 @@ class Layout:
 
 
 @lru_cache(maxsize=32)
-def lay_out(heights: tuple[int, ...], arcs: tuple[tuple[int, int], ...]) -> Layout:
+def lay_out(heights: tuple[int, ...], arcs: tuple[tuple[int, int], ...]) -> Placement:
     """Sugiyama's method. The last node is the outcome, and has the bottom row to itself."""
     row_of = _rows(len(heights), arcs)
     chains: list[list[_Item]] = [
@@ -81,7 +81,7 @@ def lay_out(heights: tuple[int, ...], arcs: tuple[tuple[int, int], ...]) -> Layo
         return "".join(steps) + "v1"
 
     corners = [(round(x[(node,)] - BOX_WIDTH / 2), tops[row]) for node, row in enumerate(row_of)]
-    return Layout(list(corners), [path(chain) for chain in chains], width, bottoms[-1] + 2)
+    return Placement(list(corners), [path(chain) for chain in chains], width, bottoms[-1] + 2)
 
 
 def _rows(nodes: int, arcs: tuple[tuple[int, int], ...]) -> list[int]:

@@ -1,14 +1,12 @@
 """The network with its posteriors: a drawing, and a list for phones and screen readers."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from markupsafe import Markup
 
-from ..consultation import words
-from ..models.card import Card
-from ..models.explanation import Arc, Explanation, Node
-from ..workflows.consult import Consultation
+from ..consultation.sections import NetworkDiagram
+from ..models.explanation import Node
 from .network_layout import BOX_WIDTH, lay_out
 from .templating import render
 
@@ -29,44 +27,25 @@ class _Box:
         return _HEADING + _LINE * len(self.states)
 
 
-def _box(label: str, node: Node) -> _Box:
+def _box(node: Node) -> _Box:
     likeliest = np.sort(np.argsort(-node.belief, kind="stable")[:_MOST_STATES]).tolist()
     states = [(node.states[state], float(node.belief[state])) for state in likeliest]
-    return _Box(label, states, node.known, node.matters)
+    return _Box(node.name, states, node.known, node.matters)
 
 
-def network_view(answer: Consultation, explanation: Explanation) -> str:
-    alive = float(answer.curve[answer.at])
-    when = words.duration(answer.months[answer.at])
-    states = (words.alive(answer.card).capitalize(), words.died(answer.card).capitalize())
-    outcome = Node(f"At {when}", states, np.array([alive, 1 - alive]), False, True)
-    guide = (
-        "A thicker arrow was found in more bootstrap samples, and blue arrows feed the Cox model."
-    )
-    nodes = [*explanation.nodes, outcome]
-    return draw_network(answer.card, nodes, explanation.arcs, explanation.outcome_parents, guide)
-
-
-def draw_network(
-    card: Card,
-    nodes: Sequence[Node],
-    links: Sequence[Arc],
-    outcome_parents: Sequence[int],
-    guide: str,
-) -> str:
-    """The last node is the outcome, and `guide` says what the arrows mean."""
-    labels = {field.name: field.label for field in card.inputs}
-    boxes = [_box(labels.get(node.name, node.name), node) for node in nodes]
-    arcs = [(arc.parent, arc.child) for arc in links]
-    arcs += [(parent, len(boxes) - 1) for parent in outcome_parents]
-    return render(
+def draw_network(network: NetworkDiagram) -> Markup:
+    boxes = list(map(_box, network.nodes))
+    arcs = [(arc.parent, arc.child) for arc in network.arcs]
+    arcs += [(parent, len(boxes) - 1) for parent in network.outcome_parents]
+    html = render(
         "network.html",
         boxes=boxes,
         arcs=arcs,
-        strengths=[arc.strength for arc in links],
-        guide=guide,
+        strengths=[arc.strength for arc in network.arcs],
+        guide=network.arrows,
         layout=lay_out(tuple(box.height for box in boxes), tuple(arcs)),
         width=BOX_WIDTH,
         heading=_HEADING,
         line=_LINE,
     )
+    return Markup(html)

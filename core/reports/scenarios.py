@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle
+from math import isnan
 
 from ..consultation import words
+from ..consultation.answer import Refusal
+from ..consultation.sections import Chart
+from ..consultation.sentences import say
 from ..errors import InputError
 from ..models.card import Card
-from .controls import Payload
+from ..workflows.what_if import ChosenWhatIf
 from .figures import BLUE, GREEN, ORANGE, PINK, Figure, axis, figure, line, slide_caption
+from .panel import Payload
 from .snapshot import Snapshot, snapshot_of
-from .summary import ALREADY_LIVED, Change, Chart
 from .templating import render
 
 LETTERS = "ABCD"
@@ -27,7 +30,7 @@ class Scenario:
     card: Card
     values: dict[str, str]
     chart: Chart
-    figures: dict[str, str]
+    figures: Mapping[str, str]
     warnings: list[str]
 
 
@@ -48,36 +51,37 @@ def pinned(scenarios: Sequence[Scenario], snapshot: Snapshot) -> list[Scenario]:
 
 
 def _scenario(snapshot: Snapshot) -> Scenario:
-    summary, change, card = snapshot.summary, snapshot.change, snapshot.card
+    summary, chosen, card = snapshot.answer.summary, snapshot.what_if, snapshot.card
     if summary.before_pinning:
         raise InputError(summary.before_pinning)
     unused = {label: f"{text} (not in this model)" for label, text in snapshot.other_inputs.items()}
-    if change is None:
+    if chosen is None:
         values = {"Model": card.title} | snapshot.inputs | unused
         return Scenario(card, values, summary.chart, summary.figures, snapshot.warnings)
-    if not change.curves or "summary" not in (panel := change.panel()):
+    if not chosen.change.curves or isinstance(chosen.answer, Refusal):
         raise InputError("This what-if has no figure, so there is nothing to pin.")
-    changed = snapshot_of(panel, {}, snapshot.form_warnings)
+    changed = snapshot_of(chosen.answer, {}, warnings=snapshot.form_warnings)
+    curves = zip(summary.chart.moving, chosen.change.curves, strict=True)
     return Scenario(
         card,
-        {"Model": card.title} | _changed_inputs(snapshot, changed, change) | unused,
-        replace(summary.chart, lines=dict(zip(summary.chart.lines, change.curves, strict=True))),
-        dict(zip(summary.figures, change.cells, strict=False)),
-        [*changed.warnings, *change.notes],
+        {"Model": card.title} | _changed_inputs(snapshot, changed, chosen) | unused,
+        replace(summary.chart, lines=[replace(own, y=y) for own, y in curves]),
+        dict(zip(summary.figures, chosen.change.cells, strict=False)),
+        [*changed.warnings, *chosen.notes],
     )
 
 
-def _changed_inputs(own: Snapshot, changed: Snapshot, change: Change) -> dict[str, str]:
+def _changed_inputs(own: Snapshot, changed: Snapshot, chosen: ChosenWhatIf) -> dict[str, str]:
     """As typed, but for what was moved or moved with it, and without what gave way."""
-    before, after = own.summary.patient, changed.summary.patient
+    before, after = own.answer.patient, changed.answer.patient
     followed = {
         field.label: changed.inputs[field.label]
         for field in own.card.inputs
-        if field.label in changed.inputs and after[field.name][0] != before[field.name][0]
+        if field.name in changed.answer.entered and after[field.name][0] != before[field.name][0]
     }
-    gone = {field.label for field in own.card.inputs} - set(changed.inputs)
+    gone = {field.label for field in own.card.inputs if field.name not in changed.answer.entered}
     kept = {label: text for label, text in own.inputs.items() if label not in gone}
-    return kept | {label: f"{text} (what if)" for label, text in (followed | change.values).items()}
+    return kept | {label: f"{text} (what if)" for label, text in (followed | chosen.values).items()}
 
 
 def comparison_panel(scenarios: Sequence[Scenario]) -> Payload:
@@ -115,7 +119,7 @@ def _rows(columns: Sequence[Mapping[str, str]], gap: str) -> dict[str, list[str]
                 place = labels.index(label)
             else:
                 labels.insert(place, label)
-    gaps = {ALREADY_LIVED: words.duration(0)}
+    gaps: dict[str, str] = {say("already_lived"): words.duration(0)}
     return {label: [each.get(label, gaps.get(label, gap)) for each in columns] for label in labels}
 
 
@@ -124,12 +128,12 @@ def _name(place: int, differing: Mapping[str, list[str]]) -> str:
     return f"{LETTERS[place]}. {own}" if 0 < len(own) <= 70 else LETTERS[place]
 
 
-def _heights(values: Sequence[float | None]) -> Figure:
+def _heights(values: Sequence[float]) -> Figure:
     """A gap would read as zero. Plotly writes only on a bar, so it gets one of no height."""
     return {
-        "y": [value or 0 for value in values],
-        "text": ["no figure" if value is None else "" for value in values],
-        "hoverinfo": ["skip" if value is None else "x+y+name" for value in values],
+        "y": [0 if isnan(value) else value for value in values],
+        "text": ["no figure" if isnan(value) else "" for value in values],
+        "hoverinfo": ["skip" if isnan(value) else "x+y+name" for value in values],
         "textposition": "outside",
         "textangle": -90,
         "constraintext": "none",
@@ -141,11 +145,11 @@ def _figure(scenarios: Sequence[Scenario], names: list[str], caption: Mapping[st
     for each, name, (colour, symbol), pattern in zip(
         scenarios, names, _STYLES, _PATTERNS, strict=False
     ):
-        x = each.chart.x
-        dashes = cycle(("dot", "solid") if len(each.chart.lines) > 1 else ("solid",))
-        for (arm, y), dash in zip(each.chart.lines.items(), dashes, strict=False):
-            label = {"name": words.wrapped(f"{name}: {arm}" if arm else name, 36)}
-            if first.has_bars:
+        x, arms = each.chart.x, each.chart.moving
+        for arm in arms:
+            y, dash = arm.y, "dot" if arm.role == "control" else "solid"
+            label = {"name": words.wrapped(f"{name}: {arm.label}" if len(arms) > 1 else name, 36)}
+            if first.has_names:
                 bars = {"x": [words.wrapped(str(place), 18) for place in x]} | _heights(y)
                 marker = {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}}
                 traces.append(bars | label | {"type": "bar", "marker": marker})
@@ -159,8 +163,8 @@ def _figure(scenarios: Sequence[Scenario], names: list[str], caption: Mapping[st
     return figure(
         next((card for card in cards if card.restriction), cards[0]),
         traces,
-        axis(first.x_title, 0, 1, showgrid=not first.has_bars, **free),
-        axis(first.y_title, 0, 1, rangemode="tozero", hoverformat=f".{first.decimals}f", **free),
+        axis(first.x_title, 0, 1, showgrid=not first.has_names, **free),
+        axis(first.measure, 0, 1, rangemode="tozero", hoverformat=f".{first.decimals}f", **free),
         showlegend=True,
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom", "itemclick": False},
         meta=slide_caption(*cards) | dict(caption),

@@ -3,50 +3,29 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from html.parser import HTMLParser
-
-import numpy as np
 
 from ..consultation import words
+from ..consultation.answer import Consultation, Paragraph
+from ..consultation.sections import each_section
+from ..consultation.sentences import say
 from ..models.card import BASIS_WORDS, Card
 from ..patients.inputs import ChoiceInput, Input, NumberInput
 from ..tools.tool import find_tool
 from ..workflows.catalogue import load_model
-from .controls import Payload
-from .summary import Change, Summary
+from ..workflows.what_if import ChosenWhatIf
 
-_MEANINGS = {
-    "association": "This link was seen in groups of people. It does not prove that making the "
-    "change would have this effect.",
-    "a different patient": "This describes other people, and not the effect of changing something.",
-}
-
-
-@dataclass(frozen=True)
-class Paragraph:
-    text: str
-    classes: list[str]
-
-    @property
-    def is_lead(self) -> bool:
-        return "oc-sentence" in self.classes
-
-    @property
-    def is_warning(self) -> bool:
-        return "oc-note" in self.classes
-
-    @property
-    def is_small(self) -> bool:
-        return "oc-small" in self.classes
+# The kinds of evidence that need a word of warning.
+_TO_EXPLAIN = ("association", "a different patient")
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    summary: Summary
-    # The panel's own sentences, so that no caution on the screen can be missing on paper.
+    answer: Consultation
+    # The page's own sentences, so that no caution on the screen can be missing on paper.
     said: list[Paragraph]
+    # By the input's label.
     inputs: dict[str, str]
-    change: Change | None
+    what_if: ChosenWhatIf | None
     # The title of the model that stands beside this one, and the values that only it takes.
     other_title: str
     other_inputs: dict[str, str]
@@ -55,7 +34,7 @@ class Snapshot:
 
     @property
     def card(self) -> Card:
-        return self.summary.card
+        return self.answer.card
 
     @property
     def tool_title(self) -> str:
@@ -67,28 +46,21 @@ class Snapshot:
 
     @property
     def small_print(self) -> str:
-        """Without what is unknown, which has a place of its own."""
-        text = " ".join(paragraph.text for paragraph in self.said if paragraph.is_small)
-        return text.replace(self.unknown, "").strip()
+        return " ".join(paragraph.text for paragraph in self.said if paragraph.role == "small")
 
     @property
     def what_if_warnings(self) -> str:
         """All that must go with the what-if, wherever it is written down."""
-        if (change := self.change) is None or not change.curves:
+        if (chosen := self.what_if) is None or not chosen.change.curves:
             return ""
-        meanings = [text for kind, text in _MEANINGS.items() if kind in change.evidence]
-        notes = [note for note in change.notes if note not in change.caution]
-        return " ".join([change.caution, *(notes or meanings)]).strip()
+        meanings = [say(f"what_if.{kind}") for kind in _TO_EXPLAIN if kind in chosen.evidence]
+        notes = [note for note in chosen.notes if note not in chosen.change.caution]
+        return " ".join([chosen.change.caution, *(notes or meanings)]).strip()
 
     @property
     def entered(self) -> str:
         own, other = _listed(self.inputs) or "Nothing", _listed(self.other_inputs)
         return f"{own}. Only for “{self.other_title}”: {other}" if other else own
-
-    @property
-    def unknown(self) -> str:
-        labels = [words.in_sentence(field.label) for field in self.summary.unknown]
-        return f"Unknown, so {self.card.unknown_rule}: {words.listed(labels)}." if labels else ""
 
     @property
     def origin(self) -> dict[str, str]:
@@ -104,25 +76,26 @@ class Snapshot:
         }
 
 
-def snapshot_of(panel: Payload, typed: Mapping[str, str], warnings: Sequence[str] = ()) -> Snapshot:
+def snapshot_of(
+    answer: Consultation,
+    typed: Mapping[str, str],
+    what_if: ChosenWhatIf | None = None,
+    warnings: Sequence[str] = (),
+) -> Snapshot:
     """`warnings` are those that the page shows above the panel."""
-    summary: Summary = panel["summary"]()
-    card = summary.card
+    card = answer.card
     inputs = {
-        field.label: _as_entered(field, value, summary, typed)
+        field.label: _as_entered(field, answer.entered[field.name], typed)
         for field in card.inputs
-        if not np.isnan(value := float(summary.patient[field.name][0]))
+        if field.name in answer.entered
     }
-    # Most parts are tables, which need not be read.
-    below = [
-        html for name, html in panel["parts"].items() if name != "answer" and "oc-note" in html
-    ]
+    sections = each_section([*answer.sections, *filter(None, [answer.icon_array])])
+    further = [*(section.warning for section in sections if section.warning), *warnings]
     said = [
-        *_paragraphs(summary.answer or panel["parts"]["answer"]),
-        *(paragraph for paragraph in _paragraphs("".join(below)) if paragraph.is_warning),
-        *(Paragraph(text, ["oc-note"]) for text in warnings),
+        *answer.paragraphs,
+        *(Paragraph(text, "other") for text in answer.summary.statements),
+        *(Paragraph(text, "warning") for text in further),
     ]
-    change = panel["change"]() if "change" in panel else None
     other = load_model(card.tool, card.counterpart).card if card.counterpart else card
     own = {field.name for field in card.inputs}
     other_inputs = {
@@ -130,20 +103,20 @@ def snapshot_of(panel: Payload, typed: Mapping[str, str], warnings: Sequence[str
         for field in other.inputs
         if field.name not in own and (text := _as_typed(field, typed))
     }
-    inputs |= summary.also_entered
-    return Snapshot(summary, said, inputs, change, other.title, other_inputs, warnings)
+    inputs |= answer.summary.also_entered
+    return Snapshot(answer, said, inputs, what_if, other.title, other_inputs, warnings)
 
 
 def note_text(snapshot: Snapshot, today: date) -> str:
     """A few lines for the patient's record."""
-    change, said = snapshot.change, [each.text for each in snapshot.said]
+    answer, chosen = snapshot.answer, snapshot.what_if
     lines = [
         f"{snapshot.tool_title}, estimated with Oncurve on {words.day(today)}.",
         f"Entered: {snapshot.entered}.",
-        *said,
-        "" if any("Unknown, so" in text for text in said) else snapshot.unknown,
-        f"What if: {words.in_sentence(change.sentence)} {snapshot.what_if_warnings}"
-        if change
+        *(paragraph.text for paragraph in snapshot.said),
+        "" if answer.lists_unknown else answer.unknown_in_words,
+        f"What if: {words.in_sentence(chosen.change.sentence)} {snapshot.what_if_warnings}"
+        if chosen
         else "",
         words.provenance(snapshot.card),
     ]
@@ -172,10 +145,7 @@ def _with_unit(text: str, unit: str) -> str:
     return f"{text} {unit}".strip() if text[-1:].isdigit() else text
 
 
-def _as_entered(field: Input, value: float, summary: Summary, typed: Mapping[str, str]) -> str:
-    if field.name in summary.labels:
-        return summary.labels[field.name](value)
-    read = field.describe(value)
+def _as_entered(field: Input, read: str, typed: Mapping[str, str]) -> str:
     if isinstance(field, NumberInput):
         if written := _in_other_unit(field, typed):
             return f"{written} ({read})"
@@ -183,30 +153,3 @@ def _as_entered(field: Input, value: float, summary: Summary, typed: Mapping[str
         if (text := typed.get(field.name, "").strip())[:1] in tuple("<>≤≥"):
             return text[0] + read
     return read
-
-
-def _paragraphs(html: str) -> list[Paragraph]:
-    reader = _Paragraphs()
-    reader.feed(html)
-    return reader.found
-
-
-class _Paragraphs(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.found: list[Paragraph] = []
-        self._text: list[str] = []
-        self._classes: dict[str, list[str]] = {"p": [], "div": []}
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in self._classes:
-            self._classes[tag], self._text = (dict(attrs).get("class") or "").split(), []
-
-    def handle_data(self, data: str) -> None:
-        self._text.append(data)
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == "p" and (text := " ".join("".join(self._text).split())):
-            self.found.append(Paragraph(text, self._classes["p"] + self._classes["div"]))
-        elif tag == "div":
-            self._classes["div"] = []

@@ -6,7 +6,7 @@ from itertools import cycle
 from typing import Any
 
 from ..models.card import Card
-from ..models.validation import Chart, Study
+from ..models.validation import Study, StudyChart
 from .figures import BLUE, GREEN, GREY, ORANGE, Figure, axis, figure, line
 
 _STYLES = tuple(
@@ -18,7 +18,7 @@ _STYLES = tuple(
 )
 
 
-def study_figure(card: Card, study: Study, chart: Chart) -> Figure:
+def study_figure(card: Card, study: Study, chart: StudyChart) -> Figure:
     series: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for row in study.rows:
         if row[chart.value] is not None:

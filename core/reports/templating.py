@@ -1,6 +1,7 @@
 """The templates beside this file. In HTML, everything that they are given stays text."""
 
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
@@ -21,3 +22,8 @@ _TEMPLATES.filters["in_sentence"] = words.in_sentence
 
 def render(template: str, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(**values)
+
+
+def macros(template: str, **values: object) -> Any:
+    """A template's macros, to call as functions."""
+    return _TEMPLATES.get_template(template).make_module(values)

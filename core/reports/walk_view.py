@@ -1,10 +1,11 @@
 """What a step of a guided walk shows: its what-if, or one of the model's studies."""
 
+from ..consultation.answer import restriction_of
 from ..models.card import Card
 from ..models.what_if import positions_of
 from ..patients.inputs import NumberInput
 from ..tools.walk import Step
-from .controls import Payload
+from .panel import Payload
 from .study_figures import study_figure
 from .templating import render
 
@@ -34,4 +35,5 @@ def study_panel(card: Card, title: str, measure: str | None = None) -> Payload:
             measure
         )
     chart["layout"]["meta"]["heading"] = study.title
-    return {"html": render("walk_study.html", card=card, study=study), "figures": {"study": chart}}
+    html = render("walk_study.html", card=card, study=study, restriction=restriction_of(card))
+    return {"html": html, "figures": {"study": chart}}

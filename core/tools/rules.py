@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from ..arrays import Flags, Floats
 from ..models.card import Card, Exclusion
 from ..models.model import Model
@@ -67,6 +65,10 @@ class Rules:
     columns: tuple[str, ...] = ()
     # Whether the model gives the risk of something that a death rules out.
     death_competes = False
+    # Exclusions that no further value could lift, so that a form asks for none.
+    final: Sequence[Exclusion] = ()
+    # Inputs that a history supplies, whatever has been typed for them.
+    from_history: Sequence[str] = ()
 
     def guard(self, card: Card) -> Card:
         """The card with the tool's own questions and exclusions.
@@ -111,6 +113,3 @@ class Rules:
     ) -> dict[str, Floats]:
         """Columns that go with the usual times."""
         return {}
-
-    def page_months(self, model: Model, patient: Patients, survived: float) -> Floats:
-        return np.arange(survived, model.card.last_month + 1)

@@ -17,7 +17,7 @@ from .rules import Rules
 
 
 @dataclass(frozen=True)
-class Option:
+class TrainingOption:
     """A training option of one tool. Its default's type says whether it is a flag or repeats."""
 
     name: str
@@ -41,7 +41,7 @@ class Tool:
     kinds: Mapping[str, Kind]
     # The rows of one invented patient, for the REST documentation.
     example: Sequence[Mapping[str, str | float]]
-    training_options: tuple[Option, ...] = ()
+    training_options: tuple[TrainingOption, ...] = ()
     rules: Rules = field(default_factory=Rules)
     # Where `oncurve rebuild` finds its public data, if not in a folder of its own name.
     data_folder: str | None = None

@@ -13,6 +13,7 @@ from ..patients.spelling import quoted
 from ..store.location import has_database, is_demo
 from ..tools.published_model import read_published
 from ..tools.tool import find_tool
+from ..tools.treatments import treatments_for
 
 if TYPE_CHECKING:
     from ..store.models import Stored
@@ -127,4 +128,5 @@ def _load_stored(tool: str, name: str, sha256: str) -> Model:
 
 
 def _guarded(model: Model) -> Model:
-    return replace(model, card=find_tool(model.card.tool).rules.guard(model.card))
+    card = find_tool(model.card.tool).rules.guard(model.card)
+    return replace(model, card=card, treatments=treatments_for(card))

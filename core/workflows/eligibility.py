@@ -62,10 +62,8 @@ def check_eligibility(model: Model, table: Table, order: DateOrder | None = None
         *implied,
         *(c for c in codes if c.name in patients),
         *checked.adjustments,
-        *rules.cautions(model, patients),
+        *cautions_on(model, patients),
     ]
-    for caution in card.cautions:
-        remarks += Remark.on("", meets(caution.when, card.inputs, patients), caution.text)
     cautions = [kept for remark in remarks for kept in remark.among(accepted)]
     echoed = derived.table if derived.echoed is None else derived.echoed
     return Eligibility(echoed, patients, problems, excluded, cautions, accepted, derived)
@@ -87,6 +85,15 @@ def exclusions(model: Model, patients: Patients) -> Excluded:
     card = model.card
     on_card = [(rule, meets(rule.when, card.inputs, patients)) for rule in card.exclusions]
     return on_card + rules_of(card).exclusions(model, patients)
+
+
+def cautions_on(model: Model, patients: Patients) -> list[Remark]:
+    """Those that follow from the values, and not from how they were written."""
+    card = model.card
+    remarks = list(rules_of(card).cautions(model, patients))
+    for caution in card.cautions:
+        remarks += Remark.on("", meets(caution.when, card.inputs, patients), caution.text)
+    return remarks
 
 
 def unknown_inputs(card: Card, patients: Patients) -> Iterator[tuple[str, Flags]]:

@@ -97,6 +97,8 @@ def predict(
     table, accepted = eligibility.table, eligibility.accepted
     results, cut_short, no_figure = _results(model, eligibility, months, survived, is_usual=not at)
     remarks = [*eligibility.problems, *_remarks(card, eligibility)]
+    if model.treatments and not survived:
+        remarks += model.treatments.remarks(eligibility.patients, accepted)
     # A tool's own rules say why a score is missing.
     if not card.outcomes:
         text = "There is no figure past the oldest age that this model covers."
@@ -167,14 +169,15 @@ def _results(
         part = slice(start, start + step)
         rows: Integers | slice = part if len(wanted) == size else wanted[part]
         different, place = distinct(take(eligibility.patients, rows))
-        figures = dict(model.predictor.predict(different, months, survived).columns())
-        on_curve = len(figures)
+        answer = model.predict(different, months, survived)
+        figures = dict(answer.columns())
         if is_usual:
             figures |= rules_of(model.card).further_results(model, different, survived)
         found = np.array(list(figures.values()))
-        gaps = np.isnan(found)
-        cut_short[rows] = gaps[:on_curve].any(axis=0)[place]
-        no_figure[rows] = gaps.all(axis=0)[place]
+        # The first arm is the model's own. An option that does not apply is merely empty.
+        own = next(iter(answer.arms.values())).values
+        cut_short[rows] = np.isnan(own.sum(axis=1))[place]
+        no_figure[rows] = np.isnan(found).all(axis=0)[place]
         if len(place) == size:
             results = found if found.shape[1] == size else found.take(place, axis=1)
             break

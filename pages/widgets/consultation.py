@@ -1,26 +1,27 @@
 """A tool's page: the form on the left, the answer on the right, and the method one click below."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import cache
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from core.consultation.answer import Refusal
+from core.consultation.question import Assessment, Question
 from core.consultation.words import pairs
 from core.errors import InputError
 from core.models.explanation import NetworkPredictor
 from core.models.model import Model
 from core.reports.about import about_panel
-from core.reports.controls import Payload, details_of
 from core.reports.figures import slide_caption
+from core.reports.panel import Panel, Payload
 from core.reports.scenarios import LETTERS, pinned
-from core.reports.snapshot import snapshot_of
-from core.reports.survival_panel import no_figure_panel, survival_panel
 from core.reports.walk_view import moved_by, study_panel
 from core.tools.tool import find_tool
 from core.workflows.catalogue import catalogue, load_model
-from core.workflows.consult import Consultation, consult
+from core.workflows.consult import assess
 from core.workflows.networks import network_file
 
 from . import dialogs, session
@@ -31,13 +32,13 @@ from .presenter import current_step, presenter_bar
 from .streamlit_internals import DeltaGenerator
 from .text import plain
 
-Panel = Callable[[Consultation, Mapping[str, object], Mapping[str, int]], Payload]
-Answer = Callable[[Mapping[str, int]], tuple[Payload, Model]]
+if TYPE_CHECKING:
+    from .psa_history import EnteredHistory
 
 
 # As a fragment, a change of the form does not run the navigation again.
 @st.fragment
-def consultation_page(tool: str, panel: Panel = survival_panel, conditional: bool = True) -> None:
+def consultation_page(tool: str, conditional: bool = True) -> None:
     with form_column(tool) as (model, form, right):
         form.fields(model.card.inputs)
         if conditional:
@@ -49,13 +50,7 @@ def consultation_page(tool: str, panel: Panel = survival_panel, conditional: boo
             extra = [field for field in other.inputs if field.name not in asked]
             form.fields(extra, heading=f"Only for “{other.title}”")
 
-    def answer(moved: Mapping[str, int]) -> tuple[Payload, Model]:
-        found = consult(model, form.entered.values, form.entered.settings.get("survived", 0))
-        if isinstance(found, Consultation):
-            return panel(found, form.entered.values, moved), found.model
-        return no_figure_panel(model.card, found), model
-
-    result_column(right, model, form, answer)
+    result_column(right, model, form)
 
 
 @contextmanager
@@ -85,11 +80,9 @@ def _warnings_of(form: Form) -> list[str]:
     return [text for text in (*form.entered.warnings, notice, left_out) if text]
 
 
-def result_column(column: DeltaGenerator, chosen: Model, form: Form, answer: Answer) -> None:
-    """`answer` is told where the controls stand, and gives a panel and the model behind it.
-
-    A panel with a `summary` can be printed, copied and pinned.
-    """
+def result_column(
+    column: DeltaGenerator, chosen: Model, form: Form, history: "EnteredHistory | None" = None
+) -> None:
     tool = chosen.card.tool
     key, drawn_from = f"result-{tool}", _beside_the_form(tool)
 
@@ -104,11 +97,12 @@ def result_column(column: DeltaGenerator, chosen: Model, form: Form, answer: Ans
         step, moved = current_step(tool), moved_controls(key, serial)
         if step and moved is None:
             moved = moved_by(step, chosen.card)
-        panel, leading = answer(moved or {})
+        assessed = _assess(chosen, form.entered, history)
+        leading = chosen if isinstance(assessed, Refusal) else assessed.model
         if step and step.study:
             show_document("study", study_panel(leading.card, step.study, step.measure))
             return
-        _show_panel(key, serial, panel, form, [chosen, leading])
+        _show_panel(key, serial, Panel(assessed, moved or {}), form, [chosen, leading])
         if not step:
             about = st.expander("About this model", key=f"about-{tool}", on_change="rerun")
             if about.open:
@@ -119,6 +113,26 @@ def result_column(column: DeltaGenerator, chosen: Model, form: Form, answer: Ans
         result()
 
 
+def _assess(
+    model: Model, entered: Entered, history: "EnteredHistory | None"
+) -> Assessment | Refusal:
+    settings = entered.settings
+    question = Question(
+        entered.values,
+        survived=settings.get("survived", 0),
+        history=history.table if history else None,
+        date_order=history.order if history else None,
+        smallest_gain=settings["gain"] / 100 if "gain" in settings else None,
+        outcome=settings.get("outcome", 0),
+    )
+    try:
+        if history and history.error:
+            raise history.error
+        return assess(model, question)
+    except InputError as error:
+        return Refusal(model.card, problems=[str(error)])
+
+
 def _beside_the_form(tool: str) -> tuple[object, ...]:
     """What else the page around the result is drawn from."""
     visit = session.visit(tool)
@@ -126,12 +140,10 @@ def _beside_the_form(tool: str) -> tuple[object, ...]:
     return *shown, visit.model, visit.own_model, catalogue(tool)
 
 
-def _show_panel(key: str, serial: int, panel: Payload, form: Form, models: list[Model]) -> None:
-    card, action, has_result = models[-1].card, asked_action(key), "summary" in panel
+def _show_panel(key: str, serial: int, panel: Panel, form: Form, models: list[Model]) -> None:
+    card, action, has_result = models[-1].card, asked_action(key), panel.has_result
     visit, entered, status = session.visit(card.tool), form.entered, ""
-    snapshot = cache(
-        lambda: snapshot_of(panel, entered.values | entered.written, _warnings_of(form))
-    )
+    snapshot = cache(lambda: panel.snapshot(entered.values | entered.written, _warnings_of(form)))
     if action == "pin" and has_result:
         try:
             visit.scenarios = pinned(visit.scenarios, snapshot())
@@ -142,12 +154,11 @@ def _show_panel(key: str, serial: int, panel: Payload, form: Form, models: list[
         st.caption(f"**Entered.** {plain(snapshot().entered)}." if has_result else "")
 
     def later() -> Payload:
-        frames = panel["what_if"]() if "what_if" in panel else {"controls": [], "moved": {}}
         slide = slide_caption(card)
         if has_result:
             slide["patient"] = f"Entered: {snapshot().entered}."
             slide["warnings"] = " ".join(snapshot().warnings)
-        return frames | {"slide": slide, "details": details_of(panel)}
+        return panel.controls() | {"slide": slide, "details": panel.details}
 
     tools = {
         "has_result": has_result,
@@ -156,9 +167,7 @@ def _show_panel(key: str, serial: int, panel: Payload, form: Form, models: list[
         "on_walk": visit.step is not None,
         "status": status,
     }
-    answer = {name: part for name, part in panel.items() if not callable(part)}
-    answer |= {"details": list(panel.get("details", ())), "tools": tools}
-    answer |= {"typed": entered.typed, "places": entered.places}
+    answer = panel.first | {"tools": tools, "typed": entered.typed, "places": entered.places}
     show_result(key, serial, answer, later)
     if action == "print" and has_result:
         dialogs.print_dialog(snapshot(), serial)
@@ -169,7 +178,7 @@ def _show_panel(key: str, serial: int, panel: Payload, form: Form, models: list[
     elif action == "terms":
         evidence = [field.what_if or "" for field in card.inputs]
         title = find_tool(card.tool).title
-        parts = panel["parts"] | details_of(panel)
+        parts = panel.first["parts"] | panel.details
         dialogs.terms_dialog(" ".join([title, card.audience, *parts.values(), *evidence]))
 
 

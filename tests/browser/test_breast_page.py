@@ -2,10 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 import oncurve
-from core.reports.breast_onset.panel import onset_panel
-from core.reports.controls import details_of
 from core.workflows.catalogue import load_model
-from core.workflows.consult import consult
+from tests.consulting import panel_of
 
 from .steps import choose, fits_sideways, pick, sentence, statement, switch
 
@@ -64,21 +62,20 @@ def test_gail_leads_for_women_whom_icare_was_not_built_for(visit):
     ],
 )
 def test_the_panel_never_shows_weight_as_protective(model, woman):
-    panel = onset_panel(consult(load_model("breast-onset", model), woman), woman, {})
-    slider = next(control for control in panel["what_if"]()["controls"] if control["name"] == "bmi")
-    own = panel["figure"]["data"][1]["y"]
+    panel = panel_of(load_model("breast-onset", model), woman)
+    slider = next(control for control in panel.controls()["controls"] if control["name"] == "bmi")
+    own = panel.first["figure"]["data"][1]["y"]
     for month in range(len(own)):
         risks = [(frame["curves"][0] if frame else own)[month] for frame in slider["frames"]]
         assert risks == sorted(risks)
-    assert "Body mass" not in (shown := details_of(panel)["effects"]) and "Weight:" not in shown
+    assert "Body mass" not in (shown := panel.details["effects"]) and "Weight:" not in shown
 
 
 @pytest.mark.parametrize("age", [20, 49.5, 70, 74.3, 79.9, 80, 89])
 def test_the_curve_ends_with_the_model(age):
-    answer = consult(load_model("breast-onset"), {"age": age})
-    panel = onset_panel(answer, {"age": age}, {})
-    assert panel["figure"]["data"][1]["x"][-1] == pytest.approx(80 if age < 80 else 90)
+    panel = panel_of(load_model("breast-onset"), {"age": age})
+    assert panel.first["figure"]["data"][1]["x"][-1] == pytest.approx(80 if age < 80 else 90)
     assert (
-        answer.curve[-1] > 0
-        and "nan" not in "".join((panel["parts"] | details_of(panel)).values()).lower().split()
+        panel.answer.options[0].values[-1] > 0
+        and "nan" not in "".join((panel.first["parts"] | panel.details).values()).lower().split()
     )

@@ -7,10 +7,9 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 import oncurve
-from core.reports.nmcrpc.advice import advise
 from core.tools.nmcrpc.bedside.history_text import read_history
-from core.tools.nmcrpc.bedside.what_if import treatment_what_if
 from core.workflows.catalogue import load_model
+from tests.consulting import panel_of
 
 from .steps import choose, downloaded, fits_sideways, pick, press, sentence, statement
 
@@ -92,19 +91,14 @@ def test_an_uploaded_history_feeds_the_networks_on_a_phone(visit, tmp_path):
 @pytest.mark.parametrize("name", ["trials", "wtte-rnn-demo"])
 def test_the_next_psa_is_the_same_as_a_real_next_visit(name):
     model, values = load_model("nmcrpc", name), {"age": 70, "gleason": 8}
-    advice = advise(model, values, read_history(VISITS.to_csv(index=False), []).table)
-    control = next(
-        c
-        for c in treatment_what_if(
-            model, advice.patient, advice.histories, advice.curves.months, {}, lambda _: {}
-        ).controls
-        if c.field.name == "next_psa"
-    )
+    history = read_history(VISITS.to_csv(index=False), []).table
+    controls = panel_of(model, values, history).controls()["controls"]
+    [control] = (each for each in controls if each["name"] == "next_psa")
     for position in (12, 20):
-        later = pd.concat(
-            [VISITS, pd.DataFrame([{"date": "2026-12-01", "psa": control.values[position]}])]
-        )
+        psa = float(control["labels"][position].split()[0])
+        later = pd.concat([VISITS, pd.DataFrame([{"date": "2026-12-01", "psa": psa}])])
         real = oncurve.predict("nmcrpc", later.assign(**values), name).filter(
             regex="24m_(adt|intensified)$"
         )
-        np.testing.assert_allclose(control.frames[position].curves[:, 24], real.iloc[0], atol=1e-6)
+        drawn = np.array(control["frames"][position]["curves"])[:, 24]
+        np.testing.assert_allclose(drawn, 100 * real.iloc[0], atol=0.006)

@@ -11,14 +11,10 @@ from fastapi.testclient import TestClient
 
 import oncurve
 from core.api.rest import api
-from core.reports.nmcrpc.advice import advise
-from core.reports.nmcrpc.panel import treatment_panel
-from core.reports.quality_of_life.panel import quality_panel
-from core.reports.survival_panel import no_figure_panel
 from core.tools.nmcrpc.bedside.history_text import read_history
 from core.tools.tool import all_tools
 from core.workflows.catalogue import load_model
-from core.workflows.consult import NoFigure, consult
+from tests.consulting import panel_of
 
 FOR_CARE = [
     (tool.name, name)
@@ -86,21 +82,13 @@ def random_patients(card, count, seed):
 
 def refusal_on_page(model, values, history=None):
     """What the page says in place of this model's figure, if it gives none."""
-    if model.card.tool == "nmcrpc":
-        panel = treatment_panel(model, advise(model, values, history), 0.15, {})
-    elif model.card.tool == "quality-of-life":
-        panel = quality_panel(model, values, 0, {})
-    elif isinstance(found := consult(model, values), NoFigure):
-        panel = no_figure_panel(model.card, found)
-    elif found.card.name == model.card.name:
-        return None
-    else:
-        instead = oncurve.predict(model.card.tool, values, found.card.name, at=1).filter(
-            regex=FIGURE
-        )
+    panel = panel_of(model, values, history)
+    if not panel.has_result:
+        return panel.first["parts"]["answer"]
+    if (leading := panel.answer.card.name) != model.card.name:
+        instead = oncurve.predict(model.card.tool, values, leading, at=1).filter(regex=FIGURE)
         assert instead.notna().any(axis=None)
-        return found.withheld
-    return None if "summary" in panel else panel["parts"]["answer"]
+    return panel.answer.instead_because
 
 
 def assert_interfaces_agree(cli, write, tool, name, rows, refusals):

@@ -10,13 +10,12 @@ import pandas as pd
 import pytest
 
 import oncurve
-from core.models.what_if import WhatIf
+from core.models.card import Exclusion
 from core.patients.inputs import Choice, ChoiceInput
 from core.patients.table import Table
-from core.reports.breast_onset.panel import onset_panel
 from core.workflows.catalogue import load_model
-from core.workflows.consult import consult
 from core.workflows.eligibility import check_eligibility
+from tests.consulting import ask, panel_of
 
 STAGES = ["I", "II", "III", "IV"]
 COLON = {"age": 67, "sex": "male", "site": "colon"}
@@ -42,8 +41,8 @@ def first_figure(tool, patients, model=None, **options):
 
 
 def page_text(values, model="icare-lit"):
-    panel = onset_panel(consult(load_model("breast-onset", model), values), values, {})
-    return " ".join(re.sub("<.*?>", "", panel["parts"]["answer"]).split())
+    panel = panel_of(load_model("breast-onset", model), values)
+    return " ".join(re.sub("<.*?>", "", panel.first["parts"]["answer"]).split())
 
 
 def test_atypia_implies_a_biopsy_and_the_page_says_that_the_model_changed():
@@ -77,8 +76,8 @@ def test_several_relatives_bring_a_referral_and_a_figure_only_where_gail_counts_
     figures, notes = first_figure("breast-onset", [woman | {"race": r} for r in races], "gail")
     assert np.isnan(figures).tolist() == [False, False, True, True]
     assert all("NICE CG164" in note for note in notes)
-    refusal = consult(load_model("breast-onset", "icare-lit"), woman | {"race": "chinese"})
-    assert "NICE CG164" in refusal.withheld
+    refusal = ask(load_model("breast-onset", "icare-lit"), woman | {"race": "chinese"})
+    assert "NICE CG164" in refusal.reason
 
 
 @pytest.mark.parametrize("model", ["icare-lit", "gail", "moved", "trained"])
@@ -136,10 +135,17 @@ def test_n2_gets_one_figure_whichever_edition_staged_it():
     staged = [{"stage": stage, "t_stage": "T1", "n_stage": "N2"} for stage in ("II", "III")]
     (ninth, eighth), notes = first_figure("lung", staged)
     assert ninth == eighth and "counts as III" in notes[0]
-    answer = consult(load_model("lung"), staged[0] | {"n_stage": "N1"})
-    what_if = WhatIf(answer.card.inputs, answer.patient, {}, answer.if_changed)
-    (nodes,) = (control for control in what_if.controls if control.field.name == "n_stage")
-    assert nodes.frames[2].curves[0, 12] == pytest.approx(eighth)
+    panel = panel_of(load_model("lung"), staged[0] | {"n_stage": "N1"})
+    (nodes,) = (control for control in panel.controls()["controls"] if control["name"] == "n_stage")
+    assert nodes["frames"][2]["curves"][0][12] == pytest.approx(100 * eighth, abs=0.006)
+
+
+def test_an_exclusion_on_an_nmcrpc_card_refuses_him_on_the_page_too():
+    model, man = load_model("nmcrpc", "trials"), {"psa": 12, "psadt_months": 4, "frailty": "yes"}
+    frail = Exclusion(when={"frailty": ["yes"]}, reason="He is frail.")
+    stricter = replace(model, card=model.card.model_copy(update={"exclusions": [frail]}))
+    assert ask(model, man).recommended == "intensified"
+    assert ask(stricter, man).reason == "He is frail."
 
 
 def test_a_network_with_its_own_coding_of_a_question_still_refuses():
@@ -161,12 +167,13 @@ def test_a_network_with_its_own_coding_of_a_question_still_refuses():
 
 
 def test_a_what_if_never_shows_an_impossible_staging():
-    answer = consult(load_model("lung"), {"stage": "II", "t_stage": "T2", "n_stage": "N1"})
-    what_if = WhatIf(answer.card.inputs, answer.patient, {}, answer.if_changed)
-    frames = {control.field.name: control.frames for control in what_if.controls}
-    assert "II is impossible with T3 N1" in frames["t_stage"][2].withheld
-    third = frames["stage"][2]
-    assert not third.withheld and np.isnan(third.patient["n_stage"][0])
+    model, patient = load_model("lung"), {"stage": "II", "t_stage": "T2", "n_stage": "N1"}
+    assert (
+        "no figure. Stage: II is impossible with T3 N1"
+        in panel_of(model, patient, moved={"t_stage": 2}).snapshot({}).what_if.change.sentence
+    )
+    third = panel_of(model, patient, moved={"stage": 2}).snapshot({}).what_if
+    assert third.change.curves and "n_stage" not in third.answer.entered
 
 
 @pytest.mark.parametrize("model", ["resected", "moved", "trained"])
@@ -189,14 +196,14 @@ def test_no_surgery_in_stages_one_to_three_gets_no_colorectal_figure(stored, mod
     patients = [COLON | {"stage": s, "resected": r} for r in ("no", "", "yes") for s in STAGES[:3]]
     figures, notes = first_figure("colorectal", patients, model)
     assert np.isnan(figures).tolist() == [True] * 3 + [False] * 6 and "had surgery" in notes[0]
-    assert consult(load_model("colorectal", model), patients[1]).withheld in notes[1]
+    assert ask(load_model("colorectal", model), patients[1]).reason in notes[1]
 
 
 @pytest.mark.parametrize("model", ["sweden-us", "moved"])
 def test_a_histology_that_the_cohorts_lacked_goes_to_the_model_that_counts_it(stored, model):
     patient = COLON | {"stage": "III", "histology": "signet ring"}
     assert np.isnan(first_figure("colorectal", patient, model)[0][0])
-    assert consult(load_model("colorectal", model), patient).card.name == "sao-paulo"
+    assert ask(load_model("colorectal", model), patient).card.name == "sao-paulo"
 
 
 @pytest.mark.parametrize("model", ["sweden-us", "sao-paulo", "sao-paulo-stack", "moved", "trained"])

@@ -44,8 +44,8 @@ def test_every_step_of_a_walk_has_a_result_and_states_no_figure(shown, tool):
         if step.study:
             assert study_panel(card, step.study)["figures"]["study"]["data"]
         else:
-            change = shown(tool, step.model, step.patient.values, moved_by(step, card)).change
-            assert len(change.values if change else ()) == len(step.what_if)
+            moved = shown(tool, step.model, step.patient.values, moved_by(step, card)).what_if
+            assert len(moved.values if moved else ()) == len(step.what_if)
 
 
 def test_only_the_terms_on_the_page_are_explained():

@@ -60,12 +60,14 @@ def test_men_who_started_like_him_are_in_every_printout(shown):
     for text in (printed(snapshot), printed(snapshot, clinician_pdf), note_text(snapshot, DAY)):
         assert "wore pads before, about 48 needed no pads" in text
         assert "unaided erections before, about 4 had erections firm enough" in text
-    assert "48% of men who leaked or wore pads before" in snapshot.summary.figures.values()
+    assert "48% of men who leaked or wore pads before" in snapshot.answer.summary.figures.values()
 
 
 def test_a_smoker_is_not_told_that_stopping_makes_no_difference(shown):
     snapshot = shown("lung", values=SMOKER | {"smoking": "current"}, moved={"smoking": 1})
-    assert "no different" in snapshot.change.sentence and "no different" not in printed(snapshot)
+    assert "no different" in snapshot.what_if.change.sentence and "no different" not in printed(
+        snapshot
+    )
     for text in (printed(snapshot, clinician_pdf), note_text(snapshot, DAY)):
         assert "does not count smoking" in text and "not mean that there is no effect" in text
 

@@ -62,7 +62,7 @@ def test_every_printout_has_the_values_the_what_if_and_the_cautions(shown):
 
 def test_another_event_than_death_is_not_called_death(shown, monkeypatch):
     model = load_model("lung")
-    card = model.card.model_copy(update={"endpoint": "The event in the column relapse"})
+    card = model.card.model_copy(update={"event": "other", "endpoint": "Relapse"})
     monkeypatch.setattr(
         "core.workflows.catalogue._load_shipped", lambda *_: replace(model, card=card)
     )

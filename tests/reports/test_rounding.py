@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 import oncurve
-from core.reports.controls import details_of
-from core.reports.figures import for_chart
+from core.consultation.words import for_chart
 from core.reports.scenarios import comparison_panel, pinned
 
 MAN = {"age": 67, "sex": "male", "stage": "III", "site": "colon"}
@@ -32,10 +31,10 @@ def test_a_charts_value_rounds_as_the_exact_one():
 def test_the_hover_agrees_with_the_sentence_on_the_page_and_when_pinned(panel_for, shown):
     exact = 100 * oncurve.predict("colorectal", MAN, survived=24)["survival_60m"][0]
     panel = panel_for("colorectal", values=MAN, survived=24)
-    [own] = [trace for trace in panel["figure"]["data"] if trace["name"] == "This patient"]
+    [own] = [trace for trace in panel.first["figure"]["data"] if trace["name"] == "This patient"]
     compared = comparison_panel(pinned([], shown("colorectal", values=MAN, survived=24)))
     chart = compared["figures"]["comparison"]
-    assert f"about {hovered(exact)}<" in panel["parts"]["answer"]
+    assert f"about {hovered(exact)}<" in panel.first["parts"]["answer"]
     assert hovered(own["y"][-1]) == hovered(chart["data"][0]["y"][-1]) == hovered(exact)
     assert chart["layout"]["yaxis"]["hoverformat"] == ".0f"
 
@@ -55,7 +54,7 @@ def test_the_hover_agrees_with_the_sentence_on_the_page_and_when_pinned(panel_fo
 )
 def test_every_what_ifs_table_is_what_its_curve_shows(panel_for, tool, name, decimals):
     panel, checked = panel_for(tool, name), 0
-    for control in panel["what_if"]()["controls"]:
+    for control in panel.controls()["controls"]:
         for frame in filter(lambda frame: frame and "curves" in frame, control["frames"]):
             curves = np.atleast_2d(frame["curves"]).tolist()
             for cell in frame["cells"]:
@@ -73,9 +72,9 @@ def test_a_listed_difference_is_that_of_the_same_what_if(panel_for):
         panel = panel_for("quality-of-life", "cb-dnn-demo", values)
         rows = re.findall(
             r'"row">([^:<]+):\s+([^,<]+), not [^<]+</th>\s+<td>([^<]+)',
-            details_of(panel)["effects"],
+            panel.details["effects"],
         )
-        controls = {control["label"]: control for control in panel["what_if"]()["controls"]}
+        controls = {control["label"]: control for control in panel.controls()["controls"]}
         for label, value, difference in rows:
             frames, labels = controls[label]["frames"], map(str.lower, controls[label]["labels"])
             assert frames[list(labels).index(value.lower())]["difference"].endswith(difference)

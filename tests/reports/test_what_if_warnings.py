@@ -24,7 +24,7 @@ def moved_to(panel_for, shown):
     """The page with what-if controls at the positions that have these labels."""
 
     def moved_to(tool, values, **labels):
-        controls = {c["name"]: c for c in panel_for(tool, values=values)["what_if"]()["controls"]}
+        controls = {c["name"]: c for c in panel_for(tool, values=values).controls()["controls"]}
         moved = {
             name: next(
                 place
@@ -95,7 +95,7 @@ def test_a_pinned_next_psa_has_the_doubling_time_that_it_gives(shown, moved_to):
 def test_whatever_has_a_figure_as_a_what_if_has_one_on_the_form(panel_for, shown, tool, name):
     for example in load_model(tool, name).card.examples[:2]:
         panel = panel_for(tool, name, example.values)
-        for control in panel["what_if"]()["controls"] if "what_if" in panel else ():
+        for control in panel.controls()["controls"]:
             places = [p for p, frame in enumerate(control["frames"]) if frame and "curves" in frame]
             for place in places[-1:]:
                 values = pin(shown(tool, name, example.values, {control["name"]: place})).values
@@ -104,7 +104,7 @@ def test_whatever_has_a_figure_as_a_what_if_has_one_on_the_form(panel_for, shown
 
 @pytest.mark.parametrize(("tool", "name"), MODELS)
 def test_every_warning_and_notice_on_the_page_is_on_paper(panel_for, shown, tool, name):
-    snapshot, page = shown(tool, name), "".join(panel_for(tool, name)["parts"].values())
+    snapshot, page = shown(tool, name), "".join(panel_for(tool, name).first["parts"].values())
     notes = re.findall(r'<(p|div) class="oc-note.*?>(.*?)</\1>', page, re.S)
     said = [Markup(html).striptags() for _, html in notes] + snapshot.card.notices
     for text in on_paper(snapshot):

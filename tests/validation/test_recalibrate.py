@@ -10,23 +10,17 @@ from core.errors import InputError
 from core.models import archive, folder
 from core.patients.table import Table
 from core.reports.about import about_page, about_text
-from core.reports.breast_onset.panel import onset_panel
-from core.reports.controls import details_of
-from core.reports.nmcrpc.advice import advise
-from core.reports.nmcrpc.panel import treatment_panel
-from core.reports.quality_of_life.panel import quality_panel
-from core.reports.survival_panel import survival_panel
 from core.survival.follow_up import Coding
 from core.tools.quality_of_life.bedside.outlook import Outlook
 from core.tools.tool import find_tool
 from core.workflows.catalogue import load_model
-from core.workflows.consult import consult
 from core.workflows.eligibility import check_eligibility
 from core.workflows.networks import network_file
 from core.workflows.predict import predict
 from core.workflows.validation.compare import compare
 from core.workflows.validation.recalibrate import recalibrate
 from core.workflows.validation.validate import validate
+from tests.consulting import adviser_for, ask, gain_of, panel_of
 from tests.validation.cohorts import CURVES, SHIPPED, followed, site_file, varied_examples, visits
 
 
@@ -133,7 +127,7 @@ def test_the_curve_ends_with_follow_up_and_a_second_recalibration_starts_afresh(
     short = refit(model, followed(model, varied_examples(model, 500, rng), rng, 1, longest=30.5))[1]
     assert (short.card.last_month, short.card.usual_months) == (30, [12, 24])
     values = model.card.examples[0].values
-    assert "two years" in survival_panel(consult(short, values), values, {})["parts"]["answer"]
+    assert "two years" in panel_of(short, values).first["parts"]["answer"]
     with pytest.raises(InputError, match="past the end of follow-up"):
         predict(short, Table.of_records([values]), [36])
     done, again = refit(short, site_file("colorectal", "sao-paulo"))
@@ -153,18 +147,18 @@ def test_the_trials_hazard_ratio_is_left_exactly_alone():
     arms = model.predictor.predict(men, np.array([7.5, 24, 36]), 3).arms
     assert arms["intensified"].values == pytest.approx(arms["adt"].values ** ratio.value, abs=1e-12)
     values = {"psa": 12, "psadt_months": 4}
-    old, new = advise(origin, values).benefit, (advice := advise(model, values)).benefit
-    assert new.adt < old.adt - 0.03
-    assert new.interval[0] == pytest.approx(new.adt**ratio.high - new.adt)
-    assert treatment_panel(model, advice, 0.15, {})["what_if"]()["controls"]
+    old, new = gain_of(ask(origin, values)), gain_of(ask(model, values))
+    assert new.untreated < old.untreated - 0.03
+    assert new.interval[0] == pytest.approx(new.untreated**ratio.high - new.untreated)
+    assert panel_of(model, values).controls()["controls"]
 
 
 def test_the_visit_by_visit_figure_ends_at_the_recalibrated_one():
     model, frame = ours("nmcrpc", "wtte-rnn-demo")[1], visits(5)
-    advice = advise(model, {}, Table.of_frame(frame[frame.patient_id == 1]))
-    moving = model.predictor.visit_by_visit(advice.patient, np.array([24.0]))[1]
-    assert moving.arms["adt"].values[-1, 0] == pytest.approx(advice.benefit.adt)
-    assert "visits" in treatment_panel(model, advice, 0.15, {})["figures"]
+    panel = panel_of(model, {}, Table.of_frame(frame[frame.patient_id == 1]))
+    moving = model.predictor.visit_by_visit(panel.answer.patient, np.array([24.0]))[1]
+    assert moving.arms["adt"].values[-1, 0] == pytest.approx(gain_of(panel.answer).untreated)
+    assert "visits" in panel.first["figures"]
 
 
 def test_the_lung_networks_band_and_file_are_recalibrated(tmp_path):
@@ -173,16 +167,18 @@ def test_the_lung_networks_band_and_file_are_recalibrated(tmp_path):
     model = ours("lung", "resected")[1]
     values = {"age": 68, "sex": "male", "stage": "II", "histology": "adenocarcinoma"}
     values |= {"t_stage": "T2", "n_stage": "N1", "smoking": "former", "ecog": "0"}
-    answer = consult(model, values, survived=12)
+    answer = adviser_for(model, values, survived=12)
     generic = model.predictor.curves.predict(answer.patient, answer.months, 12).arms[""].values[0]
-    assert generic == pytest.approx(answer.curve, abs=1e-8)
-    assert answer.explain().low == pytest.approx(answer.curve, abs=1e-8)
-    assert answer.explain().high == pytest.approx(answer.curve, abs=1e-8)
+    assert generic == pytest.approx(answer.own.values, abs=1e-8)
+    assert answer.explanation.low == pytest.approx(answer.own.values, abs=1e-8)
+    assert answer.explanation.high == pytest.approx(answer.own.values, abs=1e-8)
     (tmp_path / "n.bif").write_text(network_file(model))
     engine = pyagrum.LazyPropagation(pyagrum.loadBN(str(tmp_path / "n.bif")))
-    unknown = consult(model, {"stage": None})
-    assert engine.posterior("survival_36m")[0] == pytest.approx(unknown.curve[unknown.at], abs=1e-5)
-    assert details_of(survival_panel(unknown, {}, {}))["wide"]
+    unknown = adviser_for(model, {"stage": None})
+    assert engine.posterior("survival_36m")[0] == pytest.approx(
+        unknown.own.values[unknown.at], abs=1e-5
+    )
+    assert panel_of(model, {"stage": None}).details["wide"]
 
 
 @pytest.mark.parametrize("name", ["icare-lit", "gail", "mtlr-demo"])
@@ -191,13 +187,13 @@ def test_the_breast_page_shows_only_recalibrated_figures(name, age):
     origin, model = load_model("breast-onset", name), ours("breast-onset", name)[1]
     values = {"age": age if name != "mtlr-demo" else 60, "alcohol_g_day": 30, "race": "white"}
     values["menarche_age"] = 12
-    old, new = consult(origin, values), consult(model, values)
-    assert new.months[-1] == min(old.months[-1], 120) and np.isfinite(new.curve).all()
-    assert new.curve[new.at] > 2 * old.curve[old.at]
+    old, new = adviser_for(origin, values), adviser_for(model, values)
+    assert new.months[-1] == min(old.months[-1], 120) and np.isfinite(new.own.values).all()
+    assert new.own.values[new.at] > 2 * old.own.values[old.at]
     averages = (m.predictor.average_risk(new.patient, new.months)[0, -1] for m in (origin, model))
     assert 2 * next(averages) < next(averages)
-    panel = onset_panel(new, values, {})
-    assert panel["what_if"]() and details_of(panel)["effects"]
+    panel = panel_of(model, values)
+    assert panel.controls() and panel.details["effects"]
     assert "risk_to_age_80" not in predict(model, Table.of_records([values])).columns
 
 
@@ -230,7 +226,7 @@ def test_published_differences_and_shares_are_left_alone():
             for each in (before, after)
         ]
         assert gaps[1] == pytest.approx(gaps[0], abs=1e-12)
-    page = quality_panel(model, man, 0, {})["parts"]["answer"]
+    page = panel_of(model, man).first["parts"]["answer"]
     assert f"<b>{new['incontinence_12m'][0]:g}</b>" in page and "Only his own scores" in page
 
 
@@ -243,11 +239,11 @@ def test_a_recalibrated_score_is_labelled_by_its_distance_from_his_own(slope, la
     scores = {"incontinence_12m": own.model_copy(update={"line": line})}
     predictor = origin.predictor.recalibrated(recalibration.model_copy(update={"scores": scores}))
     man = {"treatment": "prostatectomy", "incontinence": 40}
-    panel = quality_panel(replace(model, predictor=predictor), man, 0, {})
-    cell = panel["summary"]().figures["Urinary continence score at one year"]
+    panel = panel_of(replace(model, predictor=predictor), man)
+    cell = panel.answer.summary.figures["Urinary continence score at one year"]
     assert label in cell and (float(cell.split()[0]) > 40) == ("better" in label)
-    assert "adjusted to this site" in panel["parts"]["answer"]
-    assert "adjusted to this site" not in quality_panel(origin, man, 0, {})["parts"]["answer"]
+    assert "adjusted to this site" in panel.first["parts"]["answer"]
+    assert "adjusted to this site" not in panel_of(origin, man).first["parts"]["answer"]
 
 
 def test_the_networks_chance_of_a_good_score_is_recalibrated_too():
@@ -262,4 +258,4 @@ def test_the_networks_chance_of_a_good_score_is_recalibrated_too():
     man = check_eligibility(model, Table.of_frame(frame[:1])).patients
     outlook = Outlook(model.card, model.predictor, man, at)
     assert outlook.arms.values[0, at] == pytest.approx(scored["sexual_12m"][0])
-    assert quality_panel(model, model.card.examples[0].values, at, {})["what_if"]()["controls"]
+    assert panel_of(model, model.card.examples[0].values, outcome=at).controls()["controls"]

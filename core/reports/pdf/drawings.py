@@ -3,15 +3,15 @@
 import math
 from collections.abc import Sequence
 
+from ...consultation.sections import Chart, IconArray
 from ..figures import ORANGE
-from ..summary import Chart, Crowd
 from .sheet import ACCENT, MARGIN, MUTED, PALE, Sheet
 
 # Each group's fill and outline. The last is for everybody else.
 _LOOKS = ((ACCENT, ACCENT), ("#f0a04b", "#a85400"), ("#ffffff", "#8a9099"))
 
 
-def draw_crowds(sheet: Sheet, crowds: Sequence[Crowd]) -> None:
+def draw_crowds(sheet: Sheet, crowds: Sequence[IconArray]) -> None:
     """One has its key beside it; several stand three to a row, with their keys below."""
     if len(crowds) == 1:
         side = 72 * sheet.scale
@@ -41,12 +41,12 @@ def draw_crowds(sheet: Sheet, crowds: Sequence[Crowd]) -> None:
         sheet.set_xy(MARGIN, max(bottoms) + 2)
 
 
-def _groups(crowd: Crowd) -> list[tuple[int, str, tuple[str, str]]]:
+def _groups(crowd: IconArray) -> list[tuple[int, str, tuple[str, str]]]:
     counted = [(*group, look) for group, look in zip(crowd.groups, _LOOKS, strict=False)]
-    return [*counted, (100 - sum(count for count, _ in crowd.groups), crowd.rest, _LOOKS[-1])]
+    return [*counted, (crowd.others, crowd.rest, _LOOKS[-1])]
 
 
-def _people(sheet: Sheet, crowd: Crowd, left: float, top: float, side: float) -> None:
+def _people(sheet: Sheet, crowd: IconArray, left: float, top: float, side: float) -> None:
     looks = [look for count, _, look in _groups(crowd) for _ in range(count)]
     for place, look in enumerate(looks):
         _person(
@@ -64,7 +64,7 @@ def _person(sheet: Sheet, left: float, top: float, size: float, look: tuple[str,
     sheet.polygon([(left + x * size, top + y * size) for x, y in outline], style="DF")
 
 
-def _key(sheet: Sheet, crowd: Crowd, size: float, width: float) -> None:
+def _key(sheet: Sheet, crowd: IconArray, size: float, width: float) -> None:
     left, icon = sheet.x, 0.46 * size * sheet.scale
     for count, label, look in _groups(crowd):
         _person(sheet, left, sheet.y, icon, look)
@@ -78,11 +78,11 @@ def draw_curves(
 ) -> None:
     """From the cursor. `changed` holds the what-if's curves."""
     corner, x = sheet.x, [float(place) for place in chart.x]
-    curves = [[value or 0.0 for value in y] for y in (*chart.lines.values(), *changed)]
-    names = [name for name in chart.lines if name]
+    curves = [*(line.y for line in chart.moving), *changed]
+    names = [line.label for line in chart.moving]
     key = [f"{names[0]} is grey, {names[-1].lower()} blue"] if len(names) > 1 else []
     key += ["the what-if is dashed"] if changed else []
-    sheet.say("; ".join([chart.y_title, *key]), 8.5, colour=MUTED, width=width, gap=2.5)
+    sheet.say("; ".join([chart.measure, *key]), 8.5, colour=MUTED, width=width, gap=2.5)
     highest = max(max(max(y) for y in curves), 1)
     step = _round_step(highest)
     highest = step * math.ceil(highest / step)
@@ -100,7 +100,7 @@ def draw_curves(
     for tick in _ticks(x[0], x[-1]):
         sheet.set_xy(at(tick, 0)[0] - 6, top + height + 1)
         sheet.say(f"{tick:g}", 8, colour=MUTED, width=12, align="C")
-    colours = [MUTED] * (len(chart.lines) - 1) + [ACCENT] + [ORANGE] * len(changed)
+    colours = [MUTED] * (len(names) - 1) + [ACCENT] + [ORANGE] * len(changed)
     for y, colour in zip(curves, colours, strict=True):
         dash = {"dash": 1.6, "gap": 1.0} if colour == ORANGE else {}
         with sheet.local_context(line_width=0.6, draw_color=colour, dash_pattern=dash or None):

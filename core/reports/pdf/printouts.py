@@ -6,10 +6,11 @@ from ...consultation import words
 from ...errors import InputError
 from ..glossary import terms_in
 from ..snapshot import Snapshot
-from ..summary import NOT_COUNTED
 from .drawings import draw_crowds, draw_curves
 from .sheet import AMBER, MARGIN, MUTED, RED, Sheet, on_one_page
 
+_SIZES = {"lead": 12, "small": 9, "unknown": 9}
+_FILLS = {"error": RED, "warning": AMBER, "note": AMBER}
 _NOT_A_FORECAST = (
     "These figures describe groups of people. They cannot say what will happen to you. Your care "
     "team can explain what they mean for you, so bring your questions."
@@ -17,15 +18,15 @@ _NOT_A_FORECAST = (
 
 
 def patient_pdf(snapshot: Snapshot, name: str, today: date) -> bytes:
-    summary, card, change = snapshot.summary, snapshot.card, snapshot.change
+    summary, card, chosen = snapshot.answer.summary, snapshot.card, snapshot.what_if
     if card.restriction:
         raise InputError(f"{card.restriction}. This model makes no printout for a patient.")
     what_if = snapshot.what_if_warnings
     # "No different" from a model that ignores smoking would read as "no use in stopping".
-    if change and change.evidence != {NOT_COUNTED}:
-        what_if = f"{change.sentence} {what_if}"
+    if chosen and chosen.is_counted:
+        what_if = f"{chosen.change.sentence} {what_if}"
     points = " ".join([*snapshot.warnings, snapshot.small_print]).strip()
-    details = f"{snapshot.entered}. {snapshot.unknown}"
+    details = f"{snapshot.entered}. {snapshot.answer.unknown_in_words}"
     terms = terms_in(f"{what_if} {points} {details}")
 
     def fill_in(sheet: Sheet) -> None:
@@ -34,7 +35,7 @@ def patient_pdf(snapshot: Snapshot, name: str, today: date) -> bytes:
         for sentence in summary.plain[1:]:
             sheet.say(sentence, 11.5)
         sheet.ln(2)
-        draw_crowds(sheet, summary.crowds)
+        draw_crowds(sheet, summary.icon_arrays)
         sheet.say(_NOT_A_FORECAST, 11.5)
         if what_if:
             sheet.heading("A “what if” that you looked at")
@@ -54,23 +55,22 @@ def patient_pdf(snapshot: Snapshot, name: str, today: date) -> bytes:
 
 
 def clinician_pdf(snapshot: Snapshot, name: str, today: date) -> bytes:
-    card, change = snapshot.card, snapshot.change
+    card, chosen = snapshot.card, snapshot.what_if
     title = f"{snapshot.tool_title}: clinician's summary"
 
     def fill_in(sheet: Sheet) -> None:
         _head(sheet, title, name, today, 16)
         for each in snapshot.said:
-            warning = RED if "oc-error" in each.classes else AMBER
-            size = 12 if each.is_lead else 9 if each.is_small else 10
-            sheet.say(each.text, size, each.is_lead, fill=warning if each.is_warning else None)
+            size, fill = _SIZES.get(each.role, 10), _FILLS.get(each.role)
+            sheet.say(each.text, size, bold=each.role == "lead", fill=fill)
         sheet.heading("Results")
         _results(sheet, snapshot)
-        if change:
-            sheet.heading(f"What if ({words.listed(sorted(change.evidence))})")
-            sheet.say(f"{change.sentence} {snapshot.what_if_warnings}")
+        if chosen:
+            sheet.heading(f"What if ({words.listed(sorted(chosen.evidence))})")
+            sheet.say(f"{chosen.change.sentence} {snapshot.what_if_warnings}")
         sheet.heading("Entered")
         sheet.say(f"{snapshot.entered}.")
-        sheet.say(snapshot.unknown or "No value that moves the figure was unknown.")
+        sheet.say(snapshot.answer.unknown_in_words or "No value that moves the figure was unknown.")
         sheet.heading("Model")
         sheet.rows({"For": card.audience} | snapshot.origin, 9.5, sheet.epw, 0.22)
         sheet.heading("Limits")
@@ -89,16 +89,17 @@ def _head(sheet: Sheet, title: str, name: str, today: date, size: float) -> None
 
 
 def _results(sheet: Sheet, snapshot: Snapshot) -> None:
-    chart, figures, change = snapshot.summary.chart, snapshot.summary.figures, snapshot.change
+    chart, figures = snapshot.answer.summary.chart, dict(snapshot.answer.summary.figures)
+    change = snapshot.what_if.change if snapshot.what_if else None
     if change:
         cells = zip(figures.items(), change.cells, strict=False)
         figures = figures | {label: f"{own}; what if: {cell}" for (label, own), cell in cells}
-    if chart.has_bars:
+    if chart.has_names:
         sheet.rows(figures, 9.5, sheet.epw, 0.5)
         return
     sheet.make_room(60)
     top, width = sheet.y, sheet.epw * 0.42
-    draw_curves(sheet, chart, change.curves if change else [], width, 38 * sheet.scale)
+    draw_curves(sheet, chart, (change and change.curves) or [], width, 38 * sheet.scale)
     bottom = sheet.y
     sheet.set_xy(MARGIN + width + 5, top)
     sheet.rows(figures, 9.5, sheet.epw - width - 5, 0.48)

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...consultation.words import as_percent
 from ...models.card import Card
 from ...models.validation import GroupCheck, ScoreValidation, Validation
 from ...tools.tool import find_tool
-from ..figures import BLUE, GREY, ORANGE, Figure, as_percent, axis, figure, line
+from ..figures import BLUE, GREY, ORANGE, Figure, axis, figure, line
 
 _DIAGONAL = line([0, 100], [0, 100], "", GREY, dash="dot") | {"hoverinfo": "skip"}
 _COLOURS = (BLUE, ORANGE)

@@ -1,4 +1,4 @@
-from ..tool import Option, Tool
+from ..tool import Tool, TrainingOption
 from .bedside import pipeline
 from .bedside.gail import Gail
 from .bedside.icare import Icare
@@ -14,14 +14,16 @@ TOOL = Tool(
     rules=OnsetRules(),
     data_folder="breast",
     training_options=(
-        Option("full", "Compare all 135 pipelines, not only the nine learners.", False),
-        Option(
+        TrainingOption("full", "Compare all 135 pipelines, not only the nine learners.", False),
+        TrainingOption(
             "save",
             "The pipeline to keep: recommended, paper (the winner by L1-hinge), a learner such "
             "as mtlr, or imputer/selection/learner.",
             "recommended",
         ),
-        Option("actionable", "A column that a woman can change; it gets a slider. Repeatable.", ()),
-        Option("intrinsic", "A column that she cannot change. Repeatable.", ()),
+        TrainingOption(
+            "actionable", "A column that a woman can change; it gets a slider. Repeatable.", ()
+        ),
+        TrainingOption("intrinsic", "A column that she cannot change. Repeatable.", ()),
     ),
 )

@@ -1,5 +1,5 @@
 from ...survival import cox, published_cox
-from ..tool import Option, Tool
+from ..tool import Tool, TrainingOption
 from .bedside import stack
 from .bedside.rules import ColorectalRules
 from .bedside.stage_order import in_stage_order
@@ -17,6 +17,6 @@ TOOL = Tool(
     rules=ColorectalRules(),
     example=[{"age": 67, "sex": "male", "stage": "III", "site": "colon"}],
     training_options=(
-        Option("full", "Also compare all 14 schemes, attribute sets and sampling.", False),
+        TrainingOption("full", "Also compare all 14 schemes, attribute sets and sampling.", False),
     ),
 )

@@ -1,5 +1,5 @@
 from ...survival import published_cox
-from ..tool import Option, Tool
+from ..tool import Tool, TrainingOption
 from .bedside.predictor import KIND, LungModel
 from .bedside.rules import LungRules
 
@@ -12,15 +12,19 @@ TOOL = Tool(
     example=[{"age": 63, "sex": "female", "stage": "I"}],
     rules=LungRules(),
     training_options=(
-        Option(
+        TrainingOption(
             "rule",
             "How the LASSO's penalty is chosen. Small cohorts need `minimum`.",
             "one-standard-error",
             ("one-standard-error", "minimum"),
         ),
-        Option("require", "An arc that the network must have, as FROM:TO. May be repeated.", ()),
-        Option("forbid", "An arc that it must not have, as FROM:TO. May be repeated.", ()),
-        Option("bootstraps", "How many resamples the structure is averaged over.", 200),
-        Option("missing-study", "Also compare with four imputers, with 10 to 40% hidden.", False),
+        TrainingOption(
+            "require", "An arc that the network must have, as FROM:TO. May be repeated.", ()
+        ),
+        TrainingOption("forbid", "An arc that it must not have, as FROM:TO. May be repeated.", ()),
+        TrainingOption("bootstraps", "How many resamples the structure is averaged over.", 200),
+        TrainingOption(
+            "missing-study", "Also compare with four imputers, with 10 to 40% hidden.", False
+        ),
     ),
 )

@@ -1,4 +1,4 @@
-from ..tool import Option, Tool
+from ..tool import Tool, TrainingOption
 from .bedside import network, trials
 from .bedside.rules import TreatmentRules
 from .bedside.settings import LandmarkSettings
@@ -21,11 +21,19 @@ TOOL = Tool(
     example=[{**_MAN, "date": day, "psa": psa} for day, psa in _PSA.items()],
     rules=TreatmentRules(),
     training_options=(
-        Option("landmark", "Months from nmcrpc_date to the decision.", _USUAL.landmark_months),
-        Option("milestone", "Months from the landmark to the comparison.", _USUAL.milestone_months),
-        Option("smallest-gain", "The gain worth treating, in points.", 100 * _USUAL.smallest_gain),
-        Option("folds", "Cross-validation folds.", _USUAL.folds),
-        Option("importance-folds", "Folds refitted without each input.", _USUAL.importance_folds),
-        Option("hidden-units", "Units in each GRU layer.", _USUAL.hidden_units),
+        TrainingOption(
+            "landmark", "Months from nmcrpc_date to the decision.", _USUAL.landmark_months
+        ),
+        TrainingOption(
+            "milestone", "Months from the landmark to the comparison.", _USUAL.milestone_months
+        ),
+        TrainingOption(
+            "smallest-gain", "The gain worth treating, in points.", 100 * _USUAL.smallest_gain
+        ),
+        TrainingOption("folds", "Cross-validation folds.", _USUAL.folds),
+        TrainingOption(
+            "importance-folds", "Folds refitted without each input.", _USUAL.importance_folds
+        ),
+        TrainingOption("hidden-units", "Units in each GRU layer.", _USUAL.hidden_units),
     ),
 )

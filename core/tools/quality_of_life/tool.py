@@ -1,4 +1,4 @@
-from ..tool import Option, Tool
+from ..tool import Tool, TrainingOption
 from .bedside import networks, published
 from .bedside.inputs import CODING
 from .bedside.rules import QualityRules
@@ -16,12 +16,14 @@ TOOL = Tool(
     rules=QualityRules(),
     learns_scores=True,
     training_options=(
-        Option("treatment", "The treatment column, if it is not `treatment`.", ""),
-        Option("baseline", "OUTCOME=COLUMN: the same score beforehand. May be repeated.", ()),
-        Option("mid", "OUTCOME=POINTS: the important difference. May be repeated.", ()),
-        Option("scale", "OUTCOME=LOW:HIGH: the score's range. May be repeated.", ()),
-        Option("higher-is-worse", "The outcomes measure symptoms, not well-being.", False),
-        Option("epic-coding", "How EPIC-26 answers are coded.", "detect", _CODINGS),
-        Option("repeats", "Seeds over which to measure how stable the selection is.", 3),
+        TrainingOption("treatment", "The treatment column, if it is not `treatment`.", ""),
+        TrainingOption(
+            "baseline", "OUTCOME=COLUMN: the same score beforehand. May be repeated.", ()
+        ),
+        TrainingOption("mid", "OUTCOME=POINTS: the important difference. May be repeated.", ()),
+        TrainingOption("scale", "OUTCOME=LOW:HIGH: the score's range. May be repeated.", ()),
+        TrainingOption("higher-is-worse", "The outcomes measure symptoms, not well-being.", False),
+        TrainingOption("epic-coding", "How EPIC-26 answers are coded.", "detect", _CODINGS),
+        TrainingOption("repeats", "Seeds over which to measure how stable the selection is.", 3),
     ),
 )

@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.models.model import Model
 from core.reports.table import table
 from core.survival.intake import Account, ColumnChoices
-from core.tools.tool import Option, find_tool
+from core.tools.tool import TrainingOption, find_tool
 from core.workflows.files.dataset import Dataset
 from core.workflows.jobs import check_can_train, start_training
 from core.workflows.train import prepare_training_data, read_as, rejections, request_for
@@ -82,7 +82,7 @@ def _column_choices(names: list[str], key: str) -> ColumnChoices:
     )
 
 
-def _option(option: Option, key: str) -> Any:
+def _option(option: TrainingOption, key: str) -> Any:
     label, default = option.name.replace("-", " ").capitalize(), option.default
     shared: dict[str, Any] = {"help": plain(option.help), "key": f"{key}-{option.name}"}
     if isinstance(default, bool):

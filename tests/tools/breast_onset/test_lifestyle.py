@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.patients.batch import varied
 from core.tools.breast_onset.bedside.lifestyle import lifestyle_options, months_later, shown_risk
 from core.workflows.catalogue import load_model
-from core.workflows.consult import varied
 
 MONTHS = np.arange(0.0, 721, 12)
 BMI = np.arange(15.0, 45)

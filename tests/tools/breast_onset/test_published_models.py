@@ -10,13 +10,15 @@ from hypothesis import strategies as st
 
 import oncurve
 from benchmarks.breast_onset_cases import gail_cases, icare_cases
+from core.consultation.answer import Refusal
 from core.paths import ROOT, SHIPPED_MODELS
+from core.patients.batch import varied
 from core.patients.table import Table
 from core.tools.breast_onset.bedside import checks
 from core.tools.breast_onset.bedside.inputs import SAFETY_INPUTS
 from core.tools.breast_onset.paper import published, simulator
-from core.workflows.consult import NoFigure, consult, varied
 from core.workflows.predict import predict
+from tests.consulting import ask
 
 TEN_YEARS = np.array([120.0])
 KNOWN = {
@@ -142,14 +144,14 @@ def test_drinks_and_weight_stand_for_grams_and_bmi(icare, woman):
 @pytest.mark.parametrize("question", [question.name for question in SAFETY_INPUTS])
 def test_a_safety_question_withholds_every_figure(question, icare, gail, demo):
     for model in (icare, gail, demo):
-        answer = consult(model, {"age": 50, "race": "black", question: "yes"})
-        assert isinstance(answer, NoFigure)
-        assert "specialist" in answer.withheld or "breast clinic" in answer.withheld
+        answer = ask(model, {"age": 50, "race": "black", question: "yes"})
+        assert isinstance(answer, Refusal)
+        assert "specialist" in answer.reason or "breast clinic" in answer.reason
 
 
 def test_gail_leads_for_women_whom_icare_was_not_built_for(icare):
-    assert consult(icare, {"age": 50, "race": "chinese"}).card.name == "gail"
-    assert consult(icare, {"age": 50, "race": "white"}).card.name == "icare-lit"
+    assert ask(icare, {"age": 50, "race": "chinese"}).card.name == "gail"
+    assert ask(icare, {"age": 50, "race": "white"}).card.name == "icare-lit"
     assert "risk_60m" in predict(icare, Table.of_records([{"age": 50}])).columns
 
 

@@ -12,7 +12,7 @@ import oncurve
 from core.tools.lung.paper import shipped
 from core.tools.lung.paper.simulator import simulate
 from core.workflows.catalogue import load_model
-from core.workflows.consult import consult
+from tests.consulting import adviser_for
 
 WORSENING = {
     "stage": ["I", "II", "III"],
@@ -23,7 +23,7 @@ WORSENING = {
 
 
 def explain(**values):
-    return consult(load_model("lung"), values).explain()
+    return adviser_for(load_model("lung"), values).explanation
 
 
 @pytest.mark.parametrize(

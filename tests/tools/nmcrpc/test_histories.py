@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.consultation.answer import Refusal
 from core.patients.checking import check
 from core.patients.dates import AmbiguousDatesError
 from core.patients.table import Table
-from core.reports.nmcrpc.advice import advise
 from core.tools.nmcrpc.bedside.derive import derive
 from core.tools.nmcrpc.bedside.doubling import doubling_time
 from core.tools.nmcrpc.bedside.history import read_histories
@@ -17,6 +17,7 @@ from core.tools.nmcrpc.bedside.treatments import (
     ON_INTENSIFIED,
     read_treatment,
 )
+from tests.consulting import ask
 
 
 def said(remarks):
@@ -162,5 +163,5 @@ def test_results_that_may_mislead_are_pointed_out(visits):
 @pytest.mark.parametrize(("days_ahead", "is_rejected"), [(0, False), (3, True), (335, True)])
 def test_a_date_in_the_future_is_rejected(trials, visits, days_ahead, is_rejected):
     dates = [date.today() + timedelta(days) for days in (-180, -90, days_ahead)]
-    advice = advise(trials, {}, visits("date,psa", *map("{},{}".format, dates, (2, 4, 8))))
-    assert ("in the future" in advice.reason) == is_rejected == (advice.benefit is None)
+    advice = ask(trials, {}, visits("date,psa", *map("{},{}".format, dates, (2, 4, 8))))
+    assert ("in the future" in str(advice.paragraphs)) == is_rejected == isinstance(advice, Refusal)

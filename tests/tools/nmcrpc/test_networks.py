@@ -8,11 +8,11 @@ import torch
 from scipy.stats import weibull_min
 
 from benchmarks import nmcrpc_references as references
+from core.consultation.answer import Refusal
 from core.paths import ROOT, SHIPPED_MODELS
 from core.patients.batch import distinct, take
 from core.patients.checking import check
 from core.patients.table import Table
-from core.reports.nmcrpc.advice import advise
 from core.survival.outcomes import Outcomes
 from core.tools.nmcrpc.bedside import gru
 from core.tools.nmcrpc.bedside.derive import derive
@@ -21,6 +21,7 @@ from core.tools.nmcrpc.bedside.features import Sequences, VisitFeature
 from core.tools.nmcrpc.bedside.visits import psa_growth
 from core.tools.nmcrpc.paper.gru_fit import Fitting, weibull_loss
 from core.tools.nmcrpc.paper.simulator import simulate
+from tests.consulting import ask, said
 
 MONTHS = np.array([0, 6.5, 24, 60])
 FIT_MAN = {"age": 66, "gleason": 9, "bmi": 28, "charlson": 0}
@@ -120,8 +121,8 @@ def test_a_gap_takes_the_last_value_of_the_same_man(demo, visits):
 
 def test_visit_by_visit_uses_only_what_was_known_by_then(demo, visits):
     rows = ["2023-01-01,2", "2023-04-02,2.5", "2023-07-02,3"]
-    slow = advise(demo, FIT_MAN, visits("date,psa", *rows)).patient
-    fast = advise(demo, FIT_MAN, visits("date,psa", *rows[:2], "2023-07-02,20")).patient
+    slow = ask(demo, FIT_MAN, visits("date,psa", *rows)).patient
+    fast = ask(demo, FIT_MAN, visits("date,psa", *rows[:2], "2023-07-02,20")).patient
     (before, calm), (_, jumped) = (demo.predictor.visit_by_visit(m, MONTHS) for m in (slow, fast))
     calm, jumped = calm.arms["adt"].values, jumped.arms["adt"].values
     assert before == pytest.approx(np.array([182, 91, 0]) / 30.4375)
@@ -140,23 +141,23 @@ def test_the_advice_beats_the_simple_policies_on_new_men(demo):
 
 def test_a_man_unlike_the_cohort_gets_no_recommendation(demo, visits):
     history = visits("date,psa", "2023-01-01,4", "2023-04-02,6", "2023-07-02,9")
-    advice = advise(demo, FIT_MAN, history)
-    assert advice.decision == "intensify" and "not for patient care" in advice.headline
-    assert "is met" in advice.rule
-    stranger = advise(demo, FIT_MAN | {"age": 25}, history)
-    assert stranger.decision == "no recommendation" and "unlike the men" in stranger.reason
-    assert advise(demo, FIT_MAN | {"testosterone": 300}, history).decision == "no figure"
+    advice = ask(demo, FIT_MAN, history)
+    assert advice.recommended == "intensified" and "not for patient care" in advice.headline
+    assert "is met" in said(advice)
+    stranger = ask(demo, FIT_MAN | {"age": 25}, history)
+    assert stranger.recommended is None and "unlike the men" in said(stranger)
+    assert isinstance(ask(demo, FIT_MAN | {"testosterone": 300}, history), Refusal)
 
 
 def test_a_consultation_imports_no_fitting_library():
     script = """
 import sys
-from core.reports.nmcrpc import advice
+from tests.consulting import panel_of
 from core.tools.nmcrpc.bedside.history_text import read_history
 from core.workflows.catalogue import load_model
 history = read_history("2023-01-01 4\\n2023-07-01 9", []).table
 for name in ("trials", "wtte-rnn-demo"):
-    assert advice.advise(load_model("nmcrpc", name), {"age": 70}, history).benefit
+    assert panel_of(load_model("nmcrpc", name), {"age": 70}, history).controls()["controls"]
 assert not {"torch", "scipy", "sklearn", "lifelines", "pandas"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)

@@ -8,12 +8,13 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.reports.nmcrpc.advice import advise
 from core.tools.nmcrpc.bedside.history import read_histories
 from core.tools.nmcrpc.bedside.history_file import history_as_text
 from core.tools.nmcrpc.bedside.history_text import cell_name, question_on, read_history
 from core.workflows.catalogue import load_model
+from core.workflows.eligibility import check_eligibility
 from core.workflows.saved_case import case_as_file, read_case
+from tests.consulting import ask, said
 
 EARLIER = "14/03/2026 2.1\n14/06/2026 2.3\n14/09/2026 2.5\n"
 HEADER = "SMITHERS, Quentin   MRN 7654321   DOB 23/03/1949\n"
@@ -82,9 +83,9 @@ def test_one_history_however_it_is_written(text):
     ],
 )
 def test_a_flagged_last_result_is_not_lost(trials, last):
-    advice = advise(trials, {}, read(HEADER + EARLIER + last).table)
-    assert advice.doubling.months == pytest.approx(4.4, abs=0.05)
-    assert advice.decision == "intensify"
+    advice = ask(trials, {}, read(HEADER + EARLIER + last).table)
+    assert advice.patient["psadt_months"][0] == pytest.approx(4.4, abs=0.05)
+    assert advice.recommended == "intensified"
 
 
 @pytest.mark.parametrize(
@@ -158,13 +159,13 @@ def test_other_figures_are_not_taken_for_psa(text):
 @pytest.mark.parametrize("drug", ["daro", "enzalutimide", "Apalutamid", "Zoladex + Nubeqa"])
 def test_a_drug_is_known_however_it_is_spelled_and_a_name_beside_it_is_dropped(trials, drug):
     history = read(f"Date\tPSA\tTreatment\n14/06/2026\t4\n14/12/2026\t9\t{drug} (Smithers)")
-    assert "already on" in advise(trials, {}, history.table).refusal
+    assert "already on" in ask(trials, {}, history.table).reason
     assert "smithers" not in str(history).lower()
 
 
 def test_a_rise_off_adt_does_not_count(trials):
     text = "14/03/2026 2 none\n14/06/2026 4\n14/09/2026 8\n14/12/2026 16 ADT"
-    assert "two dates or more" in advise(trials, {}, read(text).table).reason
+    assert "two dates or more" in said(ask(trials, {}, read(text).table))
 
 
 def test_a_treatment_is_read_but_its_dose_is_no_psa():
@@ -190,9 +191,10 @@ def test_a_treatment_is_read_but_its_dose_is_no_psa():
     ],
 )
 def test_testosterone_is_read_beside_psa_in_its_own_unit(trials, text):
-    advice = advise(trials, {}, read(text).table)
-    assert advice.patient["psa"][0] == 9 and "not nmCRPC" in advice.refusal
-    assert advice.patient["testosterone"][0] == pytest.approx(369, abs=0.5)
+    history = read(text).table
+    man = check_eligibility(trials, history).patients
+    assert man["psa"][0] == 9 and "not nmCRPC" in ask(trials, {}, history).reason
+    assert man["testosterone"][0] == pytest.approx(369, abs=0.5)
 
 
 def test_an_uploaded_report_or_workbook_is_read_like_pasted_text(tmp_path):

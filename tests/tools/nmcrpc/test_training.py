@@ -6,7 +6,6 @@ from core.errors import InputError
 from core.models import folder
 from core.patients.table import Table
 from core.reports.about import about_panel, training_text
-from core.reports.nmcrpc.advice import advise
 from core.survival.follow_up import Coding
 from core.tools.nmcrpc.bedside.settings import LandmarkSettings
 from core.tools.nmcrpc.paper.cross_fit import CrossFit
@@ -17,6 +16,7 @@ from core.tools.nmcrpc.tool import TOOL
 from core.tools.training import Request
 from core.workflows.predict import join_remarks
 from core.workflows.train import summary
+from tests.consulting import ask, gain_of
 
 BRIEF = LandmarkSettings(folds=3, hidden_units=4, most_epochs=2)
 
@@ -54,8 +54,8 @@ def test_training_on_a_sites_own_columns(frame, tmp_path):
     model = folder.load(tmp_path, TOOL.kinds)
     repeated = {f.name for f in model.predictor.structure.features if f.repeated}
     assert repeated == {"psa", "alp", "pain"}
-    benefit = advise(model, {}, Table.of_frame(frame[frame["patient_id"] == 1])).benefit
-    assert benefit.months == 18.5 and 0 < benefit.adt < 1
+    benefit = gain_of(ask(model, {}, Table.of_frame(frame[frame["patient_id"] == 1])))
+    assert benefit.months == 18.5 and 0 < benefit.untreated < 1
 
 
 def test_nothing_after_the_landmark_reaches_the_inputs(frame):

@@ -11,8 +11,6 @@ from core.models.agreement import r_squared
 from core.models.card import ScoreOutcome
 from core.patients.batch import take
 from core.patients.table import Table
-from core.reports.controls import details_of
-from core.reports.quality_of_life.panel import quality_panel
 from core.tools.quality_of_life.bedside import intervals
 from core.tools.quality_of_life.bedside.outlook import Outlook
 from core.tools.quality_of_life.paper import deep, structure
@@ -21,6 +19,7 @@ from core.tools.quality_of_life.paper.method import TEST, fit
 from core.tools.quality_of_life.paper.selection import elbow
 from core.workflows.eligibility import check_eligibility
 from core.workflows.predict import predict
+from tests.consulting import panel_of
 
 TOOL = "quality-of-life"
 SCALE = ScoreOutcome(name="y", label="y", minimum=0, maximum=100, important_difference=5)
@@ -112,14 +111,16 @@ def test_a_local_model_gets_a_panel_with_ranked_changes(clinic):
     )
     model = benchmark.trained(frame, ("post_pain",), higher_is_worse=True)
     patient = model.card.examples[0].values | {"pre_pain": 50, "lab_3": 1, "ward": "x"}
-    panel = quality_panel(model, patient, 0, {})
+    panel = panel_of(model, patient)
     expected = predict(model, Table.of_records([patient])).columns
-    assert f"about {whole(expected['post_pain'][0])}</strong>, from 50" in panel["parts"]["answer"]
-    assert panel["crowd"][0] == of_100(expected["post_pain_good"][0]) < 30
-    assert "Good is a score below" in panel["parts"]["people"]
     assert (
-        "&lt;b&gt;" in details_of(panel)["wide"]
-        and "ward: <b>" not in details_of(panel)["effects"].lower()
+        f"about {whole(expected['post_pain'][0])}</strong>, from 50"
+        in panel.first["parts"]["answer"]
+    )
+    assert panel.first["crowd"][0] == of_100(expected["post_pain_good"][0]) < 30
+    assert "Good is a score below" in panel.first["parts"]["people"]
+    assert (
+        "&lt;b&gt;" in panel.details["wide"] and "ward: <b>" not in panel.details["effects"].lower()
     )
     eligibility = check_eligibility(model, Table.of_records([patient]))
     ranked = Outlook(model.card, model.predictor, eligibility.patients, 0).scenarios()

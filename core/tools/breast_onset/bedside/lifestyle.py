@@ -13,14 +13,6 @@ from .checks import with_bmi
 from .inputs import ACTIONABLE, CONTRACEPTION, HORMONE_THERAPY
 from .onset import OnsetModel
 
-ASSOCIATIONS = (
-    "These effects are associations seen in groups of women. They do not prove that making a "
-    "change lowers risk by this much. Discuss any change of medicine with the prescriber."
-)
-WEIGHT_HELD = (
-    "The model links a higher weight with a lower risk here. That is no reason to gain or keep "
-    "weight, so this part of the effect is not shown."
-)
 _OVERWEIGHT, _TOP_OF_HEALTHY = 25, 24.9
 # A difference in risk that only rounding could make.
 _ROUNDING = 1e-12

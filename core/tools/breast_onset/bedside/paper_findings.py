@@ -3,12 +3,6 @@
 from ....patients.spelling import key
 from ...evidence import Cited, read_evidence
 
-CAUTION = (
-    "Exploratory findings from one cohort of 18,288 women in Alberta. They are penalised Cox "
-    "coefficients of self-reported, normalised answers, published without intervals. They are no "
-    "part of her figure, and no reason to take a supplement or to see less of family and friends."
-)
-
 
 class PaperFinding(Cited):
     # The paper's column, and a plain name for it.

@@ -17,7 +17,7 @@ from .checks import answer, has_several_relatives
 from .gail import Gail, counts_several_relatives
 from .icare import Icare
 from .inputs import BIOPSIES, FAMILY_HISTORY, HYPERPLASIA, RACE, RELATIVES
-from .onset import LIFETIME_AGE, OnsetModel
+from .onset import LIFETIME_AGE
 
 ICARE, GAIL = "icare", "gail"
 _SEX = SEX.model_copy(update={"optional": True})
@@ -99,15 +99,3 @@ class OnsetRules(Rules):
         if not isinstance(model.predictor, Icare | Gail):
             return {}
         return {f"risk_to_age_{LIFETIME_AGE}": model.predictor.lifetime_risk(patients, survived)}
-
-    def page_months(self, model: Model, patient: Patients, survived: float) -> Floats:
-        """Year by year to age 80, or for an older woman to the model's end."""
-        last = model.card.last_month
-        if isinstance(model.predictor, OnsetModel) and model.predictor.last_age:
-            age = patient["age"][0]
-            end = LIFETIME_AGE if age < LIFETIME_AGE else model.predictor.last_age
-            last = min(last, 12 * (end - age))
-            if 12 * (model.predictor.last_age - age) >= model.card.headline:
-                headline = model.card.headline
-                return np.union1d(np.arange(0, max(last, headline) + 1e-9, 12), [last, headline])
-        return np.append(np.arange(0, last - 1e-9, 12), last)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ....errors import InputError
-from ....models.validation import Chart, Study
+from ....models.validation import Study, StudyChart
 from .pipeline_fit import Pipeline
 from .scores import FoldScore, summarise
 from .study import FOLDS, PipelineComparison
@@ -118,7 +118,7 @@ def cross_validation_study(table: pd.DataFrame, horizon: float) -> Study:
         title="Pipelines in cross-validation",
         note=" ".join([note, *_cautions(table)]),
         rows=rows,
-        chart=Chart(kind="dots", by="Pipeline", value=_HEADINGS["brier"]),
+        chart=StudyChart(kind="dots", by="Pipeline", value=_HEADINGS["brier"]),
     )
 
 

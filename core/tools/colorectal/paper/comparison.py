@@ -11,7 +11,7 @@ from sklearn import config_context
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
 from ....arrays import Flags, Floats
-from ....models.validation import Chart, Study
+from ....models.validation import Study, StudyChart
 from ....parallel.running import run_jobs
 from ....patients.batch import take
 from ....survival.cohort import Cohort
@@ -28,7 +28,7 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Cell:
+class SchemeData:
     """One site, year, attribute set and sampling of one split: the data for all 14 schemes."""
 
     x: Floats
@@ -38,7 +38,7 @@ class Cell:
     seed: int
 
 
-def compare_cell(cell: Cell) -> dict[str, Floats]:
+def compare_cell(cell: SchemeData) -> dict[str, Floats]:
     """Each scheme's survival for the asked rows."""
     candidates = schemes(len(cell.x), cell.seed)
     with config_context(assume_finite=True, skip_parameter_validation=True):
@@ -65,7 +65,7 @@ def compare_cell(cell: Cell) -> dict[str, Floats]:
 
 def cells(
     method: StackMethod, prepared: PreparedSites, test: Cohort
-) -> Iterator[tuple[tuple[str, str], Flags, int, Cell]]:
+) -> Iterator[tuple[tuple[str, str], Flags, int, SchemeData]]:
     """Each cell, with its attributes and sampling, the test rows it covers and its year's index."""
     rng = np.random.default_rng(method.seed)
     for site, rows in zip(prepared.sites, method.site_rows(test.patients), strict=True):
@@ -77,7 +77,7 @@ def cells(
                 if sampling == "hybrid":
                     weights = hybrid_sample(alive, weights, rng)
                 used = weights > 0
-                cell = Cell(x[used], alive[used], weights[used], asked, method.seed)
+                cell = SchemeData(x[used], alive[used], weights[used], asked, method.seed)
                 yield (chosen, sampling), rows, year, cell
 
 
@@ -151,13 +151,15 @@ def comparison_studies(
             title="Schemes compared, averaged over years and sites",
             note=how,
             rows=by_scheme,
-            chart=Chart(kind="dots", by="Scheme", value="AUC", series=["Attributes", "Sampling"]),
+            chart=StudyChart(
+                kind="dots", by="Scheme", value="AUC", series=["Attributes", "Sampling"]
+            ),
         ),
         Study(
             title="The stack beside Cox, year by year",
             note=how,
             rows=by_year,
-            chart=Chart(kind="lines", by="Year", value="AUC", series=["Scheme", "Site"]),
+            chart=StudyChart(kind="lines", by="Year", value="AUC", series=["Scheme", "Site"]),
         ),
     ]
 

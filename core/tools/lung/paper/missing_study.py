@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ....arrays import Flags, Floats
-from ....models.validation import Z_95, Chart, Study
+from ....models.validation import Z_95, Study, StudyChart
 from ....network.model import UNKNOWN
 from ....parallel.running import run_jobs
 from ....survival.discrimination import time_dependent_auc
@@ -71,7 +71,7 @@ def missing_data_study(
         "share of the held-out values is hidden at random. Every method gets the same three "
         "masks and the same Cox model.",
         rows=rows,
-        chart=Chart(
+        chart=StudyChart(
             kind="lines", by="Hidden (%)", value="AUC", series=["Method"], low="Low", high="High"
         ),
     )

@@ -10,7 +10,7 @@ from ....models.card import Card, Description
 from ....models.cohort import Grouping
 from ....models.model import Arrays
 from ....models.summarise import grouping
-from ....models.validation import Chart, Study
+from ....models.validation import Study, StudyChart
 from ....survival.calibration import observed_survival
 from ....survival.cohort import Cohort
 from ...descriptions import describe
@@ -104,7 +104,9 @@ def _spread_between_cohorts(cohort: Cohort, series: pd.Series) -> Study:
         note="Kaplan-Meier estimates with 95% intervals. The model gives their average, and its "
         "likely range does not include this spread.",
         rows=rows,
-        chart=Chart(kind="dots", by="Cohort", value="Alive at 3 years", low="Low", high="High"),
+        chart=StudyChart(
+            kind="dots", by="Cohort", value="Alive at 3 years", low="Low", high="High"
+        ),
     )
 
 

@@ -16,7 +16,7 @@ from ....patients.spelling import key
 from ....patients.table import Table
 from .history import DATE, TREATMENT
 from .inputs import PSA
-from .pasted import SEVERAL_MEN, UNCLEAR, Row, Side, headings_in, read_pasted
+from .pasted import SEVERAL_MEN, UNCLEAR, PastedRow, Side, headings_in, read_pasted
 from .pasted_table import Header
 from .report_line import read_line
 
@@ -34,7 +34,7 @@ class History:
     """Only dates, results and a model's inputs: whatever names the man stays in the text."""
 
     # By a name made from the line itself, so that a correction outlasts changes to other lines.
-    rows: dict[str, Row]
+    rows: dict[str, PastedRow]
     asks_side: bool = False
     # A pasted table's headers that are none of those.
     unread_columns: list[str] = field(default_factory=list)
@@ -47,14 +47,14 @@ class History:
     def corrected(self, form: Mapping[str, Any]) -> "History":
         """With the cells that the user has retyped, and without the rows that are unticked."""
 
-        def cell(name: str, row: Row, column: str) -> str:
+        def cell(name: str, row: PastedRow, column: str) -> str:
             read = row.cells.get(column, "")
             typed = str(form.get(cell_name(name, column), read)).strip()
             return UNCLEAR if read == UNCLEAR and not typed else typed
 
         columns = self.columns
         rows = {
-            name: Row(row.line, {column: cell(name, row, column) for column in columns})
+            name: PastedRow(row.line, {column: cell(name, row, column) for column in columns})
             for name, row in self.rows.items()
             if form.get(cell_name(name, USED), True)
         }
@@ -74,7 +74,7 @@ class History:
         return Table(self.columns, list(np.array(cells, dtype=object)), lines)
 
 
-def _refuse_two_for_one_day(rows: list[Row]) -> None:
+def _refuse_two_for_one_day(rows: list[PastedRow]) -> None:
     """Results so far apart are not one test repeated: one may be free PSA, or misdated."""
     first: dict[str, tuple[int, float]] = {}
     for row in rows:
@@ -95,7 +95,7 @@ def cell_name(row: str, column: str) -> str:
     return f"{HISTORY} {row} {column}"
 
 
-def question_on(row: Row) -> str | None:
+def question_on(row: PastedRow) -> str | None:
     unclear = (name for name, cell in row.cells.items() if cell == UNCLEAR)
     causes = [_CELL_QUESTIONS.get(name, f"has no clear {name}") for name in unclear]
     return f"Line {row.line} {' and '.join(causes)}." if causes else None
@@ -121,7 +121,7 @@ def read_history(text: str, inputs: Sequence[Input], side: Side | None = None) -
             f"{MOST_IN_A_LINE:,} in one line."
         )
     header, men = None, set()
-    rows: list[Row] = []
+    rows: list[PastedRow] = []
     loose: list[tuple[int, str]] = []
     unread: list[str] = []
     for number, line in enumerate(lines, 1):
@@ -132,7 +132,7 @@ def read_history(text: str, inputs: Sequence[Input], side: Side | None = None) -
         elif header and (cells := header.cells_of(line)):
             men |= {key(cells[place]) for place in header.identifiers[:1]} - {""}
             if header.has_results:
-                rows += [Row(number, each) for each in header.read(cells)]
+                rows += [PastedRow(number, each) for each in header.read(cells)]
             else:
                 kept = (cell for place, cell in enumerate(cells) if place not in header.identifiers)
                 loose.append((number, "  ".join(kept)))
@@ -148,7 +148,7 @@ def read_history(text: str, inputs: Sequence[Input], side: Side | None = None) -
     return History(_named(rows, lines), pasted.asks_side, unread)
 
 
-def _named(rows: list[Row], lines: list[str]) -> dict[str, Row]:
+def _named(rows: list[PastedRow], lines: list[str]) -> dict[str, PastedRow]:
     named, seen = {}, Counter[str]()
     for row in rows:
         content = ascii([lines[row.line - 1].strip(), row.cells])

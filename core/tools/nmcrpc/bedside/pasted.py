@@ -22,14 +22,14 @@ _UNKNOWN_TEST = "unknown"
 
 
 @dataclass(frozen=True)
-class Row:
+class PastedRow:
     line: int
     cells: dict[str, str]
 
 
 @dataclass(frozen=True)
 class Pasted:
-    rows: list[Row]
+    rows: list[PastedRow]
     # Whether the dates could stand above their results or below them.
     asks_side: bool = False
 
@@ -212,7 +212,7 @@ def _dates_of_neighbours(entries: list[_Entry]) -> dict[int, list[str]]:
     return beside
 
 
-def _rows(entry: _Entry, nearest: list[str], beside: list[str]) -> Iterator[Row]:
+def _rows(entry: _Entry, nearest: list[str], beside: list[str]) -> Iterator[PastedRow]:
     own, treatment = entry.line.dates, entry.treatment
     for name, results, dates in (
         (PSA.name, entry.psa, nearest),
@@ -229,19 +229,19 @@ def _rows(entry: _Entry, nearest: list[str], beside: list[str]) -> Iterator[Row]
         else:
             pairs = [("", result) for result in results]
         for date, result in pairs:
-            yield Row(entry.number, {DATE: date or UNCLEAR, name: result})
+            yield PastedRow(entry.number, {DATE: date or UNCLEAR, name: result})
     dates = own or (nearest if entry.psa else [])
     # That he is on ADT says nothing new without a date.
     if treatment and (dates or treatment == UNCLEAR or read_treatment(treatment) != ON_ADT_ALONE):
-        yield Row(
+        yield PastedRow(
             entry.number, {DATE: (dates[-1] if dates else "") or UNCLEAR, TREATMENT: treatment}
         )
 
 
-def _merged(rows: list[Row]) -> list[Row]:
+def _merged(rows: list[PastedRow]) -> list[PastedRow]:
     """A day's PSA, testosterone and treatment share a row."""
-    merged: list[Row] = []
-    by_date: dict[str, Row] = {}
+    merged: list[PastedRow] = []
+    by_date: dict[str, PastedRow] = {}
     for row in rows:
         date = row.cells[DATE]
         known = by_date.get(date)

@@ -13,9 +13,9 @@ from ....patients.identity import PATIENT_ID
 from ....patients.table import Table
 from ...rules import Derived, Excluded, Rules, with_rules
 from .derive import derive
-from .eligibility import exclusions, no_recommendation
+from .eligibility import FINAL, exclusions, no_recommendation
 from .history import DATE_NAMES, TREATMENT
-from .inputs import PSA, SCREENING
+from .inputs import PSA, PSADT, SCREENING
 from .trials import Trials
 
 HISTORY_COLUMNS = (PATIENT_ID, TREATMENT, *DATE_NAMES, *column_names(PSA))
@@ -23,6 +23,8 @@ HISTORY_COLUMNS = (PATIENT_ID, TREATMENT, *DATE_NAMES, *column_names(PSA))
 
 class TreatmentRules(Rules):
     columns = HISTORY_COLUMNS
+    final = FINAL
+    from_history = (PSA.name, PSADT.name)
 
     def guard(self, card: Card) -> Card:
         return with_rules(card, SCREENING)

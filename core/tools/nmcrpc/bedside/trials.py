@@ -11,6 +11,7 @@ from ....models.check_model import require
 from ....models.model import Arrays
 from ....models.recalibration import Positive, Recalibration
 from ....models.results import Band, Curves
+from ....models.treatment import under_ratio
 from ....models.validation import Estimate
 from ....patients.batch import Patients
 from ....record import Record
@@ -44,7 +45,8 @@ class Trials:
     """
 
     def __init__(self, structure: TrialStructure) -> None:
-        self.structure = structure
+        self.structure, ratio = structure, structure.hazard_ratio
+        self.hazard_ratios = np.array([ratio.value, ratio.low, ratio.high])
 
     @classmethod
     def load(cls, card: Card, _arrays: Arrays) -> Self:
@@ -73,9 +75,8 @@ class Trials:
         shape, median = self.structure.shape, self.structure.placebo_median_months
         halvings = (months / median) ** shape - (survived / median) ** shape
         alone = 0.5 ** np.outer(self.relative_hazard(patients), halvings)
-        ratio = self.structure.hazard_ratio
-        bounds = (alone**ratio.high, alone**ratio.low) if interval else ()
-        return Curves(months, {ADT: Band(alone), INTENSIFIED: Band(alone**ratio.value, *bounds)})
+        intensified = under_ratio(Band(alone), self.hazard_ratios, interval)
+        return Curves(months, {ADT: Band(alone), INTENSIFIED: intensified})
 
 
 class RecalibratedTrials(Trials):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ....arrays import Flags, Floats, Integers
-from ....models.validation import Chart, Study
+from ....models.validation import Study, StudyChart
 from ..bedside.doubling import meets_rule
 from ..bedside.features import latest_visit
 from ..bedside.settings import LandmarkSettings, worth_treating
@@ -126,7 +126,7 @@ def _concordance_studies(comparisons: dict[str, Concordance | None]) -> list[Stu
         for label, group in (("concordant", each.concordant), ("discordant", each.discordant))
         for month in range(0, min(len(group.curve), 61), _CURVE_STEP)
     ]
-    chart = Chart(kind="lines", by="Month", value="Event-free", series=["Rule", "Group"])
+    chart = StudyChart(kind="lines", by="Month", value="Event-free", series=["Rule", "Group"])
     title = "Concordant against discordant men"
     both = [
         Study(title=f"{title}: a measure of prognosis", note=_PROGNOSIS + absent, rows=table),
@@ -148,6 +148,6 @@ def importance_study(
         note=f"{min(settings.importance_folds, settings.folds)} of the folds were fitted again "
         "without each input, once. Small figures, and negative ones, are within chance.",
         rows=rows,
-        chart=Chart(kind="dots", by="Input", value="AUROC lost", series=["Network"]),
+        chart=StudyChart(kind="dots", by="Input", value="AUROC lost", series=["Network"]),
     )
     return [study] if rows else []

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ....arrays import Flags
-from ....models.validation import Chart, Estimate, Study
+from ....models.validation import Estimate, Study, StudyChart
 from ..bedside.settings import LandmarkSettings
 from ..bedside.treatments import ARM_LABELS
 from .landmark import LandmarkCohort
@@ -54,7 +54,7 @@ def _value_study(values: PolicyValues, settings: LandmarkSettings) -> Study:
             {"Policy": name, "Share treated": cell(share), **cells("Value", values.value(name))}
             for name, share in values.share_treated.items()
         ],
-        chart=Chart(kind="dots", by="Policy", value="Value", low="Low", high="High"),
+        chart=StudyChart(kind="dots", by="Policy", value="Value", low="Low", high="High"),
     )
 
 
@@ -108,5 +108,5 @@ def _chance_study(men: LandmarkCohort, values: PolicyValues, strangers: dict[str
                 _CHANCE_EDGES[1:], np.histogram(values.chance[own], _CHANCE_EDGES)[0], strict=True
             )
         ],
-        chart=Chart(kind="lines", by="Chance up to", value="Men", series=["Group"]),
+        chart=StudyChart(kind="lines", by="Chance up to", value="Men", series=["Group"]),
     )

@@ -11,7 +11,7 @@ from ...descriptions import describe
 from ...local_card import summarise_local
 from ...public_data import shipped_recipe
 from ...training import Request
-from ..bedside.evidence import CALCULATOR
+from ..bedside.evidence import calculator
 from ..bedside.settings import LandmarkSettings
 from ..bedside.trials import KIND
 from .intake import prepare_visits
@@ -22,7 +22,7 @@ TRIALS, WTTE_RNN_DEMO = describe("nmcrpc", "trials"), describe("nmcrpc", "wtte-r
 
 
 def build_trials(_: Path) -> tuple[Card, Arrays]:
-    return Fit(KIND, CALCULATOR).model(TRIALS, shipped_recipe(TRIALS.name))
+    return Fit(KIND, calculator()).model(TRIALS, shipped_recipe(TRIALS.name))
 
 
 def build_demo(_: Path) -> tuple[Card, Arrays]:

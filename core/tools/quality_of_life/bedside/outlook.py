@@ -1,6 +1,5 @@
 """One patient under a trained quality-of-life model: his scores, and what would change them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -10,7 +9,7 @@ import numpy as np
 from ....arrays import Floats
 from ....models.card import Card, ScoreOutcome
 from ....models.results import Band
-from ....models.what_if import Outcomes, WhatIf, positions_of
+from ....models.what_if import positions_of
 from ....patients.batch import Patients, join, varied
 from ....patients.inputs import Input
 from .beliefs import Beliefs
@@ -22,7 +21,7 @@ _CHANGES_TO_COMBINE = 3
 
 
 @dataclass(frozen=True)
-class Scenario:
+class Improvement:
     changes: list[tuple[Input, float]]
     # How much the chance of a good outcome rises, and how many points better the score is.
     chance: float
@@ -73,7 +72,7 @@ class Outlook:
     def _in_every_arm(self, patients: Patients) -> Patients:
         return join([patients, *self.networks.under_each_treatment(patients).values()])
 
-    def _rescored(self, changed: Patients) -> Patients:
+    def rescored(self, changed: Patients) -> Patients:
         """A changed answer moves its domain's score, unless that was moved by hand."""
         changed = dict(changed)
         for name, domain in DOMAINS.items() if CODING.name in self.card.auxiliary else ():
@@ -86,20 +85,14 @@ class Outlook:
             changed[name] = np.where(changed[name] == own, moved, changed[name])
         return changed
 
-    def _if_changed(self, changed: Patients) -> Floats:
+    def scores_and_chances(self, changed: Patients) -> Floats:
         """Patients by 2 by arms: the score, and the chance of a good one."""
-        batch = self._in_every_arm(self._rescored(changed))
+        batch = self._in_every_arm(changed)
         scores = self.networks.layers.estimate(batch)[0][:, self.at]
         both = np.array([scores, self.beliefs.chance_of_good(batch)])
         return both.reshape(2, len(self.chances), -1).transpose(2, 0, 1)
 
-    def what_if(self, moved: Mapping[str, int]) -> WhatIf:
-        def predict(changed: Patients) -> Outcomes:
-            return Outcomes(self._if_changed(changed), patients=self._rescored(changed))
-
-        return WhatIf(self.inputs, self.patient, moved, predict)
-
-    def scenarios(self) -> list[Scenario]:
+    def scenarios(self) -> list[Improvement]:
         """The paper's Table 10: the changes to known values that help most, alone and in pairs."""
         singles = []
         for field in self.inputs:
@@ -118,10 +111,11 @@ class Outlook:
 
     def _scenarios(
         self, tried: list[list[tuple[Input, float]]], changed: Patients
-    ) -> list[Scenario]:
-        gains = self._if_changed(changed)[:, :, 0] - (self.arms.values[0, self.at], self.chances[0])
+    ) -> list[Improvement]:
+        own = self.arms.values[0, self.at], self.chances[0]
+        gains = self.scores_and_chances(self.rescored(changed))[:, :, 0] - own
         better = 1 if self.outcome.higher_is_better else -1
         return [
-            Scenario(changes, chance, better * points)
+            Improvement(changes, chance, better * points)
             for changes, (points, chance) in zip(tried, gains.tolist(), strict=True)
         ]

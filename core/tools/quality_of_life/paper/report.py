@@ -11,7 +11,7 @@ from sklearn.linear_model import RidgeCV
 
 from ....arrays import Floats
 from ....models.agreement import r_squared
-from ....models.validation import Chart, Estimate, ScoreValidation, Study
+from ....models.validation import Estimate, ScoreValidation, Study, StudyChart
 from ..bedside.features import BaselineFeatures
 from .method import TEST, TRAIN, Learned, part_of
 from .selection import GEDEON, PERMUTATION
@@ -94,7 +94,7 @@ def evaluate(fit: Learned) -> tuple[list[ScoreValidation], list[Study], list[str
             "The paper's R² counts every error under the important difference as none, which "
             "flatters even the mean.",
             rows=accuracy,
-            chart=Chart(
+            chart=StudyChart(
                 kind="dots", by="Outcome", value="R²", series=["Model"], low="From", high="To"
             ),
         ),

@@ -1,0 +1,137 @@
+"""The two answers that one patient can get. Pages, printouts and notes read only these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..models.card import Card
+from ..patients.batch import Patients
+from ..patients.inputs import Input
+from .options import Option
+from .sections import Chart, IconArray, Section
+from .sentences import Sentence, say
+
+Role = Literal["error", "note", "lead", "other", "warning", "unknown", "small"]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    role: Role
+
+    @property
+    def is_warning(self) -> bool:
+        return self.role in ("error", "note", "warning")
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """No figure, and no advice."""
+
+    card: Card
+    # Why the patient is outside the model's population.
+    reason: str | None = None
+    better_model: str | None = None
+    # Each names a value that cannot be used.
+    problems: Sequence[str] = ()
+    missing: Sequence[Input] = ()
+    # What to enter, while nothing is wrong with what has been.
+    prompt: Sequence[str] = ()
+    cautions: Sequence[str] = ()
+    sections: Sequence[Section] = ()
+
+    @property
+    def paragraphs(self) -> list[Paragraph]:
+        reason = [say("refusal.outside", reason=self.reason)] if self.reason else []
+        return [
+            *restriction_of(self.card),
+            *_as("error", self.problems),
+            *_as("warning", [*reason, *self.cautions]),
+            *_as("small", self.card.notices),
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """What goes on paper, and is pinned."""
+
+    # For the patient: a heading, sentences addressed to them, and pictures.
+    heading: str
+    plain: Sequence[str]
+    icon_arrays: Sequence[IconArray]
+    chart: Chart
+    # The table of results. It starts with the rows for which a what-if has cells.
+    figures: Mapping[str, str]
+    # What was entered besides the card's inputs.
+    also_entered: Mapping[str, str] = field(default_factory=dict)
+    # What the page shows in sections, and paper has to say in words.
+    statements: Sequence[str] = ()
+    # What must be done before this result can be pinned.
+    before_pinning: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Consultation:
+    card: Card
+    patient: Patients
+    # Each known input's value in words, by its name.
+    entered: Mapping[str, str]
+    unknown: Sequence[Input]
+    # Off where the sections already show what is unknown.
+    lists_unknown: bool
+    options: Sequence[Option]
+    # The name of the option that the figures favour, where the tool gives advice.
+    recommended: str | None
+    # Why the model that was chosen gives no figure, if this one takes its place.
+    instead_because: str | None
+    headline: str
+    statements: Sequence[str]
+    cautions: Sequence[str]
+    small_print: Sequence[str]
+    # Without these two, there are no what-ifs, and the sections are the whole answer.
+    chart: Chart | None
+    icon_array: IconArray | None
+    sections: Sequence[Section]
+    summary: Summary
+
+    @property
+    def unknown_in_words(self) -> str:
+        return say("unknown", card=self.card, inputs=self.unknown) if self.unknown else ""
+
+    @property
+    def paragraphs(self) -> list[Paragraph]:
+        """In the order in which both the page and paper have them."""
+        reason = self.instead_because
+        return [
+            *restriction_of(self.card),
+            *_as("note", [say("shown_instead", card=self.card, reason=reason)] if reason else []),
+            Paragraph(self.headline, "lead"),
+            *_as("other", self.statements),
+            *_as("warning", self.cautions),
+            *_as("unknown", [self.unknown_in_words] if self.lists_unknown else []),
+            *_as("small", self.small_print),
+        ]
+
+
+@dataclass(frozen=True)
+class WhatIfResult:
+    """What is shown at one position of a what-if control. It has no curves if it has no figure."""
+
+    # With one stressed part at most.
+    sentence: Sentence
+    caution: str = ""
+    # One for each line that moves, and one cell for each row that does.
+    curves: list[list[float]] | None = None
+    cells: Sequence[str] = ()
+    # Of the icon array: the count before and after, and their difference in words.
+    counts: tuple[int, int] | None = None
+    difference: str = ""
+
+
+def _as(role: Role, texts: Sequence[str]) -> list[Paragraph]:
+    return [Paragraph(text, role) for text in texts if text]
+
+
+def restriction_of(card: Card) -> list[Paragraph]:
+    code = "restriction.historical" if card.historical else "restriction.simulated"
+    return [Paragraph(say(code, card=card), "error")] if card.restriction else []

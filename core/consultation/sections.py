@@ -1,0 +1,182 @@
+"""The few kinds of section that a tool fills, and that `core.reports` draws."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import ClassVar, Literal
+
+from ..models.explanation import Arc, Node
+
+# Where on the page. The first three stand below the chart, in this order.
+Place = Literal["next", "years", "effects", "wide"]
+# `unknowns` and `now` are shaded from `low` to `high`, and are no curves.
+LineRole = Literal["own", "control", "option", "reference", "unknowns", "now"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """By itself, a section of words alone."""
+
+    kind: ClassVar[str] = "words"
+    title: str = ""
+    # Tells it from the others, for styles and for its figure.
+    name: str = ""
+    place: Place = "wide"
+    # Small print above its body, and below.
+    guide: str = ""
+    notes: Sequence[str] = ()
+    text: Sequence[str] = ()
+    # Printouts repeat it.
+    warning: str = ""
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Cell:
+    figure: str = ""
+    interval: str = ""
+    text: str = ""
+    source: str = ""
+    # The length of a bar beside the figure, from 0 to 1.
+    bar: float | None = None
+    no_evidence: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    cells: Sequence[Cell | str]
+    detail: str = ""
+    chosen: bool = False
+    # Whether a what-if fills its last cell.
+    moves: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultTable(Section):
+    kind = "table"
+    # The first heads the rows' labels.
+    columns: Sequence[str] = ()
+    rows: Sequence[Row]
+    chosen_column: str | None = None
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    # From -1 to 1, where above 0 is a higher risk.
+    length: float
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bars(Section):
+    kind = "bars"
+    bars: Sequence[Bar]
+
+
+@dataclass(frozen=True)
+class ChartLine:
+    label: str
+    # In the chart's unit. NaN is no figure.
+    y: Sequence[float]
+    role: LineRole = "own"
+    low: Sequence[float] = ()
+    high: Sequence[float] = ()
+    # Whether a what-if redraws it. Printouts and comparisons show those alone.
+    moves: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart(Section):
+    """Curves over numbers, or one point for each name."""
+
+    kind = "chart"
+    x_title: str = ""
+    y_title: str
+    x: Sequence[float] | Sequence[str]
+    lines: Sequence[ChartLine]
+    x_start: float = 0
+    x_step: float | None = None
+    y_range: tuple[float, float] = (0, 101)
+    unit: str = "%"
+    decimals: int = 0
+    # Whether it is known at `x` alone, and so has a dot at each.
+    has_dots: bool = False
+    # For someone who cannot see it.
+    description: str = ""
+
+    @property
+    def has_names(self) -> bool:
+        return any(isinstance(place, str) for place in self.x)
+
+    @property
+    def measure(self) -> str:
+        return f"{self.y_title} ({self.unit})" if self.unit else self.y_title
+
+    @property
+    def moving(self) -> list[ChartLine]:
+        return [line for line in self.lines if line.moves]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    day: date
+    value: float
+    # Whether the trend was fitted to it.
+    used: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Series(Section):
+    """Results over time, on a log scale."""
+
+    kind = "series"
+    y_title: str
+    results: Sequence[Measurement]
+    trend: Sequence[Measurement]
+    # For the results that were used, the others, and the trend.
+    key: Sequence[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class IconArray(Section):
+    """100 people: one or two counted groups, and what to call the rest."""
+
+    kind = "icon array"
+    groups: Sequence[tuple[int, str]]
+    rest: str = ""
+    # Whether the last group is one that nobody wants to be in.
+    is_harm: bool = False
+    chosen: bool = False
+
+    @property
+    def others(self) -> int:
+        return 100 - sum(count for count, _ in self.groups)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkDiagram(Section):
+    """The last node is the outcome. Each node's name is the label to show."""
+
+    kind = "network"
+    nodes: Sequence[Node]
+    arcs: Sequence[Arc]
+    outcome_parents: Sequence[int]
+    # What its arrows mean.
+    arrows: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SideBySide(Section):
+    """Sections side by side."""
+
+    kind = "group"
+    sections: Sequence[Section]
+
+
+def each_section(sections: Sequence[Section]) -> Iterator[Section]:
+    for section in sections:
+        yield section
+        if isinstance(section, SideBySide):
+            yield from each_section(section.sections)

@@ -1,0 +1,85 @@
+"""Whole sentences, chosen by a code and kept in TOML, apart from the logic.
+
+In a template, `**` marks what is stressed. `{chance:how_many:capital}` passes a value through the
+functions of `words` with those names, and any other name is a Python format.
+"""
+
+import tomllib
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from operator import attrgetter
+from pathlib import Path
+from string import Formatter
+from types import SimpleNamespace
+from typing import Any
+
+from . import words
+
+# The text before a field, and the steps from all the values to that field's text.
+_Piece = tuple[str, list[Callable[[Any], Any]]]
+
+
+class Sentence(str):
+    """Text that knows its code, and its `parts`, of which every second one is stressed."""
+
+    code: str
+    parts: list[str]
+
+
+class Phrasebook:
+    """The shared sentences, and in their place any that the file `own` has."""
+
+    def __init__(self, own: Path | None = None) -> None:
+        self._templates = _read(Path(__file__).with_suffix(".toml")) | (_read(own) if own else {})
+
+    def __call__(self, code: str, /, **values: object) -> Sentence:
+        given = SimpleNamespace(**values)
+        parts = [_fill(pieces, given) for pieces in _parse(self._templates[code])]
+        sentence = Sentence("".join(parts))
+        sentence.code, sentence.parts = code, parts
+        return sentence
+
+
+@cache
+def _read(path: Path) -> dict[str, str]:
+    def flat(table: Mapping[str, Any], prefix: str) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for key, value in table.items():
+            is_table = isinstance(value, dict)
+            found |= flat(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
+        return found
+
+    return flat(tomllib.loads(path.read_text(encoding="utf-8")), "")
+
+
+@cache
+def _parse(template: str) -> list[list[_Piece]]:
+    """Stress is found before any value goes in, so that a user's own asterisks stay text."""
+    return [
+        [(text, _steps(name, formats)) for text, name, formats, _ in Formatter().parse(part)]
+        for part in template.split("**")
+    ]
+
+
+def _steps(name: str | None, formats: str | None) -> list[Callable[[Any], Any]]:
+    if name is None:
+        return []
+    names = formats.split(":") if formats else []
+    return [attrgetter(name), *(getattr(words, n, None) or partial(_format, n) for n in names)]
+
+
+def _format(spec: str, value: object) -> str:
+    return format(value, spec)
+
+
+def _fill(pieces: list[_Piece], values: SimpleNamespace) -> str:
+    filled = ""
+    for text, steps in pieces:
+        value: object = values if steps else ""
+        for step in steps:
+            value = step(value)
+        filled += f"{text}{value}"
+    return filled
+
+
+say = Phrasebook()

@@ -1,1 +1,0 @@
-"""The breast cancer risk page's result."""

@@ -1,1 +1,0 @@
-"""The nmCRPC page's result."""

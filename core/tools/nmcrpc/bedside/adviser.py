@@ -1,0 +1,238 @@
+"""What to tell one man's urologist about ADT alone against intensified treatment."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ....arrays import Floats
+from ....consultation import words
+from ....consultation.answer import Refusal, Summary, WhatIfResult
+from ....consultation.curves import CurveAdviser
+from ....consultation.options import Gain, Option, gain_in_words, options_table
+from ....consultation.sections import Chart, ChartLine, Section
+from ....consultation.sentences import Phrasebook
+from ....models.card import BASIS_WORDS
+from ....models.model import Model
+from ....models.treatment import gain_range
+from ....models.what_if import Frame, FramePredictions
+from ....patients.batch import Patients
+from ....patients.inputs import Input
+from . import cautions, sections
+from .derive import DerivedFromVisits
+from .doubling import RULE_MONTHS, DoublingTime
+from .eligibility import FINAL, no_recommendation
+from .evidence import trial_evidence
+from .history import Histories
+from .inputs import PSA, PSADT, SCREENING
+from .network import Networks
+from .settings import SMALLEST_GAIN, check_smallest_gain, worth_treating
+from .treatments import ADT, ARM_LABELS, INTENSIFIED
+from .trials import Trials
+from .what_if import NextVisit
+
+
+def usual_smallest_gain(model: Model) -> float:
+    """The one that the model was evaluated at."""
+    predictor = model.predictor
+    return predictor.structure.smallest_gain if isinstance(predictor, Networks) else SMALLEST_GAIN
+
+
+class TreatmentAdviser(CurveAdviser):
+    phrasebook = Phrasebook(Path(__file__).with_name("sentences.toml"))
+
+    @cached_property
+    def months(self) -> Floats:
+        return np.union1d(np.arange(int(self.card.last_month) + 1.0), [self.card.headline])
+
+    @cached_property
+    def options(self) -> list[Option]:
+        alone, intensified = self.curves.arms[ADT], self.curves.arms[INTENSIFIED]
+        untreated, treated = (float(arm.values[0, self.at]) for arm in (alone, intensified))
+        interval = None
+        if isinstance(predictor := self.model.predictor, Trials):
+            interval = gain_range(untreated, predictor.hazard_ratios, np.ones(3))
+        gain = Gain(self.card.headline, untreated, treated, interval)
+        return [
+            Option(ADT, ARM_LABELS[ADT], alone),
+            Option(INTENSIFIED, ARM_LABELS[INTENSIFIED], intensified, gain, trial_evidence().harms),
+        ]
+
+    @property
+    def gain(self) -> Gain:
+        assert self.options[1].gain
+        return self.options[1].gain
+
+    @cached_property
+    def smallest_gain(self) -> float:
+        asked = self.question.smallest_gain
+        share = usual_smallest_gain(self.model) if asked is None else asked
+        check_smallest_gain(share)
+        return share
+
+    @property
+    def derived(self) -> DerivedFromVisits:
+        assert isinstance(self.assessment.derived, DerivedFromVisits)
+        return self.assessment.derived
+
+    @property
+    def histories(self) -> Histories | None:
+        return self.derived.histories
+
+    @property
+    def doubling(self) -> DoublingTime | None:
+        return self.histories.doubling_times[0] if self.histories else None
+
+    def _verdict(self, gain: Gain) -> str:
+        is_worth_it = worth_treating(np.array(gain.difference), self.smallest_gain)
+        return "reaches" if is_worth_it else "falls_short"
+
+    @cached_property
+    def is_unlike_the_data(self) -> bool:
+        return bool(no_recommendation(self.model, self.patient))
+
+    def recommended(self) -> str | None:
+        if self.is_unlike_the_data:
+            return None
+        return INTENSIFIED if self._verdict(self.gain) == "reaches" else ADT
+
+    def headline(self) -> str:
+        kind = "trials" if isinstance(self.model.predictor, Trials) else "networks"
+        code = f"advice.{kind}.{self.recommended()}" if self.recommended() else "advice.none"
+        return self.say(code, basis=BASIS_WORDS[self.card.basis])
+
+    def statements(self) -> list[str]:
+        reason = self.say(
+            f"reason.{self._verdict(self.gain)}",
+            figures=self.say(
+                "reason.figures", gain=self.gain, **gain_in_words(self.say, self.gain)
+            ),
+            smallest=100 * self.smallest_gain,
+        )
+        return [self._rule()] if self.is_unlike_the_data else [reason, self._rule()]
+
+    def _rule(self) -> str:
+        """The usual rule's verdict on a rising PSA."""
+        months = self.patient.get(PSADT.name, [np.nan])[0]
+        if self.doubling and isinstance(self.model.predictor, Networks):
+            months = self.doubling.months or np.nan
+        if np.isnan(months):
+            code = "unknown"
+        elif months <= RULE_MONTHS:
+            code = "met"
+        else:
+            # 10.02 must not read as "10.0, which is over 10".
+            code = "not_met" if months >= RULE_MONTHS + 0.05 else "just_missed"
+        return self.say(f"rule.{code}", limit=RULE_MONTHS, months=months)
+
+    def cautions(self) -> list[str]:
+        return [
+            *cautions.near_cut_points(self.say, self.model, self.patient),
+            *super().cautions(),
+            *cautions.on_answers(self.say, self.model, self.patient),
+            *cautions.on_age_of(self.say, self.doubling),
+        ]
+
+    def explain_refusal(self, refusal: Refusal) -> Refusal:
+        said = [remark.texts[0] for remark in self.assessment.remarks]
+        if refusal.reason not in [rule.reason for rule in FINAL]:
+            said += [note.texts[0] for note in self.derived.notes if not note.name]
+        said += cautions.on_refusal(self.say, self.model, self.patient, refusal.reason)
+        history = sections.psa_history(self.say, self.histories)
+        return replace(super().explain_refusal(refusal), cautions=said, sections=history)
+
+    def unknown(self) -> Sequence[Input]:
+        screening = {field.name for field in SCREENING}
+        unknown = [field for field in self.card.inputs if np.isnan(self.patient[field.name][0])]
+        return [field for field in unknown if field.name not in screening]
+
+    def lists_unknown(self) -> bool:
+        return False
+
+    def lines(self) -> list[ChartLine]:
+        alone, intensified = self.options
+        return [self.line(alone, "control", moves=True), self.line(intensified, "own", moves=True)]
+
+    def chart(self) -> Chart:
+        return Chart(
+            x_title=self.say("curve.months"),
+            y_title=self.say("curve.measure"),
+            x=self.months.tolist(),
+            x_step=6 if self.months[-1] <= 36 else 12,
+            lines=self.lines(),
+        )
+
+    def sections(self) -> list[Section]:
+        history, predictor = sections.psa_history(self.say, self.histories), self.model.predictor
+        if isinstance(predictor, Networks) and len(sections.psa_results(self.histories)) > 1:
+            history.append(sections.visit_by_visit(self.say, predictor, self.patient, self.gain))
+        return [
+            *history,
+            options_table(self.say, self.options, self.months, self.rows, moves=True),
+            *sections.of_the_trials(self.say),
+        ]
+
+    def slow_sections(self) -> list[Section]:
+        return []
+
+    def _cells(self, alone: Floats, intensified: Floats) -> list[str]:
+        return [f"{words.percent(alone[r])}, {words.percent(intensified[r])}" for r in self.rows]
+
+    def summary(self) -> Summary:
+        gain = self.gain
+        entered: dict[str, str] = {}
+        if results := sections.psa_results(self.histories):
+            listed = (self.say("entered.result", day=day, psa=psa) for day, psa in results)
+            entered[self.say("entered.history")] = ", ".join(listed)
+        entered[self.say("entered.smallest_gain")] = f"{100 * self.smallest_gain:g} in 100"
+        if self.doubling and self.doubling.months and PSADT.name not in self.patient:
+            entered[PSADT.label] = PSADT.describe(self.doubling.months)
+        spread = self.say("handout.gain_range", ends=gain.interval) if gain.interval else ""
+        labels = [self.say("figure.both", months=self.months[row]) for row in self.rows]
+        cells = self._cells(*(option.values for option in self.options))
+        return Summary(
+            heading=self.say("handout.heading"),
+            plain=[
+                self.say("handout.lead", gain=gain),
+                self.say("handout.gain", gain=gain, spread=spread),
+                self.say("handout.side_effects"),
+            ],
+            icon_arrays=[self.printed_icon_array()],
+            chart=self.chart(),
+            figures=dict(zip(labels, cells, strict=True)),
+            also_entered=entered,
+        )
+
+    @cached_property
+    def next_visit(self) -> NextVisit | None:
+        if self.histories is None or PSA.name not in self.patient:
+            return None
+        return NextVisit(self.model, self.patient, self.histories)
+
+    def what_if_inputs(self) -> Sequence[Input]:
+        """With a history, the PSA slider adds a visit, and so moves the doubling time too."""
+        later = self.next_visit
+        return [later.field if later and f.name == PSA.name else f for f in self.card.inputs]
+
+    def changed(self, asked: Patients) -> Patients:
+        return self.next_visit.after(asked) if self.next_visit else asked
+
+    def if_changed(self, patients: Patients) -> FramePredictions:
+        unlike = no_recommendation(self.model, patients)
+        said = {int(row): remark.texts[0] for remark in unlike for row in remark.rows}
+        return replace(super().if_changed(patients), cautions=said)
+
+    def describe_change(self, frame: Frame, changes: Sequence[str]) -> WhatIfResult:
+        alone, intensified = frame.curves
+        changed = Gain(self.gain.months, alone[self.at], intensified[self.at])
+        verdict = "" if frame.caution else self.say(f"what_if.{self._verdict(changed)}")
+        sentence = self.say(
+            "what_if.sentence", changes=changes, gain=self.gain, changed=changed, verdict=verdict
+        )
+        curves = [words.as_percent(alone), words.as_percent(intensified)]
+        return WhatIfResult(sentence, curves=curves, cells=self._cells(alone, intensified))
+
+
+ADVISERS = {Trials: TreatmentAdviser, Networks: TreatmentAdviser}

@@ -1,0 +1,122 @@
+"""The nmCRPC page's own sections: the PSA history, each visit's prediction, and the trials."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from ....consultation import words
+from ....consultation.options import Gain, Say, harms_tables
+from ....consultation.sections import (
+    Cell,
+    Chart,
+    ChartLine,
+    Measurement,
+    ResultTable,
+    Row,
+    Section,
+    Series,
+)
+from ....patients.batch import Patients
+from ....patients.dates import as_date
+from .evidence import OverallSurvival, trial_evidence
+from .history import Histories
+from .network import Networks
+from .treatments import ADT, ARM_LABELS, INTENSIFIED
+
+
+def psa_results(histories: Histories | None) -> list[tuple[date, str]]:
+    """Each as a laboratory writes it."""
+    if histories is None or not histories.usable[0]:
+        return []
+    visits = zip(histories.day, histories.psa, histories.undetectable, strict=True)
+    return [
+        (as_date(day), f"<{psa:g}" if is_undetectable else f"{psa:g}")
+        for day, psa, is_undetectable in visits
+        if not np.isnan(psa)
+    ]
+
+
+def psa_history(say: Say, histories: Histories | None) -> list[Section]:
+    if histories is None or not (written := psa_results(histories)):
+        return []
+    doubling, has_psa = histories.doubling_times[0], ~np.isnan(histories.psa)
+    used = np.isin(histories.day, doubling.days) & ~histories.undetectable.astype(bool)
+    visits = zip(written, histories.psa[has_psa].tolist(), used[has_psa].tolist(), strict=True)
+    results = [Measurement(day, psa, is_used) for (day, _), psa, is_used in visits]
+    ends = doubling.days[[0, -1]] if doubling.months else np.empty(0)
+    series = Series(
+        title=say("psa.doubling", months=doubling.months) if doubling.months else say("psa.title"),
+        name="psa",
+        place="next",
+        y_title=say("psa.measure"),
+        results=results,
+        trend=[Measurement(as_date(day), doubling.fitted(np.array([day]))[0]) for day in ends],
+        key=[say(f"psa.{code}") for code in ("used", "not_used", "trend")],
+    )
+    as_read = ResultTable(
+        title=say("psa.as_read", count=len(results)),
+        place="next",
+        folded=True,
+        columns=[say("psa.date"), say("psa.measure"), say("psa.was_used")],
+        rows=[
+            Row(say("psa.day", day=day), [psa, say("psa.yes" if each.used else "psa.no")])
+            for (day, psa), each in zip(written, results, strict=True)
+        ],
+    )
+    return [series, as_read]
+
+
+def visit_by_visit(say: Say, networks: Networks, patient: Patients, gain: Gain) -> Chart:
+    months_before, curves = networks.visit_by_visit(patient, np.array([gain.months]))
+    alone, intensified = (curves.arms[arm].values[:, 0] for arm in (ADT, INTENSIFIED))
+    ends = [" to ".join(map(words.percent, each[[0, -1]])) for each in (alone, intensified)]
+    moved = say("visits.moved", alone=ends[0], intensified=ends[1])
+    return Chart(
+        title=say("visits.title"),
+        name="visits",
+        place="effects",
+        x_title=say("visits.months"),
+        y_title=say("visits.measure"),
+        x=(-np.abs(months_before)).round(1).tolist(),
+        lines=[
+            ChartLine(ARM_LABELS[ADT], words.as_percent(alone), "control"),
+            ChartLine(ARM_LABELS[INTENSIFIED], words.as_percent(intensified)),
+        ],
+        has_dots=True,
+        description=moved,
+        notes=[say("visits.note", months=gain.months, moved=moved)],
+    )
+
+
+def of_the_trials(say: Say) -> list[Section]:
+    evidence = trial_evidence()
+    ratios = {row.study: row for row in evidence.hazard_ratios if row.event == "death"}
+
+    def survival(row: OverallSurvival) -> Row:
+        ratio = ratios[row.study]
+        interval = f"{ratio.low:g}–{ratio.high:g}" if ratio.low and ratio.high else ""
+        cells = [f"{row.value:g}", f"{row.placebo:g}"]
+        return Row(
+            f"{row.study}, {row.drug}", [*cells, Cell(f"{ratio.value:g}", interval)], row.measure
+        )
+
+    def cited(row: OverallSurvival) -> str:
+        sources = [evidence.sources[each.source].citation for each in (row, ratios[row.study])]
+        sources += [harm.citation for harm in evidence.harms if harm.study == row.study]
+        return say("trials.cited", study=row.study, sources=sources)
+
+    overall = ResultTable(
+        title=say("trials.survival"),
+        place="effects",
+        columns=[say(f"trials.{code}") for code in ("trial", "drug", "placebo", "ratio")],
+        rows=list(map(survival, evidence.overall_survival)),
+        notes=[say("trials.whole")],
+    )
+    notes = [say("trials.no_ranking"), say("trials.guidelines")]
+    sources = list(map(cited, evidence.overall_survival))
+    return [
+        overall,
+        replace(harms_tables(say, evidence.harms), notes=notes),
+        Section(title=say("trials.sources"), notes=sources, folded=True),
+    ]

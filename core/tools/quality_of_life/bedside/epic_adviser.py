@@ -1,0 +1,23 @@
+"""What the two quality-of-life advisers share."""
+
+from pathlib import Path
+
+from ....consultation.adviser import Adviser
+from ....consultation.sentences import Phrasebook
+from ....patients.inputs import Input
+from .epic import ITEMS
+from .inputs import CODING
+
+
+class EpicAdviser(Adviser):
+    phrasebook = Phrasebook(Path(__file__).with_name("sentences.toml"))
+
+    def describe(self, field: Input, value: float) -> str:
+        # In a model of another questionnaire, `q1` is not EPIC's.
+        if field.name in ITEMS and CODING.name in self.card.auxiliary:
+            return ITEMS[field.name].answer(value)
+        return field.describe(value)
+
+    def entered(self) -> dict[str, str]:
+        """Without the coding, which the form sets and the user never sees."""
+        return {name: text for name, text in super().entered().items() if name != CODING.name}

@@ -1,0 +1,157 @@
+"""A tool's treatment effects and their harms, from `evidence/effects.csv` and `harms.csv`."""
+
+import operator
+import re
+from collections.abc import Sequence
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from ..arrays import Flags
+from ..data_files import fault_in
+from ..models.card import Card, Event
+from ..models.treatment import Harm, TreatmentEffect, Treatments
+from ..patients.batch import Patients, count, meets
+from ..patients.inputs import Input
+from .evidence import Cited, citations, evidence_file, read_evidence
+
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_TEST = re.compile(r"\s*(\w+)\s*(?:(=)\s*(\S.*?)|([<>]=?)\s*(-?\d+\.?\d*))\s*")
+# It ends the names of result columns.
+_NAME = r"^[a-z][a-z0-9_]*$"
+# An input's name, a sign, and the values or the limit.
+_Test = tuple[str, str, str]
+
+
+class EffectRow(Cited):
+    option: str = Field(pattern=_NAME)
+    label: str
+    against: str = Field(pattern=_NAME)
+    against_label: str
+    event: Event
+    # Names, with spaces between. Without any, every model of this event.
+    models: str = ""
+    # Such as "stage=II|III; age<70".
+    when: str = ""
+    from_month: float = Field(0, ge=0)
+    to_month: float
+    hazard_ratio: float
+    low: float
+    high: float
+    share_treated: float = Field(ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _is_usable(self) -> Self:
+        if not 0 < self.low <= self.hazard_ratio <= self.high < np.inf:
+            raise ValueError("hazard_ratio must lie from low to high, and all three above 0")
+        if not self.to_month > self.from_month:
+            raise ValueError("to_month must be after from_month")
+        if self.when and not all(map(_TEST.fullmatch, self.when.split(";"))):
+            raise ValueError('when must be like "stage=II|III; age<70"')
+        return self
+
+    @property
+    def tests(self) -> list[_Test]:
+        found = filter(None, map(_TEST.fullmatch, self.when.split(";")))
+        return [(test[1], test[2] or test[4], test[3] or test[5]) for test in found]
+
+    def is_for(self, card: Card) -> bool:
+        """A recalibrated model has the options of the one that it came from."""
+        name = card.recalibration.origin.name if card.recalibration else card.name
+        return card.event == self.event and (not self.models or name in self.models.split())
+
+
+class HarmRow(Cited):
+    option: str
+    study: str
+    treatment: str
+    control: str
+    harm: str
+    percent: float = Field(ge=0, le=100)
+    control_percent: float = Field(ge=0, le=100)
+
+
+def read_harms(tool: str) -> list[Harm]:
+    if not evidence_file(tool, "harms").exists():
+        return []
+    sources = citations(tool)
+    return [
+        Harm(**row.model_dump(exclude={"source"}), citation=sources[row.source].citation)
+        for row in read_evidence(tool, "harms", HarmRow)
+    ]
+
+
+def treatments_for(card: Card) -> Treatments | None:
+    """The options of a model with one curve, if its tool has any for it."""
+    path = evidence_file(card.tool, "effects")
+    if card.outcomes or not path.exists():
+        return None
+    rows, harms, sources = [], read_harms(card.tool), citations(card.tool)
+    for number, row in enumerate(read_evidence(card.tool, "effects", EffectRow), 2):
+        if row.option not in {harm.option for harm in harms}:
+            raise fault_in(path, f"row {number}: option: {row.option} has no row in harms.csv")
+        if not row.is_for(card):
+            continue
+        fault = _fault_in_tests(row.tests, card.inputs)
+        # A site's model may lack an input or a value, and then does without the option.
+        if fault and card.basis != "local" and not card.recalibration:
+            raise fault_in(path, f"row {number}: when: {card.name} {fault}")
+        if not fault:
+            rows.append(row)
+    effects = [
+        TreatmentEffect(
+            row.option,
+            row.against,
+            partial(_passes, row.tests, card.inputs),
+            row.from_month,
+            row.to_month,
+            (row.hazard_ratio, row.low, row.high),
+            row.share_treated,
+            sources[row.source].citation,
+        )
+        for row in rows
+    ]
+    return Treatments(_labels(card, rows), effects, harms) if rows else None
+
+
+def _labels(card: Card, rows: Sequence[EffectRow]) -> dict[str, str]:
+    """The control first, and each option after those that it is measured against."""
+    labels = {row.against: row.against_label for row in rows} | {r.option: r.label for r in rows}
+    against = {r.option: [e.against for e in rows if e.option == r.option] for r in rows}
+    fault = f"for {card.name}, every option must lead back, through against, to one control"
+    if len(labels) != len(against) + 1:
+        raise fault_in(evidence_file(card.tool, "effects"), fault)
+    try:
+        return {name: labels[name] for name in TopologicalSorter(against).static_order()}
+    except CycleError:
+        raise fault_in(evidence_file(card.tool, "effects"), fault) from None
+
+
+def _values(written: str) -> list[str]:
+    return [value.strip() for value in written.split("|")]
+
+
+def _fault_in_tests(tests: Sequence[_Test], inputs: Sequence[Input]) -> str | None:
+    fields = {field.name: field for field in inputs}
+    for name, sign, written in tests:
+        field = fields.get(name)
+        if field is None or (field.kind == "choice") != (sign == "="):
+            return f"has no {'choice' if sign == '=' else 'number'} called {name}"
+        offered = [choice.value for choice in field.choices] if field.kind == "choice" else []
+        if offered and (lacking := [value for value in _values(written) if value not in offered]):
+            return f"has no {name} {lacking[0]}"
+    return None
+
+
+def _passes(tests: Sequence[_Test], inputs: Sequence[Input], patients: Patients) -> Flags:
+    """An unknown value passes no test."""
+    passes = np.ones(count(patients), dtype=bool)
+    for name, sign, written in tests:
+        if sign == "=":
+            passes &= meets({name: [*_values(written)]}, inputs, patients)
+        else:
+            passes &= _COMPARISONS[sign](patients[name], float(written))
+    return passes

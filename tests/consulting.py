@@ -1,0 +1,25 @@
+"""One patient's answer, and the page's panel for it."""
+
+from core.consultation.question import Question
+from core.reports.panel import Panel
+from core.workflows.consult import adviser_of, assess, consult
+
+
+def ask(model, values, history=None, **settings):
+    return consult(model, Question(values, history=history, **settings))
+
+
+def adviser_for(model, values, history=None, **settings):
+    return adviser_of(assess(model, Question(values, history=history, **settings)))
+
+
+def panel_of(model, values, history=None, moved=None, **settings):
+    return Panel(assess(model, Question(values, history=history, **settings)), moved or {})
+
+
+def said(answer):
+    return " ".join(paragraph.text for paragraph in answer.paragraphs)
+
+
+def gain_of(answer):
+    return answer.options[-1].gain
