@@ -42,8 +42,11 @@ def card_json(card: Card) -> str:
 
 def load(folder: Path, kinds: Mapping[str, Kind]) -> Model:
     """A shipped model. The tests put each through `read`, so a consultation need not."""
-    card = Card.model_validate_json((folder / CARD).read_bytes())
-    return assemble(card, _read_arrays((folder / ARRAYS).read_bytes()), kinds)
+    try:
+        card = Card.model_validate_json((folder / CARD).read_bytes())
+        return assemble(card, _read_arrays((folder / ARRAYS).read_bytes()), kinds)
+    except _DAMAGE as error:
+        raise InputError(f"model: the files of {folder.name} are damaged. Reinstall.") from error
 
 
 def read(name: str, card_file: bytes, arrays_file: bytes, kinds: Mapping[str, Kind]) -> Model:

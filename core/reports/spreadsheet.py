@@ -109,7 +109,7 @@ def as_excel(columns: Columns, guide: Columns | None = None) -> bytes:
                     _write_sheet(book, "Guide", guide)
         except xlsxwriter.exceptions.FileCreateError as error:
             # It wraps the system's own error, such as a full disk.
-            raise error.args[0] from None
+            raise OSError(*error.args[0].args) from None
     return data.getvalue()
 
 

@@ -1,5 +1,7 @@
 """No other model answers for an active one that is damaged, until somebody chooses it."""
 
+import shutil
+
 import pytest
 from fastapi.testclient import TestClient
 
@@ -56,3 +58,13 @@ def test_a_steward_can_activate_another(damaged):
     assert SAID in page.text
     page.set("Model", "sao-paulo").press("Activate")
     assert catalogue.load_model("colorectal").card.name == "sao-paulo" and SAID not in page.text
+
+
+def test_a_shipped_default_that_is_damaged(tmp_path, monkeypatch):
+    shipped = shutil.copytree(catalogue.SHIPPED_MODELS, tmp_path / "shipped")
+    (shipped / "colorectal" / "sweden-us" / "arrays.npz").write_bytes(b"torn")
+    monkeypatch.setattr(catalogue, "SHIPPED_MODELS", shipped)
+    catalogue._load_shipped.cache_clear()
+    with pytest.raises(oncurve.InputError, match=f"{SAID}: the files of sweden-us are damaged"):
+        oncurve.predict("colorectal", PATIENT)
+    assert TestClient(api).get("/v1/health").status_code == 503
