@@ -1,4 +1,8 @@
-"""Whether predicted probabilities are right, and whether acting on them would help."""
+"""Whether predicted probabilities are right, and whether acting on them would help.
+
+`survival` is each patient's predicted chance of no event by the `horizon`, in months. A lower
+Brier score and a higher net benefit are better, and the slope and the ratio are best at 1.
+"""
 
 from collections.abc import Mapping
 

@@ -1,5 +1,7 @@
 """How well predictions rank patients. A higher risk should mean an earlier event.
 
+For each measure 0.5 is chance, and higher is better.
+
 Intervals come from each patient's influence on the figure, so they need no resampling. Censoring
 weights are taken as known, which makes them slightly wide.
 """

@@ -1,4 +1,4 @@
-"""Judge whole curves by L1-hinge and D-calibration (Haider et al., JMLR 2020).
+"""Evaluate whole curves by L1-hinge and D-calibration (Haider et al., JMLR 2020).
 
 A curve is 1 at month 0 and straight between its points. These two metrics also need it past its
 end, where it follows the line from (0, 1) through its last point. That tail is for scoring only.
@@ -26,7 +26,7 @@ def median_times(months: Floats, survival: Floats) -> Floats:
 
 
 def l1_hinge(outcomes: Outcomes, predicted: Floats) -> float:
-    """Mean absolute error of predicted times. A time after censoring counts as no error."""
+    """Mean absolute error of predicted times, so lower is better. One after censoring has none."""
     early = outcomes.time - predicted
     return float(np.where(outcomes.event, np.abs(early), np.maximum(early, 0)).mean())
 

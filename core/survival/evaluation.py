@@ -20,7 +20,7 @@ def evaluate(
     groups: Mapping[str, Flags] | None = None,
     thresholds: Floats = calibration.THRESHOLDS,
 ) -> Validation:
-    """Judge curves (patients by `times`) at the horizon, by default their last time.
+    """Evaluate curves (patients by `times`) at the horizon, by default their last time.
 
     The horizon moves back until someone is followed beyond it, and is reported. The two C-indices
     count events up to the last of `times`.

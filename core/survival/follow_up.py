@@ -124,6 +124,7 @@ def _either(values: dict[str, int]) -> str:
 
 
 def read_follow_up(table: Table, coding: Coding) -> FollowUp:
+    """Each row's months and state, from the columns that `coding` names or else the usual ones."""
     columns = find_columns(table, coding)
     times, unit = read_times(table, coding, columns)
     end, own = times[columns.end or CLOSING], times.get(columns.own or columns.death or "")

@@ -107,10 +107,13 @@ def dataset_of(
         return load_dataset(card, Path(patients), sheet, mapping, settings, to_train), None
     _refuse_sheet(keywords)
     patients = _as_frame_if_columns(patients)
+    index = patients.index if isinstance(patients, pd.DataFrame) else None
+    # Patients are often indexed by their ID, which says who is repeated and who is simulated.
+    if index is not None and any(index.names):
+        patients = _with_index(patients)
     if not len(table := _table(card, patients)):
         raise InputError("patients: none were given.")
     opened = open_table(card, "a table from Python", table, _checksum(table))
-    index = patients.index if isinstance(patients, pd.DataFrame) else None
     return prepare(card, opened, mapping, settings, to_train), index
 
 

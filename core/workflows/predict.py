@@ -71,14 +71,18 @@ def predict(
     survived: float = 0,
     date_order: DateOrder | None = None,
 ) -> Prediction:
+    """Score each patient `at` these months, by default the usual ones, having lived `survived`.
+
+    A bad row is rejected in its `note`. Raises `InputError` if the table as a whole is unusable.
+    """
     card = model.card
     months = months_to_report(card, at, survived)
     if not len(table):
         raise InputError("patients: none were given.")
     if len(table) * len(months) > MOST_RESULTS:
         raise InputError(f"at: patients times months may be {MOST_RESULTS:,} at most.")
-    given, is_brought = table, table.provenance.is_settled
-    if not is_brought:
+    given, is_settled = table, table.provenance.is_settled
+    if not is_settled:
         # A program pairs each result with the row that it sent, so no rows are merged.
         table = settle(card, table, merge=False)
         require_answers(about_unread(card, table))
@@ -86,7 +90,7 @@ def predict(
     eligibility = check_eligibility(model, table, date_order)
     by_visit = table if layout_of(card).holds_visits(card, table) else None
     problems = set_aside(eligibility.table, card.inputs)
-    if not is_brought:
+    if not is_settled:
         problems += _in_doubt(card, eligibility)
         eligibility = (
             eligibility
@@ -104,7 +108,7 @@ def predict(
         text = "There is no figure past the oldest age that this model covers."
         remarks += Remark.on("", cut_short, text)
         accepted &= ~no_figure
-    if not (is_brought or by_visit or table.from_records) and _has_equal_ids(table):
+    if not (is_settled or by_visit or table.from_records) and _has_equal_ids(table):
         remarks += repeats(table)
     if survived:
         results["survived_months"] = np.full(len(table), float(survived))

@@ -69,6 +69,7 @@ def prepare_training_data(request: Request) -> Account:
 
 
 def train(request: Request, scheduler: str | None = None) -> Trained:
+    """Fit on this machine, or on the Dask cluster at `scheduler`. Nothing is saved."""
     method: Callable[[Request], Trained] = find_tool(request.tool).fitting("training").train
     if not (scheduler := scheduler or os.environ.get("ONCURVE_SCHEDULER")):
         return method(request)
@@ -87,7 +88,7 @@ def rejections(table: Table, account: Account) -> tuple[list[int], list[str]]:
 
 
 def what_was_read(card: Card, table: Table, account: Account) -> Reading:
-    """`card` is that of the model by which the file was brought."""
+    """`card` is that of the model for which the file was loaded."""
     outcomes = (
         {*table.keys} - {*account.left_out}
         if account.follow_up is None

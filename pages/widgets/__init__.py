@@ -1,1 +1,1 @@
-"""The parts that pages share."""
+"""What pages share: the patient form, the consultation, the tab's session and a site's controls."""

@@ -21,6 +21,7 @@ from core.workflows import keywords
 from core.workflows.catalogue import catalogue, load_model
 from core.workflows.files.examples import example
 from core.workflows.versions import history
+from tests.interfaces.test_load_dataset import LISTING
 from tests.quick_training import quick_options
 from tests.site import patients
 from tests.validation.cohorts import site_file
@@ -101,6 +102,21 @@ def test_rejected_rows_keep_their_index_and_the_frame_is_not_changed(cohort):
     assert (rejected.index.tolist(), rejected.row.tolist()) == ([47], [5])
     assert "'IX' is not one of" in rejected.reason[47]
     pd.testing.assert_frame_equal(frame, before)
+
+
+def test_an_identifier_in_the_index_is_read(cohort):
+    twice = oncurve.validate("colorectal", pd.concat([cohort, cohort]).set_index("patient_id"))
+    assert (twice.reading.rows, twice.reading.patients) == (1000, 500)
+    simulated = pd.DataFrame(example(load_model("lung"))).set_index("patient_id")
+    assert oncurve.recalibrate("lung", simulated, "ours").card.basis == "simulated"
+
+
+def test_a_seer_listing_in_a_frame_is_read_as_its_file_is(write):
+    listing = pd.DataFrame(LISTING)
+    file = write(listing.to_csv(index=False))
+    from_frame, from_file = (oncurve.validate("colorectal", x) for x in (pd.read_csv(file), file))
+    assert from_frame.reading == from_file.reading and from_frame.notes == from_file.notes
+    assert "SEER*Stat" in str(from_frame.reading)
 
 
 def test_too_few_patients_give_a_verdict_and_no_figure(cohort):

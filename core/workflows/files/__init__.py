@@ -1,1 +1,3 @@
-"""Bring a site's file: its template, its mapping, and what the mapping makes of it."""
+"""A site's file: `dataset` loads it through a `mapping`, which `suggest` proposes and `review`
+checks. `reading` says what was read, and `examples` makes templates and example files.
+"""

@@ -15,6 +15,7 @@ from .validated import Validated
 
 
 def validate(model: Model, table: Table, coding: Coding, at: float | None = None) -> Validated:
+    """`coding` says where follow-up is. `at` is in months, by default the headline time."""
     card = model.card
     if at is not None and not at > 0:
         raise InputError(f"at: {at:g} months must be above 0.")

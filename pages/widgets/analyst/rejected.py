@@ -20,7 +20,8 @@ def show_rejected(
     """`rows` are the table's row numbers. With none, nothing is drawn."""
     if not len(rows):
         return
-    with st.expander(f"Rejected{' ' * bool(why)}{why}: {len(rows):,} of {rows_of(len(table))}"):
+    title = f"Rejected {why}".rstrip()
+    with st.expander(f"{title}: {len(rows):,} of {rows_of(len(table))}"):
         preview(rejected_rows(table, rows[:_ROWS_SHOWN], reasons[:_ROWS_SHOWN]))
         st.download_button(
             "Download the rejected rows",

@@ -104,18 +104,18 @@ class NetworkMethod:
         fits, network, plain = zip(*by_fold, strict=True)
         groups = cohort.group_rows(grouping(cohort.inputs, main_choice(cohort.inputs)))
 
-        def judge(title: str, survival: Sequence[Floats]) -> Validation:
+        def evaluate_curves(title: str, survival: Sequence[Floats]) -> Validation:
             ordered = by_patient(fold, survival)
             return evaluate(title, cohort.outcomes, self.months, ordered, self.horizon, groups)
 
-        comparator = judge("Plain Cox on every input", plain).model_copy(
+        comparator = evaluate_curves("Plain Cox on every input", plain).model_copy(
             update={"is_comparator": True}
         )
         return Fit(
             KIND,
             NO_STRUCTURE,
             final.model.to_arrays(),
-            [judge(f"Network, {FOLDS}-fold cross-validation", network), comparator],
+            [evaluate_curves(f"Network, {FOLDS}-fold cross-validation", network), comparator],
             [
                 _selection_study(final, fits),
                 *([self.missing_study(cohort)] if missing_study else []),

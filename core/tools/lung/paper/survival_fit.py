@@ -28,7 +28,7 @@ class Selection:
     """How the parents were chosen. There is no path if nothing passed the screen."""
 
     p_values: dict[str, float]
-    screened: tuple[str, ...]
+    filtered: tuple[str, ...]
     path: LassoPath | None
     selected: tuple[str, ...]
 
@@ -56,17 +56,17 @@ def select_parents(
     p_values = dict.fromkeys(design.names, 1.0) | dict(
         zip(design.names, found.tolist(), strict=False)
     )
-    screened = tuple(
+    filtered = tuple(
         name
         for name, p_value in p_values.items()
         if p_value < settings.screen_below and name not in settings.indirect
     )
-    offered = np.isin(design.names, screened)[design.owner]
+    offered = np.isin(design.names, filtered)[design.owner]
     if not offered.any():
-        return Selection(p_values, screened, None, ())
+        return Selection(p_values, filtered, None, ())
     path = cross_validated_lasso(design.matrix[:, offered], outcomes, settings.lasso_folds, seed)
     chosen = path.selected(settings.rule, design.owner[offered])
-    return Selection(p_values, screened, path, tuple(design.names[node] for node in chosen))
+    return Selection(p_values, filtered, path, tuple(design.names[node] for node in chosen))
 
 
 def fit_survival_node(

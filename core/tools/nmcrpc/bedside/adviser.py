@@ -26,7 +26,7 @@ from .doubling import RULE_MONTHS, DoublingTime
 from .eligibility import FINAL, no_recommendation
 from .evidence import trial_evidence
 from .history import Histories
-from .inputs import PSA, PSADT, SCREENING
+from .inputs import ELIGIBILITY_QUESTIONS, PSA, PSADT
 from .network import Networks
 from .settings import SMALLEST_GAIN, check_smallest_gain, worth_treating
 from .treatments import ADT, ARM_LABELS, INTENSIFIED
@@ -144,9 +144,9 @@ class TreatmentAdviser(CurveAdviser):
         return replace(super().explain_refusal(refusal), cautions=said, sections=history)
 
     def unknown(self) -> Sequence[Input]:
-        screening = {field.name for field in SCREENING}
+        eligibility_names = {field.name for field in ELIGIBILITY_QUESTIONS}
         unknown = [field for field in self.card.inputs if np.isnan(self.patient[field.name][0])]
-        return [field for field in unknown if field.name not in screening]
+        return [field for field in unknown if field.name not in eligibility_names]
 
     def lists_unknown(self) -> bool:
         return False

@@ -11,7 +11,7 @@ ON_ADT, PRIOR_ARPI = map(SHARED.choice, ("on_adt", "prior_arpi"))
 IMAGING, SEIZURES, FALLS, FRAILTY = map(SHARED.choice, ("imaging", "seizures", "falls", "frailty"))
 
 # These decide whether a figure is given and what is said beside it. They never move a curve.
-SCREENING: list[Input] = [
+ELIGIBILITY_QUESTIONS: list[Input] = [
     ON_ADT,
     PRIOR_ARPI,
     METASTASIS,

@@ -15,7 +15,7 @@ from ...rules import Derived, Excluded, Rules, with_rules
 from .derive import derive
 from .eligibility import FINAL, exclusions, no_recommendation
 from .history import DATE_NAMES, TREATMENT
-from .inputs import PSA, PSADT, SCREENING
+from .inputs import ELIGIBILITY_QUESTIONS, PSA, PSADT
 from .trials import Trials
 
 HISTORY_COLUMNS = (PATIENT_ID, TREATMENT, *DATE_NAMES, *column_names(PSA))
@@ -27,7 +27,7 @@ class TreatmentRules(Rules):
     from_history = (PSA.name, PSADT.name)
 
     def guard(self, card: Card) -> Card:
-        return with_rules(card, SCREENING)
+        return with_rules(card, ELIGIBILITY_QUESTIONS)
 
     def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
         return derive(model, table, order)
@@ -49,4 +49,4 @@ class TreatmentRules(Rules):
         return no_recommendation(model, patients)
 
     def not_needed(self, patients: Patients) -> dict[str, Flags]:
-        return {field.name: np.array(True) for field in SCREENING}
+        return {field.name: np.array(True) for field in ELIGIBILITY_QUESTIONS}
