@@ -4,7 +4,7 @@ import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from ..models.card import Card
     from ..patients.table import Table
     from ..reports.spreadsheet import Columns
-    from ..workflows.files.reading import Reading
 
 _REJECTIONS_SHOWN = 10
 
@@ -29,14 +28,10 @@ def write_out(columns: "Columns", out: Path | None, guide: "Columns | None" = No
     sys.stdout.flush()
 
 
-def report_reading(reading: "Reading") -> None:
-    click.echo(reading, err=True)
-
-
-def report_rejected(
+def exit_with_rejected(
     table: "Table", rows: Sequence[int], reasons: Sequence[str], save_to: Path | None = None
-) -> None:
-    """`rows` are the table's row numbers. With none, only the file is written."""
+) -> NoReturn:
+    """`rows` are the table's row numbers. With none, the file is written and the status is 0."""
     from ..reports.spreadsheet import rejected_rows, save
 
     if len(rows):
@@ -47,6 +42,7 @@ def report_rejected(
         click.echo(f"  and {len(rows) - _REJECTIONS_SHOWN:,} more.", err=True)
     if save_to:
         save(rejected_rows(table, rows, reasons), save_to)
+    sys.exit(1 if len(rows) else 0)
 
 
 def report_saved(card: "Card") -> None:

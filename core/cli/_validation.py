@@ -1,7 +1,6 @@
 """What `validate` and `recalibrate` share."""
 
 import json
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +9,7 @@ import click
 
 from ..drafts import draft_of
 from ..errors import InputError
-from ._output import report_reading, report_rejected
+from ._output import exit_with_rejected
 
 if TYPE_CHECKING:
     from ..workflows.files.dataset import Dataset
@@ -47,7 +46,7 @@ def show(
     from ..workflows.validation.cohort import what_was_read
 
     reading = what_was_read(validated.card, dataset, validated.cohort)
-    report_reading(reading)
+    click.echo(reading, err=True)
     for note in [*validated.notes, *(validated.warnings if summary else ())]:
         click.echo(note, err=True)
     if summary:
@@ -58,5 +57,4 @@ def show(
 
 def finish(dataset: "Dataset", validated: "Validated", rejected: Path | None) -> None:
     cohort = validated.cohort
-    report_rejected(dataset.table, cohort.rejected_rows, cohort.reasons, rejected)
-    sys.exit(1 if cohort.rejected_rows else 0)
+    exit_with_rejected(dataset.table, cohort.rejected_rows, cohort.reasons, rejected)

@@ -8,7 +8,7 @@ import click
 
 from ..errors import InputError
 from ._files import cohort_options, dataset_from_options, repeated
-from ._output import report_reading, report_rejected, write_out
+from ._output import exit_with_rejected, write_out
 from ._user import who
 
 
@@ -42,7 +42,7 @@ def add(
     if _can_ask() and not all(given_ids(dataset.table) or [""]):
         click.confirm(f"{WITHOUT_IDS} Store them all the same?", abort=True, err=True)
     added = add_cases(tool, dataset.table, dataset.coding, who(), correct, keep)
-    report_reading(added.reading)
+    click.echo(added.reading, err=True)
     click.echo(added.sentence)
     for note in added.notes:
         click.echo(note, err=True)
@@ -50,8 +50,7 @@ def add(
         click.echo(f"To undo this: oncurve cases undo {tool} {added.import_id}", err=True)
     if added.job:
         click.echo(f"Job {added.job} is making a candidate: see `oncurve jobs list`.", err=True)
-    report_rejected(dataset.table, added.rejected_rows, added.reasons, rejected)
-    sys.exit(1 if added.rejected_rows else 0)
+    exit_with_rejected(dataset.table, added.rejected_rows, added.reasons, rejected)
 
 
 @cases.command("list")

@@ -1,13 +1,12 @@
 import atexit
 import gc
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ._files import dataset_from_options, file_options, model_option, out_option
-from ._output import report_reading, report_rejected, write_out
+from ._output import exit_with_rejected, write_out
 
 
 @click.command()
@@ -40,13 +39,11 @@ def predict(
     atexit.register(gc.freeze)
     chosen = load_model(tool, model)
     dataset = dataset_from_options(chosen.card, given, out, rejected)
-    report_reading(reading_of(chosen.card, dataset.table))
+    click.echo(reading_of(chosen.card, dataset.table), err=True)
     if out and out.suffix.lower() == ".xlsx" and not layout_of(chosen.card).has_visits:
         check_fits_excel(scoring.passed_through(dataset.table, {}))
     prediction = scoring.predict(chosen, dataset.table, at, survived, dataset.coding.date_order)
     write_out(prediction.columns, out)
-    rows, reasons = prediction.rejections()
-    report_rejected(prediction.table, rows, reasons)
     if rejected:
         save(rejected_rows(*prediction.rejected_rows()), rejected)
-    sys.exit(1 if rows else 0)
+    exit_with_rejected(prediction.table, *prediction.rejections())

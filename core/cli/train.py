@@ -1,5 +1,4 @@
 import json
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ._files import cohort_options, dataset_from_options, new_model_options, repeated
-from ._output import report_reading, report_rejected, report_saved
+from ._output import exit_with_rejected, report_saved
 from ._user import who
 
 if TYPE_CHECKING:
@@ -99,7 +98,7 @@ def _train(
         account = trained.intake
     reading = training.what_was_read(active, table, account)
     # Each column that is not read is named below, with the reason.
-    report_reading(replace(reading, unread=[]))
+    click.echo(replace(reading, unread=[]), err=True)
     _report_account(account)
     if background and not check:
         click.echo(f"Started job {start_training(request, who(), scheduler)}.", err=True)
@@ -116,9 +115,7 @@ def _train(
             click.echo(f"Would use {field.name}: {training.read_as(field)}.".encode())
     if card:
         report_saved(card)
-    rows, reasons = training.rejections(table, account)
-    report_rejected(table, rows, reasons, rejected)
-    sys.exit(1 if rows else 0)
+    exit_with_rejected(table, *training.rejections(table, account), rejected)
 
 
 def _report_account(account: "Account") -> None:

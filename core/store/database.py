@@ -204,4 +204,9 @@ def _upgrade(engine: Engine) -> None:
     with transaction(engine, writes=True) as db:
         settings = config.Config(attributes={"connection": db})
         settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-        command.upgrade(settings, "head")
+        # Asked again, as another process may have had its turn first.
+        if _revision_of(db):
+            command.upgrade(settings, "head")
+        else:
+            schema.metadata.create_all(db, checkfirst=False)
+            command.stamp(settings, "head")

@@ -2,11 +2,12 @@ import sqlite3
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import select
+from sqlalchemy import MetaData, create_engine, event, select
 
 import oncurve
 from core.errors import StoreError
@@ -25,8 +26,29 @@ def everything():
         return {table.name: db.execute(select(table)).all() for table in tables}
 
 
-def test_the_migrations_build_the_schema(each_database):
+def first_release_tables():
+    tables = MetaData()
+
+    @event.listens_for(tables, "column_reflect")
+    def for_either_database(_inspector, _table, column):
+        column["type"] = column["type"].as_generic()
+
+    backup = Path(__file__).parent / "format_1" / "site.backup"
+    released = create_engine(f"sqlite:///file:{backup}?immutable=1&uri=true")
+    tables.reflect(released)
+    released.dispose()
+    return tables
+
+
+def test_the_migrations_lead_from_the_first_release_to_the_schema(each_database):
+    tables = first_release_tables()
+    assert "imports" not in tables.tables
     with writing() as db:
+        schema.metadata.drop_all(db)
+        tables.create_all(db)
+        db.exec_driver_sql("UPDATE alembic_version SET version_num = '0001'")
+    open_engine(location.database()).dispose()
+    with reading() as db:
         assert db.dialect.name == each_database
         assert compare_metadata(MigrationContext.configure(db), schema.metadata) == []
 
