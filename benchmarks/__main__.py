@@ -18,7 +18,18 @@ from core.paths import ROOT
 
 from .timing import HEADER, Run, attempt, once
 
-USUAL = ("page", "python", "command", "rest", "files", "validation", "cases", "methods", "train")
+USUAL = (
+    "page",
+    "python",
+    "command",
+    "rest",
+    "files",
+    "validation",
+    "cases",
+    "fitters",
+    "methods",
+    "train",
+)
 GROUPS = (*USUAL, "papers")
 
 

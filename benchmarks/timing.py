@@ -121,21 +121,21 @@ def under_gigabytes(peak_bytes, most):
     return f"under {most} GB", peak_bytes < most * 1e9
 
 
-def once(work):
+def once(work, clock=perf_counter):
     """The result, and its seconds."""
-    start = perf_counter()
-    return work(), perf_counter() - start
+    start = clock()
+    return work(), clock() - start
 
 
-def in_turns(run, *works):
+def in_turns(run, *works, clock=perf_counter):
     """Each one's result and median seconds. Taking turns shares out any noise."""
-    results, warm_up = zip(*map(once, works), strict=True)
+    results, warm_up = zip(*(once(work, clock) for work in works), strict=True)
     # Beside a few seconds of work, what is done only at the first call does not count.
     if sum(warm_up) > 4 * run.seconds_a_row:
         return results, warm_up
     times, end = [], perf_counter() + run.seconds_a_row
     while len(times) < (1 if run.quick else 3) or perf_counter() < end:
-        times.append([once(work)[1] for work in works])
+        times.append([once(work, clock)[1] for work in works])
     return results, np.median(times, axis=0).tolist()
 
 

@@ -50,10 +50,14 @@ def _survival(x, members, bayes, knots, calibration):
     return 1 / (1 + np.exp(-calibration_columns(log_odds, knots) @ calibration))
 
 
-def _years(arrays):
+def trees_of(arrays):
     width, roots = arrays["prototypes"].shape[2], arrays["tree_roots"]
     ends = [*roots[1:], len(arrays["tree_feature"])]
-    trees = [_tree(arrays, slice(*nodes), width) for nodes in zip(roots, ends, strict=True)]
+    return [_tree(arrays, slice(*nodes), width) for nodes in zip(roots, ends, strict=True)]
+
+
+def _years(arrays):
+    trees = trees_of(arrays)
     each = len(trees) // len(arrays["prototypes"])
     for year, size in enumerate(arrays["prototype_count"]):
         near = KNeighborsRegressor(NEIGHBOURS, weights=neighbour_weights, algorithm="brute")
