@@ -1,4 +1,7 @@
-"""A stable graph by bootstrap model averaging (Friedman, Goldszmidt and Wyner, 1999)."""
+"""A stable graph by bootstrap model averaging (Friedman, Goldszmidt and Wyner, 1999).
+
+Hand-written, because pgmpy does not average graphs.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

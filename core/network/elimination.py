@@ -1,5 +1,7 @@
 """Bucket elimination (Dechter, 1999) for many rows at once.
 
+Hand-written for speed: see pgmpy and pyAgrum in the `python` benchmark.
+
 Evidence enters as a weight on each state, so one plan serves every pattern of unknowns. Every
 array has its nodes' axes in order of elimination, then an axis of weightings and an axis of rows.
 Factors therefore line up by reshaping alone, and NumPy's inner loops run along the rows.

@@ -1,4 +1,7 @@
-"""Questions about a directed graph, given as each node's parents or as a matrix of arcs."""
+"""Questions about a directed graph, given as each node's parents or as a matrix of arcs.
+
+Hand-written, because the search asks at every step, and a consultation cannot wait for pgmpy.
+"""
 
 from collections.abc import Collection, Iterable
 from graphlib import CycleError, TopologicalSorter

@@ -1,4 +1,7 @@
-"""Drawing from a network: plain samples, and likelihood weighting (Fung and Chang, 1990)."""
+"""Likelihood weighting (Fung and Chang, 1990).
+
+Hand-written for speed: see pgmpy in the `fitters` benchmark.
+"""
 
 from collections.abc import Sequence
 from math import prod

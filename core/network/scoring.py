@@ -1,4 +1,7 @@
-"""The Bayesian information criterion of a graph, from complete or incomplete rows."""
+"""The Bayesian information criterion of a graph, from complete or incomplete rows.
+
+Hand-written for speed (the `methods` benchmark), and as pgmpy cannot use incomplete rows.
+"""
 
 from collections.abc import Sequence
 

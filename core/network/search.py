@@ -1,4 +1,7 @@
-"""Tabu search for the graph with the best BIC."""
+"""Tabu search for the graph with the best BIC.
+
+Hand-written for speed (the `methods` benchmark), and as pgmpy cannot use incomplete rows.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Sequence
@@ -35,7 +38,8 @@ class Constraints:
     ) -> Self:
         """Constraints from (parent, child) names. Required arcs may exceed `most_parents`."""
         must, must_not = _matrix(names, required), _matrix(names, forbidden)
-        for parent, child in np.argwhere(must & must_not):
+        if (must & must_not).any():
+            parent, child = np.argwhere(must & must_not)[0]
             raise InputError(f"{names[parent]} to {names[child]} is both required and forbidden.")
         if paths(must).diagonal().any():
             raise InputError("The required arcs form a cycle.")

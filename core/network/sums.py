@@ -1,5 +1,7 @@
 """The posterior of an additive score, such as a Cox linear predictor, over a set of nodes.
 
+Hand-written, because no library does this without listing every combination of states.
+
 `scores[node]` holds what each of that node's states adds to the score.
 """
 

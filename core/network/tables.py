@@ -1,4 +1,7 @@
-"""Smoothed probability tables for a given graph, by expectation-maximisation."""
+"""Smoothed probability tables for a given graph, by expectation-maximisation.
+
+Hand-written, because pgmpy drops incomplete rows, even in its EM.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

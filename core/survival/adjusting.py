@@ -1,4 +1,7 @@
-"""Fit a new baseline and slope to follow-up, by Poisson regression on the origin's hazard."""
+"""Fit a new baseline and slope to follow-up, by Poisson regression on the origin's hazard.
+
+Hand-written, because no library recalibrates any model's curves with these priors.
+"""
 
 from dataclasses import dataclass
 from itertools import pairwise

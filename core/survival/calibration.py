@@ -2,6 +2,8 @@
 
 `survival` is each patient's predicted chance of no event by the `horizon`, in months. A lower
 Brier score and a higher net benefit are better, and the slope and the ratio are best at 1.
+
+Hand-written, because no library gives these with a competing event and with intervals.
 """
 
 from collections.abc import Mapping

@@ -27,7 +27,7 @@ class CoxStructure(Record):
     terms: list[Term]
 
 
-class Columns(Protocol):
+class DesignMaker(Protocol):
     """Makes the regression's matrix from these inputs."""
 
     inputs: list[str]
@@ -43,7 +43,7 @@ class Cox:
     """
 
     def __init__(
-        self, design: Columns, strata: Grouping, arrays: Arrays, unknowns: Unknowns
+        self, design: DesignMaker, strata: Grouping, arrays: Arrays, unknowns: Unknowns
     ) -> None:
         self._design, self._strata = design, strata
         self._needed = list(dict.fromkeys([*design.inputs, *strata.cuts]))

@@ -2,6 +2,8 @@
 
 For each measure 0.5 is chance, and higher is better.
 
+Hand-written for speed: see scikit-survival in the `validation` benchmark.
+
 Intervals come from each patient's influence on the figure, so they need no resampling. Censoring
 weights are taken as known, which makes them slightly wide.
 """

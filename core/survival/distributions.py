@@ -1,5 +1,7 @@
 """Evaluate whole curves by L1-hinge and D-calibration (Haider et al., JMLR 2020).
 
+Hand-written, because none of the libraries that training uses has them.
+
 A curve is 1 at month 0 and straight between its points. These two metrics also need it past its
 end, where it follows the line from (0, 1) through its last point. That tail is for scoring only.
 """

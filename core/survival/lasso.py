@@ -1,4 +1,8 @@
-"""LASSO Cox regression, with its penalty chosen by cross-validation as in glmnet."""
+"""LASSO Cox regression, with its penalty chosen by cross-validation as in glmnet.
+
+Hand-written for speed over lifelines (the `fitters` benchmark). scikit-survival is as fast, but
+lung training must work without it.
+"""
 
 from dataclasses import dataclass
 from typing import Literal

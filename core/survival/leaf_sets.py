@@ -1,5 +1,7 @@
 """Find the leaves of small trees for many rows, without walking them.
 
+Hand-written for speed (the `fitters` benchmark), and as no library runs trees saved as data.
+
 A leaf is a box. For each stretch of each feature, a table has a bit for every leaf that the
 stretch lies in. The AND of a row's entries leaves one bit in each tree.
 """

@@ -1,6 +1,6 @@
 """Cox's partial likelihood, its derivatives and its baseline hazard.
 
-Written here for speed: selecting variables takes hundreds of small fits, and boosting needs the
+Hand-written for speed: selecting variables takes hundreds of small fits, and boosting needs the
 gradient in every round. The `fitters` benchmark sets it beside lifelines and scikit-survival.
 """
 

@@ -1,4 +1,7 @@
-"""Censored follow-up, and the Kaplan-Meier estimates that every metric builds on."""
+"""Censored follow-up, and the Kaplan-Meier estimates that every metric builds on.
+
+Hand-written for speed: see the metrics beside scikit-survival in the `validation` benchmark.
+"""
 
 from dataclasses import dataclass
 from typing import Self

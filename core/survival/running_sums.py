@@ -1,3 +1,5 @@
+"""NumPy's running sum, in the order that is fast for a large batch."""
+
 from itertools import pairwise
 
 from ..arrays import Floats

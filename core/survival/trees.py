@@ -1,4 +1,7 @@
-"""Many decision trees in flat arrays, all walked at once."""
+"""Many decision trees in flat arrays, all walked at once.
+
+Hand-written, because no library runs trees that were saved as data.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

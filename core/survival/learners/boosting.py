@@ -1,4 +1,7 @@
-"""Gradient boosting of Cox's partial likelihood, with trees or one feature at a time."""
+"""Gradient boosting of Cox's partial likelihood, with trees or one feature at a time.
+
+Hand-written for speed: scikit-survival compares every pair of patients (`fitters` benchmark).
+"""
 
 from collections.abc import Iterator
 from itertools import accumulate, islice

@@ -1,4 +1,7 @@
-"""Deep survival machines (Nagpal et al. 2021): a network sets a mixture of Weibull curves."""
+"""Deep survival machines (Nagpal et al. 2021): a network sets a mixture of Weibull curves.
+
+Hand-written on torch, because pycox does not have them.
+"""
 
 import numpy as np
 import torch

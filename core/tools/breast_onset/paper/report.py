@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ....errors import InputError
-from ....models.validation import Study, StudyChart
+from ....models.validation import Study
+from ...studies import make_study
 from .pipeline_fit import Pipeline
 from .scores import FoldScore, summarise
 from .study import FOLDS, PipelineComparison
@@ -107,18 +108,13 @@ def cross_validation_study(table: pd.DataFrame, horizon: float) -> Study:
         ]
         pipeline = Pipeline(*(row[part] for part in Pipeline._fields))
         rows.append(_row(pipeline, row, "; ".join(filter(None, notes))))
-    note = (
-        f"Means of {FOLDS} folds, with imputation, selection and tuning inside each. Brier score "
-        f"and observed/expected are at {horizon:g} months. The paper's rule takes the lowest "
-        "L1-hinge among D-calibrated pipelines (p above 0.05). When events are rare, L1-hinge "
-        "mostly measures how curves are extended to their median: compare the featureless row. "
-        "The recommendation is the lowest Brier score among calibrated pipelines."
-    )
-    return Study(
-        title="Pipelines in cross-validation",
-        note=" ".join([note, *_cautions(table)]),
-        rows=rows,
-        chart=StudyChart(kind="dots", by="Pipeline", value=_HEADINGS["brier"]),
+    return make_study(
+        "breast_onset",
+        "cross_validation",
+        rows,
+        folds=FOLDS,
+        horizon=horizon,
+        cautions=" ".join(_cautions(table)),
     )
 
 
@@ -128,5 +124,4 @@ def final_test_study(scores: Mapping[Pipeline, FoldScore], roles: Mapping[str, P
         own = "; ".join(role for role, holder in roles.items() if holder == pipeline)
         row = _row(pipeline, summarise([score]), own)
         rows.append({name: cell for name, cell in row.items() if not name.endswith(" SD")})
-    note = "A fifth of the women, set aside before any pipeline was fitted or chosen."
-    return Study(title="Final test", note=note, rows=rows)
+    return make_study("breast_onset", "final_test", rows)

@@ -92,10 +92,10 @@ def _marked(inputs: list[Input], options: Mapping[str, Any]) -> list[Input]:
         set(map(key, options.get(option, ()))) for option in ("actionable", "intrinsic")
     )
     names = [field.name for field in inputs]
-    for name in sorted((actionable | intrinsic) - set(names)):
-        raise InputError(f"{quoted(name)} is not among the features: {', '.join(names)}.")
-    for name in sorted(actionable & intrinsic):
-        raise InputError(f"{name}: it cannot be both actionable and intrinsic.")
+    if unknown := (actionable | intrinsic) - set(names):
+        raise InputError(f"{quoted(min(unknown))} is not among the features: {', '.join(names)}.")
+    if both := actionable & intrinsic:
+        raise InputError(f"{min(both)}: it cannot be both actionable and intrinsic.")
     actionable |= {field.name for field in KNOWN_INPUTS if field.what_if}
     actionable = (actionable | set(filter(actionable_in_paper, names))) - intrinsic
     return [

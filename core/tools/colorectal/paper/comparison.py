@@ -11,11 +11,12 @@ from sklearn import config_context
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
 from ....arrays import Flags, Floats
-from ....models.validation import Study, StudyChart
+from ....models.validation import Study
 from ....parallel.running import run_jobs
 from ....patients.batch import take
 from ....survival.cohort import Cohort
 from ....survival.outcomes import kaplan_meier
+from ...studies import make_study
 from ..bedside.attributes import matrix
 from .classifiers import schemes
 from .labels import hybrid_sample, labels
@@ -141,25 +142,12 @@ def comparison_studies(
             enumerate(method.site_labels), enumerate(method.months)
         )
     ]
-    how = (
-        f"From 10-fold cross-validation on {(~is_test).sum():,} patients, and a test on "
-        f"{is_test.sum():,} others. Censored patients count through weights. Accuracy and "
-        "F-measure (of survival) cut at 50%."
-    )
     return [
-        Study(
-            title="Schemes compared, averaged over years and sites",
-            note=how,
-            rows=by_scheme,
-            chart=StudyChart(
-                kind="dots", by="Scheme", value="AUC", series=["Attributes", "Sampling"]
-            ),
+        make_study(
+            "colorectal", "by_scheme", by_scheme, validated=(~is_test).sum(), tested=is_test.sum()
         ),
-        Study(
-            title="The stack beside Cox, year by year",
-            note=how,
-            rows=by_year,
-            chart=StudyChart(kind="lines", by="Year", value="AUC", series=["Scheme", "Site"]),
+        make_study(
+            "colorectal", "by_year", by_year, validated=(~is_test).sum(), tested=is_test.sum()
         ),
     ]
 
@@ -187,10 +175,4 @@ def exclusions_study(
         rows.append(
             {"Patients": label, "Count": len(part), f"Alive at {last:g} months": observed} | figures
         )
-    return Study(
-        title="What the paper's exclusions do",
-        note="For comparison only: the saved model learns from everyone. Dropping the living with "
-        "short follow-up understates survival. The scores are those of the saved stack's held-out "
-        "predictions, among the patients that remain.",
-        rows=rows,
-    )
+    return make_study("colorectal", "exclusions", rows)

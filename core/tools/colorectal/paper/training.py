@@ -21,6 +21,7 @@ from ....survival.cohort import Cohort
 from ....survival.evaluation import evaluate
 from ....survival.folds import by_patient, stratified_folds
 from ...local_card import describe_local, main_choice, summarise_local
+from ...studies import make_study
 from ...training import Request, Trained
 from ..bedside.attributes import needed
 from ..bedside.stack import KIND, StackStructure, joining
@@ -80,9 +81,10 @@ def validate_and_fit(
     jobs.append(partial(_fit, method, cohort))
     *splits, (structure, arrays) = run_jobs("Stacks", jobs, cores)
     by_fold = [{_STACK: split.stack, _COX: split.cox} for split in splits]
-    for index, (split, test) in enumerate(zip(splits, held_out, strict=True) if full else ()):
-        title = f"All schemes, split {index + 1} of {len(splits)}"
-        by_fold[index] |= compare_schemes(method, split.prepared, test, title, cores)
+    if full:
+        for index, (split, test) in enumerate(zip(splits, held_out, strict=True)):
+            title = f"All schemes, split {index + 1} of {len(splits)}"
+            by_fold[index] |= compare_schemes(method, split.prepared, test, title, cores)
     survival = {v: by_patient(fold, [part[v] for part in by_fold]) for v in by_fold[0]}
 
     instability = (
@@ -137,8 +139,7 @@ def _selection_study(method: StackMethod, final: StackStructure, splits: list[_S
         for site, label in enumerate(method.site_labels)
         for step, attribute in enumerate(final.attributes[site])
     ]
-    note = f"Selection is repeated inside each of the {len(splits)} validation splits."
-    return Study(title="Attributes chosen by forward selection", note=note, rows=rows)
+    return make_study("colorectal", "selection", rows, splits=len(splits))
 
 
 def asked_inputs(

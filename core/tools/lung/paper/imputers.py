@@ -1,5 +1,7 @@
 """The imputers that the network is compared with.
 
+The chains are hand-written, because scikit-learn's do not impute categories.
+
 Each learns from the training states alone, and returns one or more completed copies of `rows`.
 """
 

@@ -20,6 +20,7 @@ from ....survival.evaluation import evaluate
 from ....survival.folds import by_patient, stratified_folds
 from ....survival.plain_cox import plain_cox
 from ...local_card import main_choice
+from ...studies import make_study
 from ..bedside.predictor import KIND
 from ..bedside.settings import Column, NetworkSettings
 from .missing_study import missing_data_study
@@ -148,19 +149,13 @@ def _simply_filled(columns: Sequence[Column], train: Floats, test: Floats) -> li
 
 
 def _selection_study(final: NetworkFit, folds: Sequence[NetworkFit]) -> Study:
-    return Study(
-        title="Which inputs feed the survival node",
-        note="An input must pass the univariate screen and then the LASSO. The others stay in the "
-        "network, where they can stand in for an unknown one.",
-        rows=[
-            {
-                "Input": name,
-                "Screen p-value": p_value,
-                "Feeds survival": "yes" if name in final.model.survival_parents else "no",
-                f"In how many of {FOLDS} folds": sum(
-                    name in f.model.survival_parents for f in folds
-                ),
-            }
-            for name, p_value in final.selection.p_values.items()
-        ],
-    )
+    rows = [
+        {
+            "Input": name,
+            "Screen p-value": p_value,
+            "Feeds survival": "yes" if name in final.model.survival_parents else "no",
+            f"In how many of {FOLDS} folds": sum(name in f.model.survival_parents for f in folds),
+        }
+        for name, p_value in final.selection.p_values.items()
+    ]
+    return make_study("lung", "selection", rows)

@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 
 from ....arrays import Flags, Floats
-from ....models.validation import Z_95, Study, StudyChart
+from ....models.validation import Z_95, Study
 from ....network.model import UNKNOWN
 from ....parallel.running import run_jobs
 from ....survival.discrimination import time_dependent_auc
 from ....survival.folds import by_patient, stratified_folds
 from ....survival.outcomes import Outcomes
+from ...studies import make_study
 from ..bedside.settings import Column, NetworkSettings
 from .imputers import IMPUTERS
 from .network_fit import fit_cox_network
@@ -65,16 +66,7 @@ def missing_data_study(
         for share, by_method in zip(shares, table.tolist(), strict=True)
         for method, row in zip(METHODS, by_method, strict=True)
     ]
-    return Study(
-        title="When values are missing",
-        note=f"Cross-validated AUC at {month:g} months, with 95% intervals, when a "
-        "share of the held-out values is hidden at random. Every method gets the same three "
-        "masks and the same Cox model.",
-        rows=rows,
-        chart=StudyChart(
-            kind="lines", by="Hidden (%)", value="AUC", series=["Method"], low="Low", high="High"
-        ),
-    )
+    return make_study("lung", "missing_values", rows, month=month)
 
 
 def _held_out_risks(

@@ -10,12 +10,13 @@ from ....models.card import Card, Description
 from ....models.cohort import Grouping
 from ....models.model import Arrays
 from ....models.summarise import grouping
-from ....models.validation import Study, StudyChart
+from ....models.validation import Study
 from ....survival.calibration import observed_survival
 from ....survival.cohort import Cohort
 from ...descriptions import describe
 from ...local_card import main_choice
 from ...public_data import as_cohort, read_public, shipped_recipe
+from ...studies import make_study
 from ..bedside.bands import AGE_CUTS
 from ..bedside.inputs import ECOG, M_STAGE
 from ..bedside.settings import Column, NetworkSettings
@@ -99,15 +100,7 @@ def _spread_between_cohorts(cohort: Cohort, series: pd.Series) -> Study:
         alive = observed_survival(early, 36)
         figures = {"Alive at 3 years": alive.value, "Low": alive.low, "High": alive.high}
         rows.append({"Cohort": name, "Patients": len(early)} | figures)
-    return Study(
-        title="Stage I survival in each cohort",
-        note="Kaplan-Meier estimates with 95% intervals. The model gives their average, and its "
-        "likely range does not include this spread.",
-        rows=rows,
-        chart=StudyChart(
-            kind="dots", by="Cohort", value="Alive at 3 years", low="Low", high="High"
-        ),
-    )
+    return make_study("lung", "cohorts", rows)
 
 
 BUILDERS = {"resected": build_resected, "advanced": build_advanced}

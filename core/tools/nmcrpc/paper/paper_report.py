@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ....arrays import Flags, Floats, Integers
-from ....models.validation import Study, StudyChart
+from ....models.validation import Study
+from ...studies import make_study
 from ..bedside.doubling import meets_rule
 from ..bedside.features import latest_visit
 from ..bedside.settings import LandmarkSettings, worth_treating
@@ -18,10 +19,6 @@ from .policy_report import cell, cells
 
 _PAPERS_ADVICE = "Network, any gain"
 _CURVE_STEP = 6
-_PROGNOSIS = (
-    "Every man compared had ADT alone, so this shows that a rule finds sicker men, not that "
-    "switching them would help. The policy values measure that."
-)
 
 
 def studies(
@@ -78,26 +75,21 @@ def _auroc_study(
                 "SD": cell(stdev(areas)) if len(areas) > 1 else None,
             }
         )
-    note = "Weighted for censoring. A fold without events by the milestone has no AUROC."
-    return Study(title=f"AUROC at {milestone:g} months, over the folds", note=note, rows=rows)
+    return make_study("nmcrpc", "auroc", rows, milestone=milestone)
 
 
 def _switch_study(alone: Floats, gain: Floats, advice: dict[str, Flags], untreated: Flags) -> Study:
-    return Study(
-        title="Men on ADT alone who would be advised to switch",
-        note="The paper switches a man for any gain. The last two columns are the networks' own "
-        "predictions of event-free survival, not observations.",
-        rows=[
-            {
-                "Advice": name,
-                "Men": int(switch[untreated].sum()),
-                "Share": cell(switch[untreated].mean()),
-                "As treated": cell(alone.mean()),
-                "As advised": cell((alone + gain * switch[untreated]).mean()),
-            }
-            for name, switch in advice.items()
-        ],
-    )
+    rows = [
+        {
+            "Advice": name,
+            "Men": int(switch[untreated].sum()),
+            "Share": cell(switch[untreated].mean()),
+            "As treated": cell(alone.mean()),
+            "As advised": cell((alone + gain * switch[untreated]).mean()),
+        }
+        for name, switch in advice.items()
+    ]
+    return make_study("nmcrpc", "switches", rows)
 
 
 def _concordance_studies(comparisons: dict[str, Concordance | None]) -> list[Study]:
@@ -126,11 +118,9 @@ def _concordance_studies(comparisons: dict[str, Concordance | None]) -> list[Stu
         for label, group in (("concordant", each.concordant), ("discordant", each.discordant))
         for month in range(0, min(len(group.curve), 61), _CURVE_STEP)
     ]
-    chart = StudyChart(kind="lines", by="Month", value="Event-free", series=["Rule", "Group"])
-    title = "Concordant against discordant men"
     both = [
-        Study(title=f"{title}: a measure of prognosis", note=_PROGNOSIS + absent, rows=table),
-        Study(title=f"{title}: Kaplan-Meier curves", note=_PROGNOSIS, rows=curves, chart=chart),
+        make_study("nmcrpc", "concordance", table, absent=absent),
+        make_study("nmcrpc", "concordance_curves", curves),
     ]
     return both if found else []
 
@@ -143,11 +133,7 @@ def importance_study(
         for name, by_arm in sorted(importances.items(), key=lambda item: -sum(item[1].values()))
         for arm, lost in by_arm.items()
     ]
-    study = Study(
-        title="Importance: AUROC lost without each input",
-        note=f"{min(settings.importance_folds, settings.folds)} of the folds were fitted again "
-        "without each input, once. Small figures, and negative ones, are within chance.",
-        rows=rows,
-        chart=StudyChart(kind="dots", by="Input", value="AUROC lost", series=["Network"]),
+    study = make_study(
+        "nmcrpc", "importance", rows, folds=min(settings.importance_folds, settings.folds)
     )
     return [study] if rows else []

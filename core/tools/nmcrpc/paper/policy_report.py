@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from ....arrays import Flags
-from ....models.validation import Estimate, Study, StudyChart
+from ....models.validation import Estimate, Study
+from ...studies import make_study
 from ..bedside.settings import LandmarkSettings
 from ..bedside.treatments import ARM_LABELS
 from .landmark import LandmarkCohort
@@ -43,33 +44,28 @@ def claims_benefit(values: PolicyValues) -> bool:
 
 
 def _value_study(values: PolicyValues, settings: LandmarkSettings) -> Study:
-    return Study(
-        title=f"Policy values: event-free at {settings.milestone_months:g} months if all followed",
-        note=f"A model advises intensifying for a gain of {100 * settings.smallest_gain:g} points "
-        "or more, from a fit that did not see the man. Men whose treatment matched the advice are "
-        "weighted by one over their chance of it. Intervals are 95%, from "
-        f"{settings.resamples} bootstrap resamples. Reasons for treating that were not recorded "
-        "can still bias these figures, and side effects are not counted.",
-        rows=[
-            {"Policy": name, "Share treated": cell(share), **cells("Value", values.value(name))}
-            for name, share in values.share_treated.items()
-        ],
-        chart=StudyChart(kind="dots", by="Policy", value="Value", low="Low", high="High"),
+    rows = [
+        {"Policy": name, "Share treated": cell(share), **cells("Value", values.value(name))}
+        for name, share in values.share_treated.items()
+    ]
+    return make_study(
+        "nmcrpc",
+        "policy_values",
+        rows,
+        milestone=settings.milestone_months,
+        points=100 * settings.smallest_gain,
+        resamples=settings.resamples,
     )
 
 
 def _difference_study(values: PolicyValues) -> Study:
     verdict = "shows a benefit" if claims_benefit(values) else "shows no clear benefit"
-    return Study(
-        title="The network's advice against each other policy",
-        note=f"Against treating nobody, the advice {verdict}. A positive difference favours the "
-        "network. Advice that spares men with a small gain may rightly trail treating everybody.",
-        rows=[
-            {"Against": name, **cells("Difference", values.difference(NETWORK, name))}
-            for name in values.values
-            if name != NETWORK
-        ],
-    )
+    rows = [
+        {"Against": name, **cells("Difference", values.difference(NETWORK, name))}
+        for name in values.values
+        if name != NETWORK
+    ]
+    return make_study("nmcrpc", "differences", rows, verdict=verdict)
 
 
 def _overlap_study(men: LandmarkCohort, values: PolicyValues) -> Study:
@@ -87,26 +83,16 @@ def _overlap_study(men: LandmarkCohort, values: PolicyValues) -> Study:
                 **cells("Median chance", Estimate(value=median, low=low, high=high)),
             }
         )
-    return Study(
-        title="Overlap: the chance of being intensified",
-        note="Low and High hold 95% of the group. Far fewer effective men than men means that a "
-        "few heavy weights carry the policy values.",
-        rows=rows,
-    )
+    return make_study("nmcrpc", "overlap", rows)
 
 
 def _chance_study(men: LandmarkCohort, values: PolicyValues, strangers: dict[str, Flags]) -> Study:
     unadvised = int(np.any(list(strangers.values()), axis=0).sum())
-    return Study(
-        title="Overlap: men by their chance of being intensified",
-        note=f"{unadvised:,} men are unlike anyone in one of the groups. They get no "
-        "recommendation, and count as staying on ADT alone.",
-        rows=[
-            {"Group": ARM_LABELS[arm], "Chance up to": edge, "Men": int(count)}
-            for arm, own in men.arms.items()
-            for edge, count in zip(
-                _CHANCE_EDGES[1:], np.histogram(values.chance[own], _CHANCE_EDGES)[0], strict=True
-            )
-        ],
-        chart=StudyChart(kind="lines", by="Chance up to", value="Men", series=["Group"]),
-    )
+    rows = [
+        {"Group": ARM_LABELS[arm], "Chance up to": edge, "Men": int(count)}
+        for arm, own in men.arms.items()
+        for edge, count in zip(
+            _CHANCE_EDGES[1:], np.histogram(values.chance[own], _CHANCE_EDGES)[0], strict=True
+        )
+    ]
+    return make_study("nmcrpc", "chances", rows, unadvised=unadvised)

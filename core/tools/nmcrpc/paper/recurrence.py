@@ -1,5 +1,7 @@
 """A GRU's loop over the visits, as one torch operation.
 
+Hand-written for speed: see torch's own GRU in the `methods` benchmark.
+
 With layers this small, torch spends its time on recording each step and not on arithmetic. Here
 the loop is the one that predicts, and its gradient needs only a few array operations a step.
 """

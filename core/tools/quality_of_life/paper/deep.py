@@ -1,4 +1,7 @@
-"""The paper's deep networks, fitted as one stack, and two measures of what they rely on."""
+"""The paper's deep networks, fitted as one stack, and two measures of what they rely on.
+
+Hand-written for speed: see the plain torch loop in the `methods` benchmark.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

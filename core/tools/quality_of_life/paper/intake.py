@@ -86,8 +86,8 @@ def prepare_scores(request: Request) -> tuple[Scored, intake.Account]:
     if lost := (accepted & ~followed).sum():
         notes.append(f"{lost:,} more have no outcome, and were not used.")
     notes += [*map(_in_words, outcomes), *(note.texts[0] for note in derived.notes)]
-    reads_epic = is_epic or any(name in _EPIC_OUTCOMES for name in names)
-    reads_epic &= is_epic or not any(field.name in ITEMS for field in inputs)
+    has_other_items = any(field.name in ITEMS for field in inputs)
+    reads_epic = is_epic or (any(name in _EPIC_OUTCOMES for name in names) and not has_other_items)
     scored = Scored(inputs, patients, outcomes, scores, _treatment(inputs, options), reads_epic)
     return scored, intake.Account(
         accepted, problems, chosen.left_out, notes, chosen.warnings, inputs, len(scores), None

@@ -11,7 +11,8 @@ from sklearn.linear_model import RidgeCV
 
 from ....arrays import Floats
 from ....models.agreement import r_squared
-from ....models.validation import Estimate, ScoreValidation, Study, StudyChart
+from ....models.validation import Estimate, ScoreValidation, Study
+from ...studies import make_study
 from ..bedside.features import BaselineFeatures
 from .method import TEST, TRAIN, Learned, part_of
 from .selection import GEDEON, PERMUTATION
@@ -88,46 +89,23 @@ def evaluate(fit: Learned) -> tuple[list[ScoreValidation], list[Study], list[str
         )
         warnings += _warnings(outcome.name, plain)
     studies = [
-        Study(
-            title="Accuracy on the test part",
-            note="R² is the share of variance that is explained, with its 95% interval. "
-            "The paper's R² counts every error under the important difference as none, which "
-            "flatters even the mean.",
-            rows=accuracy,
-            chart=StudyChart(
-                kind="dots", by="Outcome", value="R²", series=["Model"], low="From", high="To"
-            ),
-        ),
-        Study(
-            title="Coverage of the 80% prediction intervals",
-            note="Among test patients, by third of the predicted score.",
-            rows=coverage,
-        ),
-        Study(
-            title="Gedeon against permutation importance",
-            note="The validation part chose the rule. Stability is the overlap (Jaccard) of the "
-            "selections under different seeds, apart from the baseline score and treatment, which "
-            "are always kept. Agreement is the rank correlation of the two measures.",
-            rows=list(_rule_rows(fit)),
-        ),
-        Study(
-            title="Selected variables, in both rankings",
-            note="The Bayesian network ranks the outcome's parents first, by mutual information. "
-            "Seeds counts the runs that selected the variable; one that few did is probably noise.",
-            rows=list(_variable_rows(fit)),
-        ),
+        make_study("quality_of_life", "accuracy", accuracy),
+        make_study("quality_of_life", "coverage", coverage),
+        make_study("quality_of_life", "rules", list(_rule_rows(fit))),
+        make_study("quality_of_life", "variables", list(_variable_rows(fit))),
     ]
     return validation, studies, warnings
 
 
 def _warnings(name: str, r2: dict[str, Estimate]) -> Iterator[str]:
     own = r2[_OWN]
+    best = max(r2, key=lambda model: r2[model].value)
     if own.low <= 0:
         yield (
             f"For {name}, on unseen patients, this model was no better than the mean, "
             f"within chance (R² {own.value:.2f}, from {own.low:.2f} to {own.high:.2f})."
         )
-    elif (best := max(r2, key=lambda model: r2[model].value)) and r2[best].value > own.high:
+    elif r2[best].value > own.high:
         yield f"For {name}, “{best}” did better (R² {r2[best].value:.2f} against {own.value:.2f})."
 
 

@@ -1,4 +1,7 @@
-"""Learn an outcome's Bayesian network by the paper's Algorithm 1."""
+"""Learn an outcome's Bayesian network by the paper's Algorithm 1.
+
+The G test is hand-written, because pgmpy's cannot leave out Yates's correction.
+"""
 
 from collections.abc import Sequence
 from itertools import combinations, pairwise
