@@ -1,14 +1,13 @@
 """Each hand-written fitter beside the library that could replace it, in CPU time on one thread."""
 
 from functools import partial
-from itertools import combinations, islice
+from itertools import islice
 from time import process_time
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from lifelines import CoxPHFitter
-from pgmpy.ci_tests import GSq
 from pgmpy.sampling import BayesianModelSampling
 from sksurv.ensemble import (
     ComponentwiseGradientBoostingSurvivalAnalysis,
@@ -31,7 +30,6 @@ from core.survival.likelihood import PartialLikelihood
 from core.survival.trees import Trees
 from core.tools.colorectal.bedside import stack
 from core.tools.lung.paper.simulator import simulate
-from core.tools.quality_of_life.paper.structure import g_test
 from core.workflows.catalogue import load_model
 
 from ..peers.stack import trees_of
@@ -52,10 +50,10 @@ def rows(run):
         yield from attempt("network", _network(run, truth.network))
 
 
-def _row(run, work, size, peer, ours, theirs, within, target=2):
+def _row(run, work, size, peer, ours, theirs, within):
     results, (seconds, peer_seconds) = in_turns(run, ours, theirs, clock=process_time)
     checks = (same_numbers(*results, within),)
-    return Row(work, size, seconds, None, peer, peer_seconds, target, checks)
+    return Row(work, size, seconds, None, peer, peer_seconds, 2, checks)
 
 
 def _size(cohort):
@@ -89,12 +87,13 @@ def _lasso(run, cohort):
         net = CoxnetSurvivalAnalysis(l1_ratio=1, alphas=penalties, tol=1e-9)
         return net.fit(cohort.x, cohort.labels()).coef_.T
 
+    # The library ends a path once it stops improving, so both run as far as that.
+    penalties = penalties[: len(coxnet())]
     work, size = f"LASSO Cox, {len(penalties)} penalties", _size(cohort)
-    # No target: lung training must work without scikit-survival.
-    yield _row(run, work, size, "scikit-survival", partial(ours, penalties), coxnet, 1e-3, None)
-    theirs = partial(_lifelines, cohort, penalizer=penalties[20], l1_ratio=1)
+    yield _row(run, work, size, "scikit-survival", partial(ours, penalties), coxnet, 1e-3)
+    theirs = partial(_lifelines, cohort, penalizer=penalties[10], l1_ratio=1)
     work = "LASSO Cox, one penalty"
-    yield _row(run, work, size, "lifelines", lambda: ours(penalties[20:21])[0], theirs, 1e-3)
+    yield _row(run, work, size, "lifelines", lambda: ours(penalties[10:11])[0], theirs, 1e-3)
 
 
 def _boosting(run, cohort):
@@ -152,8 +151,7 @@ def _leaves(run):
 def _network(run, network):
     names, sizes, stage = network.names, network.sizes, network.names.index("stage")
     sampler = BayesianModelSampling(NamedNetwork(network, list(map(range, sizes))).to_pgmpy())
-    drawn = sample(network, 850, run.seed)
-    row = np.where(np.arange(len(names)) % 2, UNKNOWN, drawn[0])
+    row = np.where(np.arange(len(names)) % 2, UNKNOWN, sample(network, 1, run.seed)[0])
     known = [(name, state) for name, state in zip(names, row, strict=True) if state != UNKNOWN]
 
     def our_stage():
@@ -166,16 +164,3 @@ def _network(run, network):
 
     size = f"{DRAWS:,} draws, {len(names)} nodes"
     yield _row(run, "Likelihood weighting", size, "pgmpy", our_stage, their_stage, 0.1)
-
-    # pgmpy adds Yates's correction to a table of two by two, so these nodes have more states.
-    triples = list(combinations(np.flatnonzero(np.array(sizes) > 2), 3))
-
-    def our_tests():
-        return [g_test(drawn, sizes, triple) for triple in triples]
-
-    def their_tests():
-        test = GSq(pd.DataFrame(drawn, columns=names))
-        return [test.run_test(names[b], names[c], [names[a]])[1] for a, b, c in triples]
-
-    work, size = f"{len(triples)} G tests of independence", f"{len(drawn)} patients"
-    yield _row(run, work, size, "pgmpy", our_tests, their_tests, 1e-9)

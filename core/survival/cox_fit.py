@@ -29,9 +29,8 @@ def fit_cox(
     """
     design = Design(inputs, structure.terms).matrix(patients)
     stratum = structure.strata.group_of(patients)
-    outcomes = Outcomes(np.maximum(outcomes.time, SHORTEST_MONTHS), outcomes.event).until(
-        last_month
-    )
+    time = np.maximum(outcomes.time, SHORTEST_MONTHS)
+    outcomes = Outcomes(time, outcomes.event).until(last_month)
     kept = np.unique(np.unique(design, axis=1, return_index=True)[1])
     kept = kept[np.ptp(design[:, kept], axis=0) > 0]
     columns = pd.DataFrame(design[:, kept]).add_prefix("x")

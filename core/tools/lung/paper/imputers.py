@@ -79,10 +79,10 @@ def _chained(
     choose: Callable[[Floats], Integers],
 ) -> Integers:
     """Start from the mode, then predict each column from the others, sweep after sweep."""
-    owner = np.repeat(np.arange(len(sizes)), sizes)
-    varied = [n for n, c in enumerate(training.T) if len(set(c) - {UNKNOWN}) > 1]
     if len(sizes) == 1:
         return mode(training, rows, sizes, 0)[0]
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+    varied = [n for n, c in enumerate(training.T) if len(set(c) - {UNKNOWN}) > 1]
     models: dict[int, Any] = {}
 
     def others(states: Integers, node: int) -> Floats:

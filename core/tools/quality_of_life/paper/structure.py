@@ -57,7 +57,7 @@ def _information(table: Floats) -> float:
     return max(float(cells + totals - rows - columns), 0.0)
 
 
-def g_test(rows: Integers, sizes: Sequence[int], nodes: Sequence[int]) -> float:
+def _independence(rows: Integers, sizes: Sequence[int], nodes: Sequence[int]) -> float:
     """The G test's p-value for the last two nodes, given the others."""
     complete = rows[(rows[:, nodes] != UNKNOWN).all(axis=1)]
     table = tally(complete, np.ones(len(complete)), sizes, nodes)
@@ -71,7 +71,7 @@ def max_min_neighbours(rows: Integers, sizes: Sequence[int], node: int) -> list[
 
     def weakest(other: int, among: Sequence[int]) -> float:
         subsets = (s for size in range(_MOST_GIVEN + 1) for s in combinations(among, size))
-        return max(g_test(rows, sizes, [*given, other, node]) for given in subsets)
+        return max(_independence(rows, sizes, [*given, other, node]) for given in subsets)
 
     found: list[int] = []
     waiting = [other for other in range(len(sizes)) if other != node]
