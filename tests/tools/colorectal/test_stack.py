@@ -87,7 +87,7 @@ def test_shuffled_outcomes_score_no_better_than_chance():
 def test_the_comparison_gives_what_each_plain_scheme_gives(site):
     x, (alive, weights) = matrix(site.selected, site.patients), labels(site.outcomes, 36)
     known = weights > 0
-    cell = comparison.Cell(x[known], alive[known], weights[known], x[:200], seed=0)
+    cell = comparison.SchemeData(x[known], alive[known], weights[known], x[:200], seed=0)
     ours = comparison.compare_cell(cell)
     assert len(ours) == 14
     for name, scheme in classifiers.schemes(len(cell.x), seed=0).items():
