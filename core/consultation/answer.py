@@ -47,7 +47,7 @@ class Refusal:
             *restriction_of(self.card),
             *_as("error", self.problems),
             *_as("warning", [*reason, *self.cautions]),
-            *_as("small", self.card.notices),
+            *_as("small", [" ".join(self.card.notices)]),
         ]
 
 
@@ -109,7 +109,7 @@ class Consultation:
             *_as("other", self.statements),
             *_as("warning", self.cautions),
             *_as("unknown", [self.unknown_in_words] if self.lists_unknown else []),
-            *_as("small", self.small_print),
+            *_as("small", [" ".join(self.small_print)]),
         ]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..models.explanation import Explanation, NetworkPredictor
 from ..models.results import NO_ARM, Curves
+from ..models.treatment import as_survival
 from ..models.what_if import Frame, FramePredictions
 from ..patients.batch import Patients
 from . import why, words
@@ -49,7 +50,11 @@ class CurveAdviser(WhatIfAdviser):
 
     def _treatments(self) -> list[Option]:
         treatments, month = self.model.treatments, self.months[self.at]
-        arms = {n: b for n, b in self.curves.arms.items() if n and b.values[0, self.at] >= 0}
+        arms = {
+            name: as_survival(band, self.curves.measure)
+            for name, band in self.curves.arms.items()
+            if name and not np.isnan(band.values[0, self.at])
+        }
         if treatments is None or not arms:
             return []
         chances = {name: float(band.values[0, self.at]) for name, band in arms.items()}
@@ -157,6 +162,8 @@ class CurveAdviser(WhatIfAdviser):
         said = super().cautions()
         for pair in self.explanation.unlikely if self.explanation else ():
             said.append(self.say("unlikely", inputs=[fields[name] for name in pair]))
+        if self.model.treatments and self.gainful and self.card.basis == "local":
+            said.append(self.say("options.assumed_share"))
         if cohort and self.assessment.has_few_similar:
             similar = int(cohort.similar_patients(self.patient)[0])
             code = {0: "few_similar.none", 1: "few_similar.one"}.get(similar, "few_similar.some")
@@ -165,16 +172,19 @@ class CurveAdviser(WhatIfAdviser):
         return said
 
     def small_print(self) -> list[str]:
-        return [self.say("conditional") if self.question.survived else "", *self.card.notices]
+        codes = ["conditional"] if self.question.survived else []
+        if self.model.treatments and not self.gainful:
+            codes.append("options.none")
+        return [*map(self.say, codes), *self.card.notices]
 
     def lists_unknown(self) -> bool:
         return self.explanation is None
 
     def line(self, option: Option, role: LineRole, moves: bool = False) -> ChartLine:
-        band = option.band
+        band = self.curves.arms[option.name]
         ends = [words.as_percent(end[0]) for end in (band.low, band.high) if end is not None]
         low, high = ends if ends and role == "own" else ([], [])
-        return ChartLine(option.label, words.as_percent(option.values), role, low, high, moves)
+        return ChartLine(option.label, words.as_percent(band.values[0]), role, low, high, moves)
 
     def lines(self) -> list[ChartLine]:
         lines = [self.line(self.own, "own", moves=True)]
@@ -336,7 +346,7 @@ class CurveAdviser(WhatIfAdviser):
 
     def changed_gains(self, frame: Frame) -> str:
         said = ""
-        for option, curve in zip(self.options, frame.curves, strict=True):
+        for option, curve in zip(self.options, frame.curves, strict=False):
             if gain := option.gain:
                 changed = replace(gain, untreated=frame.curves[1, self.at], treated=curve[self.at])
                 code = "what_if.gain" if changed.treated >= 0 else "what_if.no_gain"

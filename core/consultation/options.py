@@ -35,8 +35,10 @@ class Gain:
 
     @property
     def number_needed_to_treat(self) -> int | None:
-        """Rounded up, as is usual. None where the gain rounds to nothing or is a loss."""
-        return ceil(round(1 / self.difference, 9)) if self.difference >= 0.005 else None
+        """Rounded up, as is usual. None unless there is surely a gain to show."""
+        is_sure = self.interval is None or self.interval[0] > 0
+        is_shown = self.in_100 > 0 and self.difference >= 0.005
+        return ceil(round(1 / self.difference, 9)) if is_sure and is_shown else None
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Option:
 
     name: str
     label: str
-    # One row, over the consultation's months or the card's scores.
+    # One row, over the months or the card's scores. A treatment's is of the good outcome.
     band: Band
     gain: Gain | None = None
     harms: Sequence[Harm] = ()

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
+from itertools import compress, product
 from typing import Self
 
 import numpy as np
@@ -114,7 +115,45 @@ def treatments_for(card: Card) -> Treatments | None:
         )
         for row in rows
     ]
-    return Treatments(_labels(card, rows), effects, harms) if rows else None
+    if not rows:
+        return None
+    treatments = Treatments(_labels(card, rows), effects, harms)
+    patients = _each_kind_of_patient(rows, card.inputs)
+    for applying in np.unique([effect.applies(patients) for effect in effects], axis=1).T:
+        if fault := _fault_among(list(compress(rows, applying))):
+            raise fault_in(path, f"for some patients of {card.name}, {fault}")
+    return treatments
+
+
+def _each_kind_of_patient(rows: Sequence[EffectRow], inputs: Sequence[Input]) -> Patients:
+    """Every combination of the values that the rows tell apart."""
+    fields = {field.name: field for field in inputs}
+    values: dict[str, set[float]] = {inputs[0].name: {0.0}}
+    for name, _, written in (test for row in rows for test in row.tests):
+        field, told_apart = fields[name], values.setdefault(name, set())
+        if field.kind == "choice":
+            told_apart.update(range(len(field.choices)))
+        else:
+            told_apart.update(float(written) + hair for hair in (-1e-6, 0, 1e-6))
+    combinations = np.array(list(product(*values.values())), dtype=float)
+    return dict(zip(values, combinations.T, strict=True))
+
+
+def _fault_among(rows: Sequence[EffectRow]) -> str | None:
+    """In the rows that apply to one patient."""
+    ends: dict[str, float] = {}
+    shares: dict[str, EffectRow] = {}
+    for row in sorted(rows, key=lambda row: row.from_month):
+        if row.from_month != ends.get(row.option, 0):
+            return f"the periods of {row.option} overlap or leave a gap at month {row.from_month:g}"
+        if shares.setdefault(row.option, row).share_treated != row.share_treated:
+            return f"the periods of {row.option} differ in share_treated"
+        ends[row.option] = row.to_month
+    for against in {row.against for row in rows}:
+        whole = shares[against].share_treated if against in shares else 1
+        if sum(r.share_treated for r in shares.values() if r.against == against) > whole + 1e-9:
+            return f"the shares of the options against {against} add up to more than {whole:g}"
+    return None
 
 
 def _labels(card: Card, rows: Sequence[EffectRow]) -> dict[str, str]:

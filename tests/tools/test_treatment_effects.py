@@ -83,8 +83,9 @@ def test_an_option_that_does_not_apply_is_empty(invented, change, options, given
     assert np.isfinite(at_five_years(result)).tolist() == given and result["survival_60m"] > 0
     assert np.isfinite(result.filter(regex="m_drip$").astype(float)).any() == given[2]
     assert "oldest age" not in result["note"] and ("drip" in result["note"]) == given[2]
-    shown = ask(load_model(TOOL, NAME), MAN | change, **options).options
-    assert len(shown) == 1 + sum(given)
+    shown = ask(load_model(TOOL, NAME), MAN | change, **options)
+    assert len(shown.options) == 1 + sum(given)
+    assert ("No treatment option" in said(shown)) == (not any(given))
 
 
 def test_an_option_ends_with_its_evidence(effects):
@@ -95,10 +96,7 @@ def test_an_option_ends_with_its_evidence(effects):
 
 def test_ranges_come_from_the_ratio_and_from_the_model(invented):
     own, second_stage = 0.85 ** math.exp(0.4), MAN | {"stage": "II"}
-    result = figures(second_stage)
-    assert result["survival_60m_tablets_low"] == pytest.approx(own**0.95)
-    assert result["survival_60m_tablets_high"] == pytest.approx(own**0.7)
-    assert "survival_60m_surgery_low" not in result
+    assert "survival_60m_tablets_low" not in figures(second_stage)
     with_errors(invented)
     catalogue._load_shipped.cache_clear()
     result = figures(second_stage)
@@ -108,12 +106,52 @@ def test_ranges_come_from_the_ratio_and_from_the_model(invented):
     assert result["survival_60m_surgery_low"] == pytest.approx(result["survival_60m_low"])
 
 
-def test_a_chain_of_trials_has_the_uncertainty_of_both(invented):
-    drip = ask(load_model(TOOL, NAME), MAN).options[-1]
-    best = 0.42 / math.exp(math.hypot(math.log(0.6 / 0.5), math.log(0.7 / 0.55)))
-    worst = 0.42 * math.exp(math.hypot(math.log(0.75 / 0.6), math.log(0.9 / 0.7)))
-    ends = [by_hand(0.75, worst, 0.75), by_hand(0.5, best, 0.5)]
-    assert drip.gain.interval == pytest.approx([end[2] - end[0] for end in ends])
+def test_ranges_along_a_chain_of_trials_are_those_of_a_simulation(invented):
+    with_errors(invented, of_effects=", standard_error = 1e-9")
+    exact = invented.read_text().replace("standard_error = 0.01", "standard_error = 1e-9")
+    invented.write_text(exact)
+    rng = np.random.default_rng(0)
+
+    def drawn(ratio, low, high):
+        z = rng.standard_normal(4_000) / 1.96
+        return ratio * np.where(z < 0, ratio / low, high / ratio) ** z
+
+    pairs = zip(drawn(0.6, 0.5, 0.75), drawn(0.7, 0.55, 0.9), strict=True)
+    arms = np.array([by_hand(tablets, tablets * drip, tablets) for tablets, drip in pairs])
+    result, drip = figures(MAN), ask(load_model(TOOL, NAME), MAN).options[-1]
+    for option, survival in zip(OPTIONS, arms.T, strict=True):
+        given = [result[f"survival_60m_{option}_{end}"] for end in ("low", "high")]
+        assert given == pytest.approx(np.percentile(survival, [2.5, 97.5]), abs=0.005)
+    simulated = np.percentile(arms[:, 2] - arms[:, 0], [2.5, 97.5])
+    assert drip.gain.interval == pytest.approx(simulated, abs=0.006)
+
+
+def test_those_who_had_an_option_that_stops_still_count_as_treated(invented):
+    older = figures(MAN | {"age": 70})
+    assert older["survival_60m_surgery"] == pytest.approx(older["survival_60m"] ** (1 / 0.8))
+
+
+def test_a_doubtful_gain_has_no_number_needed_to_treat(effects):
+    edit(effects, "0.8,0.7,0.95", "0.8,0.6,1.1")
+    assert "for one to gain" not in said(ask(load_model(TOOL, NAME), MAN | {"stage": "II"}))
+
+
+def test_a_lower_risk_is_a_gain(invented, tool_data):
+    source, folder = tool_data / "colorectal/evidence", tool_data / "breast_onset/evidence"
+    (folder / "harms.csv").write_text((source / "harms.csv").read_text())
+    header = (source / "effects.csv").read_text().splitlines()[0]
+    row = "tablets,Tablets,nothing,Nothing,cancer onset,gail,,,120,0.5,0.4,0.7,0,first"
+    (folder / "effects.csv").write_text(f"{header}\n{row}\n")
+    with (folder / "sources.csv").open("a") as sources:
+        sources.write("first,First,Invented\nsecond,Second,Invented\n")
+    catalogue._load_shipped.cache_clear()
+    woman = {"age": 60, "race": "white", "relatives": 2, "biopsies": 2}
+    risks = oncurve.predict("breast-onset", woman, "gail", at=[120]).iloc[0]
+    assert 1 - risks["risk_120m_tablets"] == pytest.approx((1 - risks["risk_120m"]) ** 0.5)
+    panel = panel_of(load_model("breast-onset", "gail"), woman)
+    gain = panel.answer.options[-1].gain
+    assert gain.difference == pytest.approx(risks["risk_120m"] - risks["risk_120m_tablets"])
+    assert gain.in_100 > 3 and not panel.answer.icon_array.is_harm and panel.controls()
 
 
 def test_the_page_its_what_ifs_and_its_printouts(invented):
@@ -160,9 +198,12 @@ def test_other_models_get_no_option(invented):
         ("stage=II,", "stage=2,", "row 2: when: invented has no stage 2"),
         ("stage=II,", "stage is II,", "row 2: when must be like"),
         ("age<70,,", "years<70,,", "row 4: when: invented has no number called years"),
-        ("0.4,first", "40,first", "row 3: share_treated"),
-        ("0.4,first", "0.4,third", "row 3: source: third is not in sources.csv"),
+        ("0.5,first", "50,first", "row 3: share_treated"),
+        ("0.5,first", "0.5,third", "row 3: source: third is not in sources.csv"),
         ("tablets,Invented", "pills,Invented", "row 2: option: pills has no row in harms.csv"),
+        ("0.5,first", "0.05,first", "options against tablets add up to more than 0.05"),
+        ("stage=II,", "stage=II|III,", "periods of tablets overlap or leave a gap at month 0"),
+        (",36,60,", ",37,60,", "periods of drip overlap or leave a gap at month 37"),
         ("tablets,surgery", "tablets,rest", "every option must lead back"),
     ],
 )

@@ -1,6 +1,7 @@
 """What a trained quality-of-life model says of one patient."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -283,7 +284,7 @@ class TrainedAdviser(EpicAdviser, WhatIfAdviser):
                     rest=self.say("did_not"),
                 )
             ],
-            chart=self.chart(),
+            chart=replace(self.chart(), y_title=self.say("measure")),
             figures=figures,
         )
 
