@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from core.consultation.answer import Refusal
+from core.consultation.answer import Consultation, Refusal
 from core.consultation.question import Assessment, Question
 from core.consultation.words import pairs
 from core.errors import InputError
@@ -18,6 +18,7 @@ from core.reports.about import about_panel
 from core.reports.figures import slide_caption
 from core.reports.panel import Panel, Payload
 from core.reports.scenarios import LETTERS, pinned
+from core.reports.snapshot import snapshot_of
 from core.reports.walk_view import moved_by, study_panel
 from core.tools.tool import find_tool
 from core.workflows.catalogue import catalogue, load_model
@@ -143,7 +144,8 @@ def _beside_the_form(tool: str) -> tuple[object, ...]:
 def _show_panel(key: str, serial: int, panel: Panel, form: Form, models: list[Model]) -> None:
     card, action, has_result = models[-1].card, asked_action(key), panel.has_result
     visit, entered, status = session.visit(card.tool), form.entered, ""
-    snapshot = cache(lambda: panel.snapshot(entered.values | entered.written, _warnings_of(form)))
+    typed, warnings = entered.values | entered.written, _warnings_of(form)
+    snapshot = cache(lambda: panel.snapshot(typed, warnings))
     if action == "pin" and has_result:
         try:
             visit.scenarios = pinned(visit.scenarios, snapshot())
@@ -155,9 +157,10 @@ def _show_panel(key: str, serial: int, panel: Panel, form: Form, models: list[Mo
 
     def later() -> Payload:
         slide = slide_caption(card)
-        if has_result:
-            slide["patient"] = f"Entered: {snapshot().entered}."
-            slide["warnings"] = " ".join(snapshot().warnings)
+        if isinstance(panel.answer, Consultation):
+            # Without the what-if, which the script adds as it moves.
+            own = snapshot_of(panel.answer, typed, warnings=warnings)
+            slide |= {"patient": f"Entered: {own.entered}.", "warnings": " ".join(own.warnings)}
         return panel.controls() | {"slide": slide, "details": panel.details}
 
     tools = {
