@@ -9,13 +9,13 @@ import numpy as np
 from ..arrays import Floats
 from ..models.explanation import Explanation, NetworkPredictor
 from ..models.results import NO_ARM, Curves
-from ..models.treatment import as_survival
 from ..models.what_if import Frame, FramePredictions
 from ..patients.batch import Patients
 from . import why, words
 from .adviser import WhatIfAdviser
 from .answer import Refusal, Summary, WhatIfResult
-from .options import Gain, Option, gain_icons, gain_in_words, harms_tables, options_table
+from .gains import gain_icons, gains_in_words, harms_in_words, options_and_harms
+from .options import Option, treatment_options
 from .sections import Cell, Chart, ChartLine, IconArray, LineRole, ResultTable, Row, Section
 from .sentences import Sentence
 
@@ -46,31 +46,7 @@ class CurveAdviser(WhatIfAdviser):
     @cached_property
     def options(self) -> list[Option]:
         own = Option(NO_ARM, self.say("curve.own"), self.curves.arms[NO_ARM])
-        return [own, *self._treatments()]
-
-    def _treatments(self) -> list[Option]:
-        treatments, month = self.model.treatments, self.months[self.at]
-        arms = {
-            name: as_survival(band, self.curves.measure)
-            for name, band in self.curves.arms.items()
-            if name and not np.isnan(band.values[0, self.at])
-        }
-        if treatments is None or not arms:
-            return []
-        chances = {name: float(band.values[0, self.at]) for name, band in arms.items()}
-        ranges = treatments.gain_ranges(self.model.predictor.predict, self.patient, month)
-        untreated = chances[treatments.control]
-        return [
-            Option(
-                name,
-                treatments.labels[name],
-                band,
-                Gain(month, untreated, chances[name], ranges[name]) if name in ranges else None,
-                treatments.harms_of(name),
-                treatments.citations_of(name),
-            )
-            for name, band in arms.items()
-        ]
+        return [own, *treatment_options(self.model, self.patient, self.curves, self.at)]
 
     @property
     def own(self) -> Option:
@@ -108,24 +84,13 @@ class CurveAdviser(WhatIfAdviser):
         return self.say_of(code, range=self.say("range", span=span) if span else "")
 
     def statements(self) -> list[str]:
-        said = [*self._second_opinion("second_opinion"), *self._gains("gain.sentence")]
-        if spread := self._spread():
-            knows_any = bool(self.entered())
-            said.append(self.say("spread.some" if knows_any else "spread.all", span=spread))
-        return said
-
-    def _gains(self, code: str) -> list[str]:
-        return [
-            self.say(
-                code,
-                option=option.label,
-                control=self.options[1].label,
-                gain=option.gain,
-                **gain_in_words(self.say, option.gain),
-            )
-            for option in self.options
-            if option.gain
+        said = [
+            *self._second_opinion("second_opinion"),
+            *gains_in_words(self.say, "gain.sentence", self.options[1:]),
         ]
+        if spread := self._spread():
+            said.append(self.say("spread.some" if self.entered() else "spread.all", span=spread))
+        return said
 
     def _second_opinion(self, code: str) -> list[str]:
         """Why it gives no figure is said, since the first model may not see that contradiction."""
@@ -256,10 +221,7 @@ class CurveAdviser(WhatIfAdviser):
         if self.explanation:
             sections.append(why.most_useful(self.say, self.card, self.explanation))
         if self.gainful:
-            harms = [harm for option in self.gainful for harm in option.harms]
-            cited = self.say("harms.sources", sources=[harm.citation for harm in harms])
-            sections.append(options_table(self.say, self.options[1:], self.months, self.rows))
-            sections.append(replace(harms_tables(self.say, harms), place="years", notes=[cited]))
+            sections += options_and_harms(self.say, self.options[1:], self.months, self.rows)
         return sections
 
     def slow_sections(self) -> list[Section]:
@@ -295,12 +257,12 @@ class CurveAdviser(WhatIfAdviser):
         }
 
     def summary(self) -> Summary:
-        survived, harms = self.question.survived, self._harms_in_words()
+        survived, harms = self.question.survived, harms_in_words(self.say, self.gainful)
         return Summary(
             heading=self.say("handout.heading"),
             plain=[
                 *self.plain(),
-                *self._gains("handout.gain"),
+                *gains_in_words(self.say, "handout.gain", self.options[1:]),
                 *harms,
                 *self._second_opinion("handout.second_opinion"),
             ],
@@ -310,16 +272,6 @@ class CurveAdviser(WhatIfAdviser):
             also_entered={self.say("already_lived"): words.duration(survived)} if survived else {},
             statements=harms,
         )
-
-    def _harms_in_words(self) -> list[str]:
-        return [
-            self.say(
-                "harms.sentence",
-                option=option.label,
-                harms=[self.say("harms.one", harm=harm) for harm in option.harms],
-            )
-            for option in self.gainful
-        ]
 
     def not_counted(self) -> Collection[str]:
         nodes = self.explanation.nodes if self.explanation else []

@@ -1,17 +1,15 @@
 """The options that a patient has, with what each gains and what it costs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, isnan
 
 from ..arrays import Floats
-from ..models.results import Band
-from ..models.treatment import Harm
+from ..models.model import Model
+from ..models.results import Band, Curves
+from ..models.treatment import Harm, as_survival
+from ..patients.batch import Patients
 from . import words
-from .sections import Cell, IconArray, ResultTable, Row, SideBySide
-from .sentences import Sentence
-
-Say = Callable[..., Sentence]
 
 
 @dataclass(frozen=True)
@@ -63,75 +61,23 @@ class Option:
         return "" if low is None or high is None else words.likely_range(low[0, at], high[0, at])
 
 
-def gain_in_words(say: Say, gain: Gain) -> dict[str, str]:
-    """The `change` and the number `needed` to treat, for a sentence about a treatment."""
-    change = words.difference(gain.in_100)
-    if gain.interval:
-        change = say("gain.with_range", change=change, ends=gain.interval)
-    needed = gain.number_needed_to_treat
-    return {"change": change, "needed": say("gain.needed", number=needed) if needed else ""}
-
-
-def gain_icons(say: Say, code: str, option: Option) -> IconArray:
-    """Those who do well either way, and those for whom the treatment makes the difference."""
-    assert option.gain
-    gain, count = option.gain, abs(option.gain.in_100)
-    either_way = words.of_100(min(gain.untreated, gain.treated))
-    verdict = "gained" if gain.in_100 >= 0 else "lost"
-    return IconArray(
-        title=say(f"{code}.title", months=gain.months),
-        groups=[
-            (either_way, say(f"{code}.either_way")),
-            (count, say(f"{code}.{verdict}", option=option.label)),
-        ],
-        rest=say(f"{code}.neither_way"),
-        is_harm=gain.in_100 < 0,
-    )
-
-
-def options_table(
-    say: Say, options: Sequence[Option], months: Floats, rows: Sequence[int], moves: bool = False
-) -> ResultTable:
-    """The first option is the one that the others gain over."""
-    control, *treatments = options
-
-    def cells(option: Option, row: int) -> list[Cell | str]:
-        if not option.values[row] >= 0:
-            return [say("no_figure"), ""]
-        gain = Gain(months[row], control.values[row], option.values[row])
-        return [Cell(words.percent(gain.treated), option.likely_range(row)), str(gain.in_100)]
-
-    headings = [text for each in treatments for text in (each.label, say("options.gain"))]
-    sources = [source for each in treatments for source in each.sources]
-    return ResultTable(
-        title=say("options.title"),
-        name="options",
-        place="years",
-        columns=[say("years.when"), control.label, *headings],
-        rows=[
-            Row(
-                words.duration(months[row]),
-                [words.percent(control.values[row])]
-                + [cell for each in treatments for cell in cells(each, row)],
-                moves=moves,
-            )
-            for row in rows
-            if control.values[row] >= 0
-        ],
-        notes=[say("options.sources", sources=sources)] if sources else [],
-    )
-
-
-def harms_tables(say: Say, harms: Sequence[Harm]) -> SideBySide:
-    """A table for each study, since one study's control arm says nothing of another's."""
-    studies: dict[tuple[str, str, str], list[Harm]] = {}
-    for harm in harms:
-        studies.setdefault((harm.study, harm.treatment, harm.control), []).append(harm)
-    tables = [
-        ResultTable(
-            columns=[study, words.capital(treatment), words.capital(control)],
-            rows=[Row(h.harm, [f"{h.percent:.1f}", f"{h.control_percent:.1f}"]) for h in rows],
+def treatment_options(model: Model, patient: Patients, curves: Curves, at: int) -> list[Option]:
+    """Those that have a figure for this patient at `curves.months[at]`, the control first."""
+    if (treatments := model.treatments) is None:
+        return []
+    arms = {name: as_survival(curves.arms[name], curves.measure) for name in treatments.labels}
+    chances = {name: float(band.values[0, at]) for name, band in arms.items()}
+    month, untreated = curves.months[at], chances[treatments.control]
+    ranges = treatments.gain_ranges(model.predictor.predict, patient, month)
+    return [
+        Option(
+            name,
+            label,
+            arms[name],
+            Gain(month, untreated, chances[name], ranges[name]) if name in ranges else None,
+            treatments.harms_of(name),
+            treatments.citations_of(name),
         )
-        for (study, treatment, control), rows in studies.items()
+        for name, label in treatments.labels.items()
+        if not isnan(chances[name])
     ]
-    return SideBySide(title=say("harms.title"), name="harms", sections=tables)

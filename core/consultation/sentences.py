@@ -26,6 +26,9 @@ class Sentence(str):
     parts: list[str]
 
 
+Say = Callable[..., Sentence]
+
+
 class Phrasebook:
     """The shared sentences, and in their place any that the file `own` has."""
 

@@ -11,9 +11,9 @@ from ..models.results import NO_ARM
 from ..patients.batch import join, parts_of, reconcile, varied
 from ..patients.inputs import Input
 from . import words
-from .options import Say
 from .question import Assessment
 from .sections import Bar, Bars, Cell, NetworkDiagram, ResultTable, Row, Section
+from .sentences import Say
 
 # A change of the figure that would be shown as 0.0 in 100.
 _TOO_SMALL = 0.0005

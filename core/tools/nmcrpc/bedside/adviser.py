@@ -11,7 +11,8 @@ from ....arrays import Floats
 from ....consultation import words
 from ....consultation.answer import Refusal, Summary, WhatIfResult
 from ....consultation.curves import CurveAdviser
-from ....consultation.options import Gain, Option, gain_in_words, options_table
+from ....consultation.gains import gain_in_words, options_table
+from ....consultation.options import Gain, Option
 from ....consultation.sections import Chart, ChartLine, Section
 from ....consultation.sentences import Phrasebook
 from ....models.card import BASIS_WORDS

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....consultation.options import Say
+from ....consultation.sentences import Say
 from ....models.model import Model
 from ....patients.batch import Patients
 from ....patients.dates import today

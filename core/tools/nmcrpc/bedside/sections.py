@@ -6,7 +6,8 @@ from datetime import date
 import numpy as np
 
 from ....consultation import words
-from ....consultation.options import Gain, Say, harms_tables
+from ....consultation.gains import harms_tables
+from ....consultation.options import Gain
 from ....consultation.sections import (
     Cell,
     Chart,
@@ -17,6 +18,7 @@ from ....consultation.sections import (
     Section,
     Series,
 )
+from ....consultation.sentences import Say
 from ....patients.batch import Patients
 from ....patients.dates import as_date
 from .evidence import OverallSurvival, trial_evidence

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ....consultation.options import Say
 from ....consultation.sections import Cell, ResultTable, Row, Section
+from ....consultation.sentences import Say
 from ....models.card import Card
 from ....patients.batch import Patients
 from .epic import DOMAINS, Domain
