@@ -8,7 +8,6 @@ docs/performance.md gives the method. Exits with 1 if a target is missed.
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,6 +16,7 @@ from contextlib import contextmanager
 from itertools import count
 from multiprocessing import get_context
 from pathlib import Path
+from subprocess import DEVNULL, Popen
 
 import numpy as np
 import psutil
@@ -32,7 +32,7 @@ from .speed.processes import watching
 from .timing import once
 
 PATIENT = {"age": 67, "sex": "male", "stage": "III", "site": "colon"}
-PAGE_PAUSE, REST_PAUSE = 0.25, 0.05
+PAGE_PAUSE, REST_PAUSE = 0.3, 0.1
 MOST_RATIO, MOST_SECONDS, MOST_MEGABYTES, MOST_GROWTH = 3, 3, 500, 1.2
 API = f"/api/v1/{TOOL}"
 SEED = 0
@@ -175,7 +175,7 @@ def _writing_during(server, command, path, bodies):
         return reply.status_code, seconds
 
     with ThreadPoolExecutor(200) as pool:
-        process, posts = subprocess.Popen([*ONCURVE, *command], stdout=subprocess.DEVNULL), []
+        process, posts = Popen([*ONCURVE, *command], stdout=DEVNULL, stderr=DEVNULL), []
         while process.poll() is None:
             posts.append(pool.submit(post, next(bodies)))
             time.sleep(0.5)

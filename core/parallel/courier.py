@@ -3,14 +3,17 @@
 import io
 import pickle
 import weakref
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
+from numpy.strings import str_len
 from numpy.typing import NDArray
 
 # By `id`, while the column lives. Pickling text takes longer than most of what is done with it.
 _pickled: dict[int, bytes] = {}
+_SHORT_TEXT = 40
 
 
 class Parcel(NamedTuple):
@@ -33,19 +36,30 @@ class Courier:
         outline, known = io.BytesIO(), len(self._shared)
         _Packer(outline, self._shared).dump(value)
         new = self._shared[known:]
-        return Parcel(outline.getvalue(), [_pickled.get(id(c)) or _pickle(c) for c in new])
+        return Parcel(outline.getvalue(), [_pickle(column) for column in new])
 
     def unpack(self, parcel: Parcel) -> Any:
         for pickled in parcel.new_columns:
-            self._shared.append(column := pickle.loads(pickled))
-            _pickle(column, pickled)
+            column = pickle.loads(pickled)
+            self._shared.append(column.astype("T") if column.dtype.kind == "S" else column)
+            _keep(self._shared[-1], pickled)
         return _Unpacker(io.BytesIO(parcel.outline), self._shared).load()
 
 
-def _pickle(column: NDArray[Any], known: bytes = b"") -> bytes:
-    _pickled[id(column)] = known or pickle.dumps(column)
-    weakref.finalize(column, _pickled.pop, id(column), None)
+def _pickle(column: NDArray[Any]) -> bytes:
+    if id(column) not in _pickled:
+        sent = column
+        # Short, plain text is unpacked several times as fast from bytes of one width.
+        if column.dtype.kind == "T" and (width := str_len(column).max(initial=1)) <= _SHORT_TEXT:
+            with suppress(UnicodeEncodeError):
+                sent = column.astype(f"S{width}")
+        _keep(column, pickle.dumps(sent))
     return _pickled[id(column)]
+
+
+def _keep(column: NDArray[Any], pickled: bytes) -> None:
+    _pickled[id(column)] = pickled
+    weakref.finalize(column, _pickled.pop, id(column), None)
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]

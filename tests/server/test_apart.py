@@ -30,10 +30,11 @@ def test_a_worker_is_another_process_of_lower_priority():
     assert worker.pid != os.getpid() and worker.nice() > psutil.Process().nice()
 
 
-def test_a_result_shares_the_columns_that_it_was_made_from():
-    ids, names = np.array(["a", "b"], object), np.array(["é", "f"], "T")
+@pytest.mark.parametrize("texts", [["é", "f"], [" a ", "", "007"], ["long" * 20, ""], []])
+def test_a_result_shares_the_columns_that_it_was_made_from(texts):
+    ids, names = np.array(["a", "b"], object), np.array(texts, "T")
     same, again, new = run_apart(lambda: (ids, ids, names[::-1]))
-    assert same is ids is again and new.tolist() == ["f", "é"] and new.dtype == names.dtype
+    assert same is ids is again and new.tolist() == texts[::-1] and new.dtype == names.dtype
 
 
 @pytest.mark.parametrize(
