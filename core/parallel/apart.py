@@ -153,6 +153,9 @@ def _settle_in(server_id: int) -> None:
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(5)
+    if sys.platform == "linux" and (other_cores := sorted(os.sched_getaffinity(0))[1:]):
+        # One core is left to consultations.
+        os.sched_setaffinity(0, other_cores)
     threading.Thread(target=leave_with, args=[psutil.Process(server_id)], daemon=True).start()
 
 
