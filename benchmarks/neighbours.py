@@ -153,8 +153,10 @@ def large_call(server, _):
             sizes.extend(map(len, reply.raise_for_status().iter_raw()))
 
     def load():
+        before = cost(server, lambda: time.sleep(0.6))[1]
         took, peak = cost(server, call)
-        return [(f"a reply of {sum(sizes) / 1e6:.0f} MB: {took:.1f} s, {peak:.0f} MB", None)]
+        memory = f"memory from {before:.0f} to {peak:.0f} MB"
+        return [(f"a reply of {sum(sizes) / 1e6:.0f} MB in {took:.1f} s, {memory}", None)]
 
     return load
 

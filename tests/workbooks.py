@@ -1,6 +1,7 @@
 """Small workbooks that would fill the memory if they were laid out. A benchmark uses them too."""
 
 import io
+import zipfile
 
 import xlsxwriter
 
@@ -33,3 +34,21 @@ def one_long_text(rows):
 
     text = "a" * 32_000
     return workbook_with(write)
+
+
+def open_document(gap=0):
+    """With a stray cell after `gap` empty rows."""
+
+    def row(cells):
+        text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        return f"<table:table-row>{''.join(map(text.format, cells))}</table:table-row>"
+
+    rows, data = list(map(row, ROWS)), io.BytesIO()
+    if gap:
+        empty = f'<table:table-row table:number-rows-repeated="{gap}"><table:table-cell/>'
+        rows += [empty, "</table:table-row>", row("x" * 40)]
+    with zipfile.ZipFile(data, "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="S">{"".join(rows)}</table:table>')
+    return data.getvalue()

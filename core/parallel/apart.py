@@ -27,11 +27,15 @@ MOST_SECONDS = 900
 # A worker then exits, and no trace of its patients is left in memory.
 IDLE_SECONDS = 30
 _WAIT_SECONDS, _WATCH_SECONDS = 60, 0.02
-_ADVICE = "Send fewer patients at once, or use the command line."
+_ADVICE = "Take fewer patients at once."
 # loky would replace a worker that has grown, even between two parts of a reply.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 Result = TypeVar("Result")
+
+
+class OverMemoryError(InputError):
+    """A worker was stopped at its limit."""
 
 
 def run_apart(task: Callable[[], Result], megabytes: float = MOST_MEGABYTES) -> Result:
@@ -113,7 +117,9 @@ class _Worker:
                 if wait([answer], _WATCH_SECONDS).done:
                     return answer.result()
                 if process.memory_info().rss > most:
-                    raise InputError(f"This needs over {megabytes:,.0f} MB of memory. {_ADVICE}")
+                    raise OverMemoryError(
+                        f"This needs over {megabytes:,.0f} MB of memory. {_ADVICE}"
+                    )
             raise InputError(f"This takes over {MOST_SECONDS / 60:g} minutes. {_ADVICE}")
         raise InputError(f"The work was cut short, most likely for lack of memory. {_ADVICE}")
 
@@ -137,11 +143,15 @@ def _free_worker() -> Iterator[_Worker]:
 
 
 # The rest runs in a worker.
+is_worker = False
 _parts: Iterator[bytes] | None = None
 
 
 def _settle_in(server_id: int) -> None:
     import psutil
+
+    global is_worker
+    is_worker = True
 
     def leave_with(server: psutil.Process) -> None:
         server.wait()

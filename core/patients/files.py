@@ -14,7 +14,7 @@ from xml.etree.ElementTree import ParseError
 from python_calamine import CalamineError
 
 from ..errors import InputError
-from ..parallel.apart import run_apart
+from ..parallel import apart
 from .delimited import as_utf8, read_text
 from .grid import MAX_BYTES, refuse_if_large
 from .spelling import key
@@ -45,6 +45,7 @@ _TEXT_NOT_READ = {
     rb"(?i)\s*(<!--|<!doctype|<html|<table|<meta|<head|<style|<div|MIME-Version)": "an HTML page",
     rb"\s*<\?xml": "XML",
 }
+_ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
 _UNREADABLE = (
     OSError,
@@ -67,7 +68,14 @@ def read_upload(data: bytes, read: Callable[[], Read]) -> Read:
         # Short rows are filled out to the longest.
         if len(lines) * max(map(len, lines), default=0) <= _LITTLE_TEXT:
             return read()
-    return run_apart(read, megabytes=300 + len(data) / 1000)
+    return _read_apart(data, read)
+
+
+def _read_apart(data: bytes, read: Callable[[], Read]) -> Read:
+    try:
+        return apart.run_apart(read, megabytes=300 + len(data) / 1000)
+    except apart.OverMemoryError as error:
+        raise InputError(f"{error} In a workbook, a stray far cell may be the cause.") from None
 
 
 def contents(path: Path) -> bytes:
@@ -85,6 +93,9 @@ def read_bytes(
 
     The separator, sheet and header row are those that show most of the `expected` column names.
     """
+    # The size of an .xls, .xlsb or .ods sheet shows only once it is laid out in memory.
+    if data.startswith((_ZIP, _XLS)) and b"xl/workbook.xml" not in data and not apart.is_worker:
+        return _read_apart(data, lambda: read_bytes(name, data, expected, sheet))
     try:
         refuse_if_large(len(data))
         if data.startswith(b"\x1f\x8b"):
@@ -101,11 +112,11 @@ def read_bytes(
 def _read(data: bytes, wanted: set[str], sheet: str | None) -> Table:
     if not data:
         raise InputError("the file is empty.")
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(_ZIP):
         if set(zipfile.ZipFile(io.BytesIO(data)).namelist()).isdisjoint(_WORKBOOK_PARTS):
             raise InputError("this is a zip archive, and no workbook. Unpack it first.")
         return read_workbook(data, wanted, sheet)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    if data.startswith(_XLS):
         return read_workbook(data, wanted, sheet)
     for start, read in _READERS.items():
         if re.match(start, data):

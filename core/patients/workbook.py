@@ -30,12 +30,14 @@ class SeveralSheetsError(InputError):
 
 
 def read_workbook(data: bytes, wanted: set[str], sheet: str | None) -> Table:
-    parts = None
+    parts, has_merges = None, True
     if data.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(data))
         # A workbook's XML is several times the size of the same table as text.
         refuse_if_large(sum(part.file_size for part in archive.infolist()) // 4)
         parts = ExcelParts(archive)
+        # calamine cannot tell those of an OpenDocument sheet.
+        has_merges = "content.xml" not in archive.namelist()
     with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         if sheet is not None and sheet not in names:
@@ -45,7 +47,7 @@ def read_workbook(data: bytes, wanted: set[str], sheet: str | None) -> Table:
         for name in [sheet] if sheet else names:
             if parts:
                 _refuse_before_laying_out(parts, name)
-            sheets[name] = book.get_sheet_by_name(name)
+            sheets[name] = book.get_sheet_by_name(name, load_merged_cells=has_merges)
     name = _sheet_of_patients(sheets, wanted)
     chosen = sheets[name]
     refuse_if_beyond(chosen.height - HEADER_WITHIN, chosen.width)
@@ -54,7 +56,7 @@ def read_workbook(data: bytes, wanted: set[str], sheet: str | None) -> Table:
         grid[row : row + 1, column : column + 1] = text
     header_row = header_of(grid[:HEADER_WITHIN].tolist(), wanted)[1]
     # A merged cell holds for all its rows.
-    for (top, left), (bottom, _) in chosen.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in chosen.merged_cell_ranges if has_merges else ():
         grid[top : bottom + 1, left : left + 1] = grid[top : top + 1, left : left + 1]
     table = table_of(list(map(_plain, grid.T)), header_row, point_is_decimal=True)
     columns = table.columns

@@ -124,11 +124,17 @@ def _declaring_two_rows(data):
         (lambda: workbooks.stray_cell("XFD300", patients=300), "stray cell in column XFD"),
         (lambda: _declaring_two_rows(workbooks.stray_cell("ZZ400000")), "cell in row 400,000"),
         (lambda: workbooks.one_long_text(rows=500), "112 MB in cells of long text"),
+        (lambda: workbooks.open_document(gap=1_000_000), "over 30. MB .* a stray far cell"),
     ],
 )
 def test_a_small_workbook_that_would_fill_the_memory_is_refused(make, cause, write):
     with pytest.raises(InputError, match=cause):
         read(write(make(), "a.xlsx"))
+
+
+def test_an_open_document_workbook_is_read(write):
+    table = read(write(workbooks.open_document(), "a.ods"))
+    assert table.find("stage").tolist() == ["III"]
 
 
 def test_a_far_cell_that_has_only_a_format_is_no_obstacle(write):
