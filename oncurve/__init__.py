@@ -12,18 +12,18 @@ __all__ = ["InputError", "models", "predict", "reading", "recalibrate", "train",
 
 if TYPE_CHECKING:
     from .core.errors import InputError
-    from .core.notebook.functions import recalibrate, train, validate
-    from .core.notebook.models import models
-    from .core.workflows.library import predict, reading
+    from .core.library.functions import recalibrate, train, validate
+    from .core.library.models import models
+    from .core.library.predicting import predict, reading
 else:
     _MODULES = {
         "InputError": "errors",
-        "models": "notebook.models",
-        "predict": "workflows.library",
-        "reading": "workflows.library",
-        "recalibrate": "notebook.functions",
-        "train": "notebook.functions",
-        "validate": "notebook.functions",
+        "models": "library.models",
+        "predict": "library.predicting",
+        "reading": "library.predicting",
+        "recalibrate": "library.functions",
+        "train": "library.functions",
+        "validate": "library.functions",
     }
 
     def __getattr__(name: str) -> Any:

@@ -11,6 +11,7 @@ import oncurve as library
 from core.patients.table import Table
 from core.survival.follow_up import Coding
 from core.workflows.catalogue import load_model
+from core.workflows.files.dataset import Dataset
 from core.workflows.validation.validate import validate
 
 from ..timing import Row, allocated, attempt, each_size, once, same_numbers
@@ -42,7 +43,9 @@ def _beside_peer(run, size):
     tool, name = "colorectal", "sao-paulo"
     frame = cohort(tool, name, size, run.seed)
     alive = library.predict(tool, frame, name, HORIZON)[f"survival_{HORIZON}m"].to_numpy()
-    ours = partial(validate, load_model(tool, name), Table.of_frame(frame), Coding())
+    ours = partial(
+        validate, load_model(tool, name), Dataset("", Table.of_frame(frame), Coding(), "")
+    )
     given = frame["time_months"].to_numpy(), frame["event"].to_numpy(bool), alive
     seconds, (expected, peer_seconds) = once(ours)[1], once(lambda: _peer(*given))
     printed = json.loads(

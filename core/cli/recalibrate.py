@@ -33,13 +33,13 @@ def recalibrate(
     Exits with 1 if some rows were rejected, and with 2 if the call or file is unusable.
     """
     from ..workflows.catalogue import load_model
-    from ..workflows.validation.recalibrate import recalibrate_file
+    from ..workflows.validation import recalibrate as recalibration
     from ..workflows.versions import check_new_name, keep_model
 
     chosen = load_model(tool, model)
     check_new_name(tool, name)
     dataset = dataset_from_options(chosen.card, given, rejected)
-    done = recalibrate_file(chosen, dataset, name, population, simulated, era)
+    done = recalibration.recalibrate(chosen, dataset, name, population, simulated, era)
     save_report(report, dataset, done.after, done.before)
     keep_model(done.card, done.arrays, who(), done.ids, made_from=done.origin)
     show(dataset, done.summary() if as_json else None, done.after, done.before)

@@ -103,10 +103,7 @@ def _train(
     if background and not check:
         click.echo(f"Started job {start_training(request, who(), scheduler)}.", err=True)
     if as_json:
-        if card:
-            summary = training.summary(table, card, account)
-        else:
-            summary = training.account_summary(table, account)
+        summary = training.summary(table, account, card)
         click.echo(json.dumps({**summary, "reading": reading.as_dict()}, indent=2))
     elif card:
         click.echo(training_text(card).encode())

@@ -28,11 +28,11 @@ def validate(
     Exits with 1 if some rows were rejected, and with 2 if the call or file is unusable.
     """
     from ..workflows.catalogue import load_model
-    from ..workflows.validation.validate import validate_file
+    from ..workflows.validation import validate as validation
 
     chosen = load_model(tool, model)
     dataset = dataset_from_options(chosen.card, given, rejected)
-    validated = validate_file(chosen, dataset, at)
+    validated = validation.validate(chosen, dataset, at)
     save_report(report, dataset, validated)
     show(dataset, validated.summary() if as_json else None, validated)
     finish(dataset, validated, rejected)

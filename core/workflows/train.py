@@ -14,7 +14,7 @@ from ..patients.table import Table
 from ..store.location import home
 from ..survival.intake import Account, ColumnChoices, Intake
 from ..tools.tool import find_tool
-from ..tools.training import THIS_SITE, Request, Trained
+from ..tools.training import Request, Trained
 from .files.dataset import Dataset
 from .files.reading import Reading, reading_of
 from .predict import join_remarks
@@ -46,19 +46,18 @@ def request_for(
 def request_from_options(
     tool: str, name: str, dataset: Dataset, options: Mapping[str, Any]
 ) -> Request:
-    """`options` are named as those of `oncurve train`. One that is left out has its default."""
-    own = [option.key for option in find_tool(tool).training_options]
+    """`options` are those of `oncurve train`."""
     return request_for(
         tool,
         name,
         dataset,
-        {key: options[key] for key in own if key in options},
-        columns=ColumnChoices(*(options.get(key, ()) for key in ("ignore", "keep", "category"))),
-        population=options.get("population", THIS_SITE),
-        era=options.get("era", ""),
-        is_simulated=options.get("simulated", False),
-        seed=options.get("seed", 0),
-        cores=options.get("cores") or -1,
+        {option.key: options[option.key] for option in find_tool(tool).training_options},
+        columns=ColumnChoices(options["ignore"], options["keep"], options["category"]),
+        population=options["population"],
+        era=options["era"],
+        is_simulated=options["simulated"],
+        seed=options["seed"],
+        cores=options["cores"] or -1,
     )
 
 
@@ -97,28 +96,14 @@ def what_was_read(card: Card, table: Table, account: Account) -> Reading:
     return reading_of(card, table, outcomes, account.inputs)
 
 
-def summary(table: Table, card: Card, intake: Account) -> Mapping[str, Any]:
-    """The figures of `--json`, all from patients that the model had not seen."""
-    return {
-        "model": card.name,
-        "basis": card.basis,
-        **account_summary(table, intake),
-        **(_score_figures(card) if card.outcomes else _survival_figures(card)),
-        "inputs": [field.name for field in card.inputs if field.name not in card.auxiliary],
-        "warnings": [*intake.warnings, *card.notices],
-        "studies": [study.model_dump(exclude={"chart"}) for study in card.studies],
-    }
-
-
-def account_summary(table: Table, account: Account) -> dict[str, Any]:
-    """What `--check --json` prints."""
+def summary(table: Table, account: Account, card: Card | None) -> dict[str, Any]:
+    """What `--json` prints. A new model's figures are all from patients that it had not seen."""
     rows, reasons = rejections(table, account)
-    events = (
-        {"events": int(account.cohort.outcomes.event.sum())} if isinstance(account, Intake) else {}
-    )
-    return {
-        "patients": account.patients,
-        **events,
+    found: dict[str, Any] = {"model": card.name, "basis": card.basis} if card else {}
+    found["patients"] = account.patients
+    if isinstance(account, Intake):
+        found["events"] = int(account.cohort.outcomes.event.sum())
+    found |= {
         "rejected": len(rows),
         "inputs": [field.name for field in account.inputs],
         "read_as": {field.name: read_as(field) for field in account.inputs},
@@ -128,6 +113,12 @@ def account_summary(table: Table, account: Account) -> dict[str, Any]:
         "warnings": account.warnings,
         "rejected_rows": dict(zip(rows, reasons, strict=True)),
     }
+    if card:
+        found |= _score_figures(card) if card.outcomes else _survival_figures(card)
+        found["inputs"] = [field.name for field in card.inputs if field.name not in card.auxiliary]
+        found["warnings"] = [*account.warnings, *card.notices]
+        found["studies"] = [study.model_dump(exclude={"chart"}) for study in card.studies]
+    return found
 
 
 def read_as(field: Input) -> str:

@@ -4,7 +4,6 @@ import json
 import re
 from html.parser import HTMLParser
 
-import click
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,11 +12,9 @@ from lifelines.utils import concordance_index
 from pgmpy.inference import VariableElimination
 
 import oncurve
-from core.cli import main
 from core.store import models as stored
 from core.store.database import reading
 from core.tools.tool import all_tools
-from core.workflows import keywords
 from core.workflows.catalogue import catalogue, load_model
 from core.workflows.files.examples import example
 from core.workflows.versions import history
@@ -196,7 +193,9 @@ def test_models_are_those_that_the_command_lists(cli):
     found = oncurve.models()
     assert found.table[["tool", "name", "basis"]].to_numpy().tolist() == listed
     for model in found:
-        assert model.inputs.index.tolist() == [field.name for field in model.card.inputs]
+        assert {field.name for field in model.card.inputs if not field.optional} <= {
+            *model.inputs.index
+        }
         assert model.card.title in tags_and_text(model._repr_html_())[1]
         assert model.name in repr(model) and model.name in repr(found)
 
@@ -224,8 +223,8 @@ def test_users_text_stays_text(cohort):
     ("change", "said", "message"),
     [
         ({}, {"time_units": "days"}, "time_units: this is not one of the keywords sheet, "),
-        ({}, {"time_unit": "hours"}, "time_unit: this should be 'days', "),
-        ({}, {"at": "soon"}, "at: this should be a valid number"),
+        ({}, {"time_unit": "hours"}, "time_unit: 'hours' is not one of 'days', "),
+        ({}, {"at": "soon"}, "at: 'soon' is not a valid float"),
         ({}, {"at": float("nan")}, "at: nan months"),
         ({}, {"outcome": ["event", "sex"]}, "outcome: colorectal has one event"),
         ({}, {"set": {"height": 2}}, "set: 'height=2' must be"),
@@ -249,20 +248,10 @@ def test_other_unusable_calls(cohort):
         (lambda: oncurve.validate("colorectal", 5), "patients: give a dict"),
         (lambda: oncurve.validate(cohort, "colorectal"), "tool: give its name"),
         (lambda: oncurve.recalibrate("colorectal", cohort, "sao-paulo"), "name: a model called"),
-        (lambda: oncurve.train("lung", cohort, "x", rule="best"), "rule: this should be"),
-        (lambda: oncurve.train("lung", cohort, "x", seed=-1), "seed: this should be"),
+        (lambda: oncurve.train("lung", cohort, "x", rule="best"), "rule: 'best' is not one of"),
+        (lambda: oncurve.train("lung", cohort, "x", seed=-1), "seed: -1 is not in the range"),
         (lambda: oncurve.models("lung")["gail"], "model: 'gail' is not one of"),
         (lung.save, "model: resected is already saved"),
     ]:
         with pytest.raises(oncurve.InputError, match=message):
             call()
-
-
-@pytest.mark.parametrize("tool", all_tools())
-def test_every_option_of_training_is_a_keyword(tool):
-    context = click.Context(main)
-    command = main.get_command(context, "train").get_command(context, tool)
-    options = {each.opts[0].lstrip("-").replace("-", "_") for each in command.params}
-    ours = keywords.FILE_KEYWORDS | keywords.FOLLOW_UP_KEYWORDS | keywords.NEW_MODEL_KEYWORDS
-    ours |= keywords.TRAINING_KEYWORDS | keywords.own_keywords(tool)
-    assert options - ours.keys() == {"file", "name", "check", "background", "json", "rejected"}

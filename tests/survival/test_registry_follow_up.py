@@ -10,14 +10,13 @@ import pytest
 from scipy.stats import fisher_exact
 
 from core.errors import InputError
-from core.patients.table import Table
 from core.survival import losses
 from core.survival.follow_up import Coding
 from core.workflows.catalogue import load_model
 from core.workflows.files.mapping import read_mapping
 from core.workflows.validation.validate import validate
 from tests.survival.test_follow_up import read, reasons
-from tests.validation.cohorts import followed, varied_examples, visits
+from tests.validation.cohorts import as_dataset, followed, varied_examples, visits
 
 MONTH = 30.4375
 
@@ -116,8 +115,7 @@ def test_completed_months_give_the_figures_of_exact_times():
     months = frame.pop("days") / MONTH
 
     def judged(times, **said):
-        table = Table.of_frame(frame.assign(time_months=times))
-        return validate(load_model("lung"), table, Coding(**said), at=12)
+        return validate(load_model("lung"), as_dataset(frame.assign(time_months=times), **said), 12)
 
     true = judged(months).curves.observed_over_expected.value
     unsaid, said = judged(months // 1), judged(months // 1, rounded_down=True)

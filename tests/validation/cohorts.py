@@ -7,11 +7,13 @@ import pandas as pd
 
 from core.patients.inputs import ChoiceInput
 from core.patients.table import Table
+from core.survival.follow_up import Coding
 from core.tools.nmcrpc.paper import simulator as nmcrpc
 from core.tools.quality_of_life.paper import simulator as quality
 from core.tools.tool import all_tools
 from core.workflows.catalogue import load_model
 from core.workflows.eligibility import check_eligibility
+from core.workflows.files.dataset import Dataset
 
 SHIPPED = [(tool.name, name) for tool in all_tools().values() for name in tool.shipped]
 CURVES = [pair for pair in SHIPPED if pair[0] != "quality-of-life"]
@@ -70,3 +72,7 @@ def site_file(tool, name, size=900, seed=0):
 def visits(men, seed=0):
     table = nmcrpc.simulate(men, seed).table
     return pd.DataFrame(dict(zip(table.names, table.columns, strict=True)))
+
+
+def as_dataset(frame, **coding):
+    return Dataset("a frame", Table.of_frame(frame), Coding(**coding), "")

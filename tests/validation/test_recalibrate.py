@@ -21,12 +21,20 @@ from core.workflows.validation.compare import compare
 from core.workflows.validation.recalibrate import recalibrate
 from core.workflows.validation.validate import validate
 from tests.consulting import adviser_for, ask, gain_of, panel_of
-from tests.validation.cohorts import CURVES, SHIPPED, followed, site_file, varied_examples, visits
+from tests.validation.cohorts import (
+    CURVES,
+    SHIPPED,
+    as_dataset,
+    followed,
+    site_file,
+    varied_examples,
+    visits,
+)
 
 
 def refit(model, frame, name="ours", **options):
     """The result, and its model as it comes back from a file."""
-    done = recalibrate(model, Table.of_frame(frame), Coding(), name, **options)
+    done = recalibrate(model, as_dataset(frame), name, **options)
     files = archive.unpack(name, archive.pack(done.card, done.arrays))
     return done, folder.read(name, *files, find_tool(model.card.tool).kinds)
 
@@ -113,7 +121,7 @@ def test_cross_fitting_does_not_flatter_a_fit_to_noise():
     model, rng = load_model("lung", "resected"), np.random.default_rng(0)
     frame = followed(model, varied_examples(model, 150, rng), rng, ratio=1)
     done, own = refit(model, frame)
-    apparent = validate(own, Table.of_frame(frame), Coding()).curves.brier.value
+    apparent = validate(own, as_dataset(frame)).curves.brier.value
     assert done.after.curves.brier.value > apparent and "fewer than 100" in done.card.notices[1]
     assert refit(model, frame[::-1])[0].after.curves.brier.value == pytest.approx(
         done.after.curves.brier.value

@@ -21,12 +21,19 @@ from core.workflows.files.dataset import Dataset
 from core.workflows.predict import predict
 from core.workflows.validation.cohort import read_cohort
 from core.workflows.validation.compare import compare
-from core.workflows.validation.validate import validate, validate_file
-from tests.validation.cohorts import SHIPPED, followed, site_file, varied_examples, visits
+from core.workflows.validation.validate import validate
+from tests.validation.cohorts import (
+    SHIPPED,
+    as_dataset,
+    followed,
+    site_file,
+    varied_examples,
+    visits,
+)
 
 
 def check(tool, name, frame, at=None, **coding):
-    return validate(load_model(tool, name), Table.of_frame(frame), Coding(**coding), at)
+    return validate(load_model(tool, name), as_dataset(frame, **coding), at)
 
 
 @pytest.mark.parametrize(("tool", "name"), SHIPPED)
@@ -159,10 +166,10 @@ def test_a_local_model_is_not_judged_on_another_outcome_unasked():
     model, frame = load_model("lung", "resected"), site_file("lung", "resected").assign(relapse=1)
     recipe = model.card.recipe.model_copy(update={"settings": {"event_column": "relapse"}})
     local = replace(model, card=model.card.model_copy(update={"recipe": recipe}))
-    dataset = Dataset("a.csv", Table.of_frame(frame), Coding(), "")
+    dataset = Dataset("a.csv", Table.of_frame(frame), Coding(), "its checksum")
     with pytest.raises(InputError, match="the file also has event"):
-        validate_file(local, dataset)
-    assert validate_file(local, replace(dataset, coding=Coding(event_column="event"))).enough
+        validate(local, dataset)
+    assert validate(local, replace(dataset, coding=Coding(event_column="event"))).enough
 
 
 def test_a_report_never_overwrites_the_file(cli, write):

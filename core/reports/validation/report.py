@@ -64,6 +64,11 @@ def validation_text(validated: Validated, before: Validated | None = None) -> st
     return render("validated/summary.txt", **_shown(validated, before))
 
 
+def validation_html(validated: Validated, before: Validated | None, result: object) -> str:
+    """For a notebook. `result` has the `warnings`, `notes` and `rejected` rows to show."""
+    return render("library/validation.html", **_shown(validated, before), result=result)
+
+
 def validation_report(
     validated: Validated, dataset: Dataset, before: Validated | None = None
 ) -> str:

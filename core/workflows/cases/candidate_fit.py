@@ -117,7 +117,7 @@ def _fit(active: Model, table: Table, name: str, refit: bool) -> tuple[Card, Arr
         except InputError as error:
             hindrance = f" A refit was not possible: {error}"
     progress.step("Recalibrating")
-    fitted = recalibrate(active, table, Coding(), name)
+    fitted = recalibrate(active, Dataset("the case base", table, Coding(), ""), name)
     return fitted.card, fitted.arrays, f"It is {active.card.name}, recalibrated.{hindrance}"
 
 

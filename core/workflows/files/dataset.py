@@ -37,7 +37,7 @@ class Dataset:
     name: str
     table: Table
     coding: Coding
-    # Of the file alone, whatever its mapping.
+    # Of the file alone, whatever its mapping. Empty for the case base.
     sha256: str
     # The outcome columns that the user named, for a tool that learns scores.
     scores: tuple[str, ...] = ()

@@ -65,10 +65,14 @@ class ValidationCohort:
             usable=self.usable[rows],
         )
 
-    def require_someone(self) -> None:
-        if not self.usable.any():
-            first = f" In row {self.rejected_rows[0]}, {self.reasons[0]}" if self.reasons else ""
-            raise InputError(f"patients: none can be used.{first or ' ' + ' '.join(self.notes)}")
+
+def usable_cohort(model: Model, dataset: Dataset) -> ValidationCohort:
+    """Only the patients who can be used. Raises `InputError` if there are none."""
+    cohort = read_cohort(model, _with_named_outcomes(model.card, dataset), dataset.coding)
+    if cohort.usable.any():
+        return cohort.take(cohort.usable)
+    first = [f"In row {cohort.rejected_rows[0]}, {cohort.reasons[0]}"] if cohort.reasons else []
+    raise InputError(f"patients: none can be used. {' '.join(first or cohort.notes)}")
 
 
 def read_cohort(model: Model, table: Table, coding: Coding) -> ValidationCohort:
@@ -160,10 +164,9 @@ def what_was_read(card: Card, dataset: Dataset, cohort: ValidationCohort) -> Rea
     return reading_of(card, dataset.table, cohort.follow_up.columns if cohort.follow_up else scores)
 
 
-def with_named_outcomes(card: Card, dataset: Dataset) -> Table:
+def _with_named_outcomes(card: Card, dataset: Dataset) -> Table:
     """The table with only the outcomes that the user named, under the model's names for them."""
     table, names = dataset.table, [outcome.name for outcome in card.outcomes]
-    _check_event_column(card, dataset)
     if not dataset.scores:
         return table
     columns = {name: np.full(len(table), np.nan) for name in names if name in table.keys}
@@ -176,8 +179,11 @@ def with_named_outcomes(card: Card, dataset: Dataset) -> Table:
     return table.with_columns(columns)
 
 
-def _check_event_column(card: Card, dataset: Dataset) -> None:
+def check_event_column(card: Card, dataset: Dataset) -> None:
     """A model trained on recurrence must not be judged on the same file's deaths, unasked."""
+    if not dataset.sha256:
+        # The case base's outcome was settled when each case was stored.
+        return
     learned = key(card.recipe.settings.get("event_column") or "")
     usual = None if dataset.coding.event_column else first_named(dataset.table, EVENT_NAMES)
     if learned and usual and learned != usual and learned in dataset.table.keys:

@@ -15,13 +15,11 @@ from ...models.model import Arrays, Model
 from ...models.recalibration import OriginalCard, Recalibration
 from ...patients.batch import take
 from ...patients.identity import has_simulated
-from ...patients.table import Table
 from ...survival import adjusting
-from ...survival.follow_up import Coding
 from ...tools.tool import find_tool
 from ...tools.training import NO_ERA, THIS_SITE
 from ..files.dataset import Dataset
-from .cohort import ValidationCohort, read_cohort, with_named_outcomes
+from .cohort import ValidationCohort, check_event_column, usable_cohort
 from .evaluate import evaluate_model
 from .expected import curves_in_blocks, held_inside, scores_of
 from .recalibrated_card import Site, describe, doubts, with_figures
@@ -60,19 +58,16 @@ class Recalibrated:
 
 def recalibrate(
     model: Model,
-    table: Table,
-    coding: Coding,
+    dataset: Dataset,
     name: str,
-    data_sha256: str = "",
     population: str = THIS_SITE,
     is_simulated: bool = False,
     era: str = "",
 ) -> Recalibrated:
     """Nothing is saved. A recalibrated model starts again from its own origin."""
+    check_event_column(model.card, dataset)
     origin = _origin_of(model)
-    cohort = read_cohort(origin, table, coding)
-    cohort.require_someone()
-    cohort = cohort.take(cohort.usable)
+    cohort = usable_cohort(origin, dataset)
     ids = None if cohort.ids is None else cohort.ids.tolist()
     is_simulated |= has_simulated(ids)
     is_simulated |= model.card.basis == "simulated" and origin.card.basis != "simulated"
@@ -80,9 +75,9 @@ def recalibrate(
     tool, source = origin.card.tool, origin.card.name
     recipe = Recipe(
         command=f"oncurve recalibrate {tool} FILE --name {name} --model {source}",
-        data_sha256={"FILE": data_sha256},
+        data_sha256={"FILE": dataset.sha256},
         seed=0,
-        settings=vars(coding),
+        settings=vars(dataset.coding),
     )
     site = Site(
         name, population.strip() or THIS_SITE, era.strip() or NO_ERA, is_simulated, cohort, recipe
@@ -96,23 +91,9 @@ def recalibrate(
     ]
     after = evaluate_model(card, cohort, unseen, at, before.groups)
     card = with_figures(card, before, after)
-    found = (*seen_before(model.card, data_sha256), *doubts(card, before, after))
+    found = (*seen_before(model.card, dataset.sha256), *doubts(card, before, after))
     after = replace(after, card=card, doubts=found)
     return Recalibrated(card, origin.arrays, ids, source, before, after)
-
-
-def recalibrate_file(
-    model: Model,
-    dataset: Dataset,
-    name: str,
-    population: str,
-    is_simulated: bool = False,
-    era: str = "",
-) -> Recalibrated:
-    table = with_named_outcomes(model.card, dataset)
-    return recalibrate(
-        model, table, dataset.coding, name, dataset.sha256, population, is_simulated, era
-    )
 
 
 def _origin_of(model: Model) -> Model:

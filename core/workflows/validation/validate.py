@@ -5,29 +5,24 @@ from dataclasses import replace
 from ...errors import InputError
 from ...models.card import Card
 from ...models.model import Model
-from ...patients.table import Table
-from ...survival.follow_up import Coding
 from ..files.dataset import Dataset
 from ..predict import months_to_report
-from .cohort import read_cohort, with_named_outcomes
+from .cohort import check_event_column, usable_cohort
 from .evaluate import evaluate_model
 from .validated import Validated
 
 
-def validate(model: Model, table: Table, coding: Coding, at: float | None = None) -> Validated:
-    """`coding` says where follow-up is. `at` is in months, by default the headline time."""
+def validate(model: Model, dataset: Dataset, at: float | None = None) -> Validated:
+    """`at` is in months, by default the headline time."""
     card = model.card
+    check_event_column(card, dataset)
     if at is not None and not at > 0:
         raise InputError(f"at: {at:g} months must be above 0.")
     months_to_report(card, [at] if at else None, survived=0)
-    cohort = read_cohort(model, table, coding)
-    cohort.require_someone()
-    usable = cohort.take(cohort.usable)
-    return evaluate_model(card, usable, [(model.predictor, usable.usable)], at or card.headline)
-
-
-def validate_file(model: Model, dataset: Dataset, at: float | None = None) -> Validated:
-    validated = validate(model, with_named_outcomes(model.card, dataset), dataset.coding, at)
+    cohort = usable_cohort(model, dataset)
+    validated = evaluate_model(
+        card, cohort, [(model.predictor, cohort.usable)], at or card.headline
+    )
     doubts = seen_before(model.card, dataset.sha256)
     if dataset.is_simulated:
         doubts.append("These patients are simulated, so the figures say nothing about real ones.")

@@ -8,7 +8,7 @@ from core.models.model import Model
 from core.parallel.apart import run_apart
 from core.workflows.catalogue import catalogue
 from core.workflows.files.dataset import Dataset
-from core.workflows.validation.recalibrate import Recalibrated, recalibrate_file
+from core.workflows.validation.recalibrate import Recalibrated, recalibrate
 from core.workflows.versions import activate, check_new_name, keep_model
 
 from .. import once
@@ -41,7 +41,7 @@ def recalibrate_step(model: Model, dataset: Dataset) -> None:
     def work() -> Recalibrated:
         if asked:
             check_new_name(card.tool, name)
-        return run_apart(lambda: recalibrate_file(model, dataset, name, population, era=era))
+        return run_apart(lambda: recalibrate(model, dataset, name, population, era=era))
 
     # Once there is a result it follows the boxes, so that what is saved is what they say.
     words = (name, population, era)

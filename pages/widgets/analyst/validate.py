@@ -9,7 +9,7 @@ from core.models.model import Model
 from core.parallel.apart import run_apart
 from core.reports.validation.report import validation_panel, validation_report, verdict_panel
 from core.workflows.files.dataset import Dataset
-from core.workflows.validation.validate import validate_file
+from core.workflows.validation.validate import validate
 from core.workflows.validation.validated import Validated
 
 from ..components import show_document
@@ -34,7 +34,7 @@ def validate_step(model: Model, dataset: Dataset) -> None:
                 width=160,
             )
         asked = st.button("Validate the model", type="primary")
-    work = partial(run_apart, lambda: validate_file(model, dataset, at))
+    work = partial(run_apart, lambda: validate(model, dataset, at))
     if validated := kept("validated", (model, dataset, at), asked, work):
         show_validation("validation", dataset, validated)
 
