@@ -93,7 +93,6 @@ def check(inputs: Sequence[Input], table: Table) -> Checked:
     given = [field for field in inputs if field.name not in absent]
     adjustments = _apply_decisive_choices(inputs, patients)
     problems = []
-    accepted = np.ones(len(table), dtype=bool)
     for field in given:
         name, values = field.name, patients[field.name]
         if not field.optional and np.count_nonzero(gap := np.isnan(values)):
@@ -108,10 +107,9 @@ def check(inputs: Sequence[Input], table: Table) -> Checked:
             values[skipped] = np.nan
             if name in causes:
                 causes[name][skipped] = ""
-        for problem in Remark.of_causes(name, causes[name]) if name in causes else ():
-            problems.append(problem)
-            accepted[problem.rows] = False
-    return Checked(patients, problems, adjustments, accepted)
+        if name in causes:
+            problems += Remark.of_causes(name, causes[name])
+    return Checked(patients, problems, adjustments, rows_without(problems, len(table)))
 
 
 def read_cells(

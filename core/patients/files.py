@@ -13,6 +13,7 @@ from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError
 
+from ..data_files import read_toml
 from ..errors import InputError
 from ..parallel import apart
 from .delimited import as_utf8, read_text
@@ -29,23 +30,8 @@ _READERS = {
     rb"\x00{12}\xc2\xea\x81\x60": read_sas,
     rb"HEADER RECORD\*{7}LIBRARY HEADER": read_sas_transport,
 }
-_NOT_READ = {
-    rb"\$FL[23]": "an SPSS file",
-    rb"RD[ABX][23]\n|[XA]\n\x00\x00\x00[\x02\x03]": "an R data file",
-    rb"HEADER RECORD\*{7}LIBV8|\*\*COMPRESSED\*\*": "a SAS transport file other than version 5",
-    rb"ARROW1|FEA1": "a Feather file",
-    rb"SQLite format": "an SQLite database",
-    rb"\x00\x01\x00\x00Standard (Jet|ACE)": "an Access database",
-    rb"%PDF": "a PDF",
-    rb"\x89PNG|\xff\xd8\xff": "a picture",
-    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd": "a compressed archive",
-}
-_TEXT_NOT_READ = {
-    rb'\s*(\[\s*[\[{]|\{\s*")': "JSON",
-    rb"(?i)\s*(<!--|<!doctype|<html|<table|<meta|<head|<style|<div|MIME-Version)": "an HTML page",
-    rb"\s*<\?xml": "XML",
-}
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_NOT_READ = read_toml(Path(__file__).with_suffix(".toml"))
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin", "content.xml")
 _UNREADABLE = (
     OSError,
@@ -121,13 +107,13 @@ def _read(data: bytes, wanted: set[str], sheet: str | None) -> Table:
     for start, read in _READERS.items():
         if re.match(start, data):
             return read(data)
-    _refuse_by_name(_NOT_READ, data)
+    _refuse_by_name(_NOT_READ["binary"], data)
     text = as_utf8(data)
-    _refuse_by_name(_TEXT_NOT_READ, text)
+    _refuse_by_name(_NOT_READ["text"], text)
     return read_text(text, wanted)
 
 
-def _refuse_by_name(formats: dict[bytes, str], data: bytes) -> None:
-    for start, name in formats.items():
-        if re.match(start, data[:1000]):
+def _refuse_by_name(formats: dict[str, str], data: bytes) -> None:
+    for name, start in formats.items():
+        if re.match(start.encode(), data[:1000]):
             raise InputError(f"this is {name}, which is not read. Save it as .xlsx or CSV UTF-8.")

@@ -1,9 +1,11 @@
 """A validation's tables, as rows of text: for the page, the report and the terminal."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
+from ...data_files import read_toml
 from ...models.card import Card
 from ...models.cohort import Spread
 from ...models.validation import Estimate, GroupCheck, ScoreValidation, Validation
@@ -17,18 +19,7 @@ from ...workflows.validation.validated import Validated
 
 Rows = list[dict[str, str]]
 
-_MEASURES = [
-    ("c_index", "C-index", 3, "Ranking: 0.5 is chance, and 1 is perfect."),
-    ("auc", "Time-dependent AUC", 3, "The same, for who has had the event by then."),
-    ("brier", "Brier score", 3, "The mean squared error. Lower is better."),
-    (
-        "observed_over_expected",
-        "Observed / expected",
-        2,
-        "Above 1, it is too hopeful; below, too gloomy.",
-    ),
-    ("slope", "Calibration slope", 2, "Below 1, its figures are too extreme; above, too alike."),
-]
+_MEASURES = read_toml(Path(__file__).with_suffix(".toml"))
 
 
 def columns_read(reading: Reading, follow_up: FollowUp | None, table: Table) -> Rows:
@@ -53,15 +44,14 @@ def _heading(name: str, side: str) -> str:
 
 def measures(tests: Mapping[str, Validation], guide: bool = True) -> Rows:
     """`tests` are by side: "Before" and "After", or "" alone."""
-    return [
-        {"Measure": label}
-        | {
-            side or "Figure (95% interval)": with_interval(getattr(test, name), digits)
-            for side, test in tests.items()
-        }
-        | ({"How to read it": reading} if guide else {})
-        for name, label, digits, reading in _MEASURES
-    ]
+    rows = []
+    for name, measure in _MEASURES.items():
+        row = {"Measure": measure["label"]}
+        for side, test in tests.items():
+            figure = with_interval(getattr(test, name), measure["digits"])
+            row[side or "Figure (95% interval)"] = figure
+        rows.append(row | {"How to read it": measure["reading"]} if guide else row)
+    return rows
 
 
 def _as_shown(card: Card) -> Callable[[float], str]:

@@ -17,6 +17,7 @@ from ...tools.tool import find_tool
 from ..catalogue import load_model
 from ..eligibility import check_eligibility, rules_of
 from ..predict import predict
+from .sentences import say
 
 Columns = dict[str, Column]
 
@@ -30,21 +31,10 @@ def guide(card: Card) -> Columns:
     ]
     if not find_tool(card.tool).learns_scores:
         origin = layout.origin(card, [row[0] for row in rows])
-        rows += [
-            (
-                "time_months",
-                "To validate or train",
-                f"Months from {origin.name} to the event or the last contact. Two dates will do "
-                f"instead: {origin.headers[-1]} and end_date.",
-                "0 or more",
-            ),
-            (
-                "event",
-                "To validate or train",
-                "The state at the end of follow-up. Include the patients who have had no event.",
-                f"1 ({layout.event.lower()}), 0 (otherwise)",
-            ),
-        ]
+        time = say("guide.time", origin=origin.name, start=origin.headers[-1])
+        states = f"1 ({layout.event.lower()}), 0 (otherwise)"
+        rows.append(("time_months", "To validate or train", str(time), "0 or more"))
+        rows.append(("event", "To validate or train", str(say("guide.event")), states))
     table = np.array(rows, dtype=object)
     return dict(zip(("Column", "Needed", "Meaning", "Values"), table.T, strict=True))
 

@@ -15,6 +15,7 @@ from ...patients.spelling import counted, key, quoted
 from ...patients.table import Table, as_text, count_cells
 from ...patients.targets import Plain, Target, choice_of, headers
 from ...tools.layout import layout_of
+from .sentences import say
 
 _MOST_CODES, _MOST_UNREAD = 12, 60
 
@@ -175,16 +176,12 @@ def _about_repeats(table: Table, unread: Sequence[str]) -> Iterator[str]:
     past = table.provenance
     if not (past.identifier or PATIENT_ID in past.absent):
         for header in repeated_codes(table, set(map(key, unread))):
-            yield (
-                f"{_header(header)} repeats, but in rows that differ, so each row counts. If it "
-                f"identifies patients, map it to {PATIENT_ID}."
-            )
+            yield say("reading.repeats", header=_header(header))
     if past.is_merged and past.rows > len(table):
-        repeats = counted(past.rows - len(table), "row")
-        yield f"{repeats} repeated a patient, and each patient's rows were merged into the first."
+        yield say("reading.merged", rows=counted(past.rows - len(table), "row"))
     if past.varying:
         listed = ", ".join(quoted(table.sources(name)[0]) for name in past.varying[:_MOST_CODES])
-        yield f"Some patients' rows differ in {listed}. Where that is read, they are rejected."
+        yield say("reading.varying", headers=listed)
 
 
 def _hints(absent: Sequence[Input], unread: Sequence[str], said: Collection[str]) -> Iterator[str]:
@@ -192,7 +189,4 @@ def _hints(absent: Sequence[Input], unread: Sequence[str], said: Collection[str]
         if not any(key(name) in said for name in column_names(field)) and (
             alike := [quoted(header) for header in unread if named_like(field, header)]
         ):
-            yield (
-                f"{field.name}: there is no such column, and {' or '.join(alike[:5])} was not "
-                "read as it. To map it, see `oncurve mapping`."
-            )
+            yield say("reading.hint", name=field.name, headers=" or ".join(alike[:5]))

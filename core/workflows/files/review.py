@@ -21,6 +21,7 @@ from ...tools.layout import layout_of
 from ..predict import join_remarks
 from .dataset import Dataset, mapped, missing_inputs
 from .mapping import FileMapping
+from .sentences import say
 from .settle import questions, require_answers
 
 
@@ -40,7 +41,7 @@ def review(card: Card, opened: Dataset, mapping: FileMapping) -> Review:
     require_answers(questions(card, dataset.table))
     found = _outcomes(card, dataset, mapping)
     missing = ", ".join(each.label for each in missing_inputs(card, found.dataset.table))
-    caution = f"Without {missing}, this model scores nobody. You can still train your own."
+    caution = say("review.missing", inputs=missing)
     return replace(found, cautions=[caution, *found.cautions]) if missing else found
 
 
@@ -64,7 +65,7 @@ def _outcomes(card: Card, dataset: Dataset, mapping: FileMapping) -> Review:
         names = mapping.scores or [o.name for o in card.outcomes if o.name in table.keys]
         return Review(dataset, f"Outcomes: {', '.join(names) or 'none, so it can only be scored'}.")
     if not mapping.follow_up.columns:
-        return Review(dataset, "No follow-up was given, so these patients can only be scored.")
+        return Review(dataset, say("review.no_follow_up"))
     follow_up = read_follow_up(table, dataset.coding)
     problems = [*follow_up.problems, *set_aside(table, ())]
     usable = rows_without(problems, len(table))
@@ -105,10 +106,7 @@ def _cautions(follow_up: FollowUp, rows: Flags) -> list[str]:
     outcomes = follow_up.outcomes.take(rows)
     cautions = list(follow_up.cautions)
     if not outcomes.event.any():
-        cautions.append("Nobody has the event, so these patients can only be scored.")
+        cautions.append(say("review.no_events"))
     elif outcomes.event.all():
-        cautions.append(
-            "Everybody has the event. Unless that is true of all your patients, add those who "
-            "have not had it, or survival will seem worse than it is."
-        )
+        cautions.append(say("review.only_events"))
     return cautions

@@ -19,6 +19,7 @@ from ...patients.table import Table, name_key
 from ...patients.targets import Plain
 from ...patients.unit_columns import with_units
 from ...tools.layout import layout_of
+from .sentences import say
 
 
 def settle(card: Card, table: Table, follow_up: Collection[str] = (), merge: bool = True) -> Table:
@@ -98,16 +99,11 @@ def require_answers(asked: Collection[str]) -> None:
 
 
 def about_unread(card: Card, table: Table) -> list[str]:
-    asked = [
-        f"{field.name}: there is no such column, but "
-        f"{' or '.join(quoted(header, longest=100) for header in headers[:5])} looks like it."
-        for field, headers in passed_over(card, table)
-    ]
-    advice = (
-        "Such a column is not read until you map or rename it. If it holds something else, give "
-        "that input as unknown for everyone (--set), or map it to null (not in the file)."
-    )
-    return [*asked, advice] if asked else []
+    asked: list[str] = []
+    for field, headers in passed_over(card, table):
+        listed = " or ".join(quoted(header, longest=100) for header in headers[:5])
+        asked.append(say("question.looks_like", name=field.name, headers=listed))
+    return [*asked, say("question.advice")] if asked else []
 
 
 def passed_over(card: Card, table: Table) -> Iterator[tuple[Input, list[str]]]:

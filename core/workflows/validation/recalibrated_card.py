@@ -19,14 +19,9 @@ from ...models.validation import Study
 from ...survival.cohort import Cohort
 from ..eligibility import rules_of
 from .cohort import ValidationCohort
+from .sentences import say
 from .validated import Validated
 from .verdict import ENOUGH
-
-_CURVES = (
-    "Its baseline hazard was moved, period by period, and its effects were scaled by one "
-    "slope, {slope:.2f}."
-)
-_SCORES = "Each score was moved by a straight line."
 
 
 @dataclass(frozen=True)
@@ -45,27 +40,16 @@ def describe(origin: Model, recalibration: Recalibration, site: Site) -> Card:
     basis = "simulated" if site.is_simulated or card.basis == "simulated" else "local"
     last = curves.knots[-1] if curves else card.last_month
     whose = "simulated patients" if site.is_simulated else site.population
-    change = _CURVES.format(slope=curves.slope) if curves else _SCORES
-    notices = [
-        f"Recalibrated from “{card.title}” to {_patients(site.cohort):,} patients"
-        + (
-            ", who are simulated: demonstration, not for patient care."
-            if site.is_simulated
-            else "."
-        ),
-        *_unchanged(origin, recalibration),
-        *([f"About “{card.title}”: {' '.join(card.notices)}"] if card.notices else []),
-    ]
-    limits = [
-        f"Its inputs, and how they weigh against each other, are those of {card.name}.",
-        "It was tested only on the file that it was recalibrated to.",
-        *(
-            ["Its likely range leaves out any error that its origin gave no range for."]
-            if curves
-            else []
-        ),
-        *(f"About “{card.title}”: {limit}" for limit in card.limits),
-    ]
+    change = say("card.curves_changed", curves=curves) if curves else say("card.scores_changed")
+    first = "card.recalibrated_to_simulated" if site.is_simulated else "card.recalibrated"
+    notices: list[str] = [say(first, card=card, patients=_patients(site.cohort))]
+    notices += _unchanged(origin, recalibration)
+    if card.notices:
+        notices.append(say("card.about", card=card, text=" ".join(card.notices)))
+    limits = [say("card.same_inputs", card=card), say("card.one_file")]
+    if curves:
+        limits.append(say("card.range"))
+    limits += [say("card.about", card=card, text=limit) for limit in card.limits]
     changed: dict[str, Any] = {
         "name": site.name,
         "title": f"{site.name} ({basis}, from {card.name})",
@@ -77,8 +61,7 @@ def describe(origin: Model, recalibration: Recalibration, site: Site) -> Card:
         "usual_months": [month for month in card.usual_months if month <= last] or [float(last)],
         "headline_month": card.headline_month if card.headline <= last else None,
         "notices": notices,
-        "method": f"This is {card.name} (version {card.version}; {card.population}), recalibrated "
-        f"to {whose}. {change} How {card.name} was made: {card.method}",
+        "method": say("card.method", card=card, whose=whose, change=change),
         "limits": limits,
         "cohort": card.cohort and _site_cohort(card, card.cohort, site.cohort, last),
         "validation": [],
@@ -100,7 +83,7 @@ def _unchanged(origin: Model, recalibration: Recalibration) -> Iterator[str]:
     if kept := rules_of(origin.card).kept_by_recalibration(origin):
         yield kept
     if left := [o.label for o in origin.card.outcomes if o.name not in recalibration.scores]:
-        yield f"Not recalibrated, for want of patients with a figure: {', '.join(left)}."
+        yield say("card.not_recalibrated", outcomes=", ".join(left))
 
 
 def _site_cohort(
@@ -129,9 +112,7 @@ def with_figures(card: Card, before: Validated, after: Validated) -> Card:
         ]
     first, *others = card.notices
     if after.cohort.warnings:
-        others.insert(
-            0, "Its file recorded no deaths, so it may overstate an older patient's risk."
-        )
+        others.insert(0, say("card.no_deaths"))
     return card.model_copy(
         update={
             "validation": validation,
@@ -148,25 +129,24 @@ def _studies(card: Card, before: Validated, after: Validated) -> Iterator[Study]
     labels = {outcome.name: outcome.label for outcome in card.outcomes}
     yield Study(
         title="Before and after recalibration",
-        note=f"Before is {before.card.name}. After is cross-fitted. Bias is predicted less real.",
+        note=say("study.before_and_after", card=before.card),
         rows=[
-            {"Score": labels[new.outcome], "Patients": new.patients}
-            | {"R² before": old.r2.value, "R² after": new.r2.value}
-            | {
+            {
+                "Score": labels[new.outcome],
+                "Patients": new.patients,
+                "R² before": old.r2.value,
+                "R² after": new.r2.value,
                 "Bias before": old.bias and old.bias.value,
                 "Bias after": new.bias and new.bias.value,
+                "Inside the range": new.coverage,
             }
-            | {"Inside the range": new.coverage}
             for old, new in zip(before.scores, after.scores, strict=True)
         ],
     )
     if curves := card.recalibration.curves:
         periods = zip(pairwise(curves.knots), curves.baseline, strict=True)
         rows = [(f"Hazard ratio, months {a} to {b}", math.exp(by)) for (a, b), by in periods]
-        note = (
-            f"Each hazard ratio is against {card.recalibration.origin.name}, for a patient of "
-            "middling risk. The slope scales the differences in log hazard between patients."
-        )
+        note = say("study.curves", card=card.recalibration.origin)
         yield _coefficients(note, [*rows, ("Slope", curves.slope)])
     else:
         rows = [
@@ -174,7 +154,7 @@ def _studies(card: Card, before: Validated, after: Validated) -> Iterator[Study]
             for name, own in card.recalibration.scores.items()
             for part in ("centre", "shift", "slope")
         ]
-        yield _coefficients("A score x becomes x + shift + (slope − 1) (x − centre).", rows)
+        yield _coefficients(say("study.scores"), rows)
 
 
 def _coefficients(note: str, rows: Sequence[tuple[str, float]]) -> Study:
@@ -184,13 +164,12 @@ def _coefficients(note: str, rows: Sequence[tuple[str, float]]) -> Study:
 
 def doubts(card: Card, before: Validated, after: Validated) -> Iterator[str]:
     if not after.enough:
-        counted = "scores" if card.outcomes else "events"
-        yield f"It was checked on fewer than {ENOUGH} {counted}, so its figures are rough."
+        yield say("warning.rough", enough=ENOUGH, counted="scores" if card.outcomes else "events")
     own = card.recalibration and card.recalibration.curves
     if own and own.slope <= LEAST_SLOPE:
-        yield "The model did not rank these patients, so it now gives all much the same figure."
+        yield say("warning.flat")
     if not _is_better(before, after):
-        yield f"On patients that it had not seen, it did no better than {before.card.name}."
+        yield say("warning.no_better", card=before.card)
 
 
 def _is_better(before: Validated, after: Validated) -> bool:

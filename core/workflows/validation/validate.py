@@ -9,6 +9,7 @@ from ..files.dataset import Dataset
 from ..predict import months_to_report
 from .cohort import check_event_column, usable_cohort
 from .evaluate import evaluate_model
+from .sentences import say
 from .validated import Validated
 
 
@@ -25,11 +26,11 @@ def validate(model: Model, dataset: Dataset, at: float | None = None) -> Validat
     )
     doubts = seen_before(model.card, dataset.sha256)
     if dataset.is_simulated:
-        doubts.append("These patients are simulated, so the figures say nothing about real ones.")
+        doubts.append(say("warning.simulated"))
     return replace(validated, doubts=tuple(doubts))
 
 
 def seen_before(card: Card, data_sha256: str) -> list[str]:
     if data_sha256 and data_sha256 in card.recipe.data_sha256.values():
-        return [f"{card.name} was fitted to this very file, so its figures here flatter it."]
+        return [say("warning.seen_before", card=card)]
     return []

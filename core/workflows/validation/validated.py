@@ -12,11 +12,8 @@ from ...models.validation import ScoreValidation, Validation, flat
 from ..eligibility import rules_of
 from . import verdict
 from .cohort import ValidationCohort
+from .sentences import say
 
-_ONLY_EVENTS = (
-    "Every patient in the file had the event. If those who did not were left out, these figures "
-    "are wrong: bring consecutive patients."
-)
 # A share of the events.
 _NOTICEABLE = 0.02
 _MEASURES = ("c_index", "antolini_c", "auc", "brier", "observed_over_expected", "slope")
@@ -41,7 +38,7 @@ class Validated:
     def warnings(self) -> list[str]:
         found = [*self.doubts, *self.cohort.warnings]
         if len(self.cohort) >= FEWEST_PATIENTS and self.cohort.outcomes.event.all():
-            found.append(_ONLY_EVENTS)
+            found.append(say("warning.only_events"))
         return [*found, *self._rounding()]
 
     def _rounding(self) -> list[str]:
@@ -52,11 +49,8 @@ class Validated:
             return []
         if at_the_end < max(FEWEST_PATIENTS, _NOTICEABLE * self.events_by_horizon):
             return []
-        return [
-            f"Follow-up is in whole {follow_up.unit}, and {at_the_end:,} events fall at exactly "
-            f"{self.horizon:g} months. If times were rounded down, as registries do, those came "
-            "later and the observed risk is too high: say so (--rounded-down)."
-        ]
+        unit, horizon = follow_up.unit, self.horizon
+        return [say("warning.rounded_down", unit=unit, events=at_the_end, horizon=horizon)]
 
     @property
     def counts(self) -> str:
