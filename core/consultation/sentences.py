@@ -6,7 +6,7 @@ functions of `words` with those names, and any other name is a Python format.
 
 import tomllib
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from operator import attrgetter
 from pathlib import Path
 from string import Formatter
@@ -33,7 +33,12 @@ class Phrasebook:
     """The shared sentences, and in their place any that the file `own` has."""
 
     def __init__(self, own: Path | None = None) -> None:
-        self._templates = _read(Path(__file__).with_suffix(".toml")) | (_read(own) if own else {})
+        self._own = own
+
+    @cached_property
+    def _templates(self) -> dict[str, str]:
+        """Read on first use, since scoring a file seldom needs one."""
+        return _read(Path(__file__).with_suffix(".toml")) | (_read(self._own) if self._own else {})
 
     def __call__(self, code: str, /, **values: object) -> Sentence:
         given = SimpleNamespace(**values)
