@@ -1,15 +1,16 @@
 """How a tool's patients lie in a file, and in the case base.
 
-A tool that differs from this default defines `LAYOUT` in its `layout.py`.
+A tool's `tool.toml` sets the fields under `[layout]`. One that needs other methods too names a
+subclass `LAYOUT` in its `layout.py`.
 """
 
 from collections.abc import Collection, Mapping
 from functools import cache
-from types import MappingProxyType
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from ..data_files import checked
 from ..models.card import Card
 from ..models.model import Model
 from ..patients.checking import Remark
@@ -17,6 +18,8 @@ from ..patients.resemblance import Spellings
 from ..patients.seer_listing import Translate, translate_listing
 from ..patients.table import Column, Table
 from ..patients.targets import ID_COLUMN, Target, headers
+from ..patients.topography import without_other_sites
+from ..record import Record
 from .folders import folder_of
 from .tool import find_tool
 
@@ -28,25 +31,37 @@ class Origin(NamedTuple):
     headers: list[str]
 
 
-class Layout:
-    rows = "One row for each patient."
+class Sites(Record):
+    # A pattern of ICD-O-3 topography codes.
+    codes: str
+    # Completes "cancers that began in ...".
+    organ: str
+
+
+class Layout(Record):
+    rows: str = "One row for each patient."
     # What each state at the end of follow-up is called.
-    event, censored = "Died", "Alive"
+    event: str = "Died"
+    censored: str = "Alive"
     competing: str | None = None
-    event_is_death = True
+    event_is_death: bool = True
     # Inputs that Oncurve can work out from other columns.
     derived: tuple[str, ...] = ()
-    # The functions that the tool's `seer.toml` names, besides those that every tool has.
-    seer_readers: Mapping[str, Translate] = MappingProxyType({})
-    # For suggestions only.
-    other_spellings: Spellings = MappingProxyType({})
+    # The inputs by which the tool's `Rules` withhold a figure, with the choices that do.
+    excluded_by_rules: dict[str, list[str]] = {}
+    # A row with another primary site is rejected.
+    sites: Sites | None = None
     # Enough for over 100 events.
-    example_size = 1_000
+    example_size: int = 1_000
     # The headers of the date on which a case's follow-up starts. It is stored under the first.
     start_dates: tuple[str, ...] = ("diagnosis_date", "start_date")
-    start_label = "Date of diagnosis"
+    start_label: str = "Date of diagnosis"
     # The same for a visit's date, if a patient has a row for each visit.
     visit_dates: tuple[str, ...] = ()
+    # The functions that the tool's `seer.toml` names, besides those that every tool has.
+    seer_readers: ClassVar[Mapping[str, Translate]] = {}
+    # For suggestions only.
+    other_spellings: ClassVar[Spellings] = {}
 
     @property
     def has_visits(self) -> bool:
@@ -72,7 +87,7 @@ class Layout:
         for exclusion in card.exclusions:
             for name, values in exclusion.when.items():
                 answers.setdefault(name, []).extend(filter(None, values))
-        return answers
+        return answers | self.excluded_by_rules
 
     def translated(self, card: Card, table: Table) -> Table:
         """In Oncurve's names and values, if it is a SEER*Stat case listing."""
@@ -80,7 +95,8 @@ class Layout:
 
     def decoded(self, card: Card, table: Table) -> Table:
         """With the codes that are customary in this tool's field written out."""
-        return table
+        sites = self.sites
+        return without_other_sites(table, sites.codes, sites.organ) if sites else table
 
     def origin(self, card: Card, keys: Collection[str]) -> Origin:
         """When follow-up starts, in a file with these columns."""
@@ -111,9 +127,11 @@ class Layout:
 
 
 def layout_of(card: Card) -> Layout:
-    return _layout(card.tool)
+    return layout_of_tool(card.tool)
 
 
 @cache
-def _layout(tool: str) -> Layout:
-    return own.LAYOUT if (own := find_tool(tool).optional("layout")) else Layout()
+def layout_of_tool(name: str) -> Layout:
+    tool = find_tool(name)
+    shape: type[Layout] = own.LAYOUT if (own := tool.optional("layout")) else Layout
+    return checked(shape, tool.layout, folder_of(name) / "tool.toml", "layout")

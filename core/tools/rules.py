@@ -85,10 +85,6 @@ class Rules:
         """What a saved case keeps of a page's form."""
         return form
 
-    def kept_by_recalibration(self, model: Model) -> str:
-        """Names the figures on the model's page that a recalibration does not move."""
-        return ""
-
     def complete(self, card: Card, patients: Patients) -> tuple[Patients, list[Remark]]:
         """Set the values that others imply for this model, with a note for each."""
         return patients, []

@@ -1,23 +1,25 @@
-"""What a tool provides. Each folder beside this file has a `tool.py` that defines `TOOL`."""
+"""What a tool provides: its folder's `tool.toml`, and the `KINDS` and `RULES` of its `tool.py`."""
 
 import pkgutil
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
+from pydantic import InstanceOf
+
+from ..data_files import checked, read_toml
 from ..errors import InputError
 from ..models.model import Kind
 from ..patients.spelling import key, quoted
+from ..record import Record
 from .folders import folder_of
 from .rules import Rules
 
 
-@dataclass(frozen=True)
-class TrainingOption:
+class TrainingOption(Record):
     """A training option of one tool. Its default's type says whether it is a flag or repeats."""
 
     name: str
@@ -31,22 +33,25 @@ class TrainingOption:
         return self.name.replace("-", "_")
 
 
-@dataclass(frozen=True)
-class Tool:
+class Tool(Record):
     name: str
     title: str
     question: str
     # The models in trained_models/, which `oncurve rebuild` makes. The default comes first.
     built: tuple[str, ...]
-    kinds: Mapping[str, Kind]
+    kinds: dict[str, Kind]
+    rules: InstanceOf[Rules]
     # The rows of one invented patient, for the REST documentation.
-    example: Sequence[Mapping[str, str | float]]
+    example: list[dict[str, str | int | float]]
     training_options: tuple[TrainingOption, ...] = ()
-    rules: Rules = field(default_factory=Rules)
     # Where `oncurve rebuild` finds its public data, if not in a folder of its own name.
     data_folder: str | None = None
     # Whether it learns one or more scores, and not the time to one event.
     learns_scores: bool = False
+    # By kind, a sentence on the figures of a model's page that a recalibration does not move.
+    kept_by_recalibration: dict[str, str] = {}
+    # The fields of its `Layout`.
+    layout: dict[str, Any] = {}
 
     @property
     def folder(self) -> str:
@@ -95,5 +100,6 @@ def find_tool(name: str) -> Tool:
     """Imports no other tool, so that a command waits only for its own."""
     if name not in _names():
         raise InputError(f"tool: {quoted(name)} is not one of {', '.join(_names())}.")
-    tool: Tool = import_module(f".{key(name)}.tool", __package__).TOOL
-    return tool
+    code, path = import_module(f".{key(name)}.tool", __package__), folder_of(name) / "tool.toml"
+    unwritten = {"name": name, "kinds": code.KINDS, "rules": code.RULES}
+    return checked(Tool, read_toml(path) | unwritten, path)

@@ -4,43 +4,19 @@ import numpy as np
 
 from ...models.card import Card
 from ...models.model import Model
-from ...patients.common import SEX
-from ...patients.inputs import YES_OR_NO, ChoiceInput
+from ...patients.inputs import ChoiceInput
 from ...patients.table import Column, Table
 from ...patients.targets import Target
-from ...survival.follow_up import COMPETING
 from ..layout import Layout
 from .bedside.gail_codes import without_gail_codes
 from .bedside.icare import Icare
-from .bedside.inputs import HYPERPLASIA, RELATIVES
+from .bedside.inputs import DIED_FIRST, SEX
 from .paper.simulator import OLDEST, draw_women
-
-_DIED_FIRST = ChoiceInput(
-    name=COMPETING,
-    label="Died without breast cancer",
-    help="Only if the outcome column does not say so itself.",
-    optional=True,
-    choices=YES_OR_NO,
-)
-_SEX = SEX.model_copy(
-    update={"optional": True, "help": "Only if the file has men, who get no figure."}
-)
 
 
 class OnsetLayout(Layout):
-    rows = "One row for each woman, as she was when follow-up began."
-    event, censored, competing = "Breast cancer", "Neither", "Died first"
-    event_is_death = False
-    example_size = 6_000
-    start_dates = ("start_date", "baseline_date")
-    start_label = "Date of this assessment"
-
     def targets(self, card: Card) -> list[Target]:
-        return [*super().targets(card), _SEX, _DIED_FIRST]
-
-    def excluding_answers(self, card: Card) -> dict[str, list[str]]:
-        own = {SEX.name: ["male"], RELATIVES.name: [], HYPERPLASIA.name: ["yes"]}
-        return super().excluding_answers(card) | own
+        return [*super().targets(card), SEX, DIED_FIRST]
 
     def decoded(self, card: Card, table: Table) -> Table:
         return without_gail_codes(table)
@@ -50,16 +26,12 @@ class OnsetLayout(Layout):
     ) -> dict[str, Column]:
         assert isinstance(default.predictor, Icare)
         women = draw_women(default.predictor, size, rng)
-        women["age"], women["height_cm"] = (
-            women["age"].clip(max=OLDEST - 1),
-            women["height_cm"] // 1,
-        )
+        women["age"] = women["age"].clip(max=OLDEST - 1)
+        women["height_cm"] = women["height_cm"] // 1
         ahead = women["menopause_age"] > women["age"]
         women["menopause_age"][ahead], women["hormone_therapy"][ahead] = np.nan, 0
-        women["relatives"], women["biopsies"] = (
-            women["family_history"],
-            women["benign_breast_disease"],
-        )
+        women["relatives"] = women["family_history"]
+        women["biopsies"] = women["benign_breast_disease"]
         women["race"] = np.zeros(size)
         asked = {field.name for field in model.card.inputs}
         columns = {name: values for name, values in women.items() if name in asked}
@@ -79,4 +51,4 @@ class OnsetLayout(Layout):
         return months
 
 
-LAYOUT = OnsetLayout()
+LAYOUT = OnsetLayout

@@ -79,4 +79,4 @@ class ColorectalLayout(Layout):
         return without_other_sites(table, r"C18(?!\.1)|C19|C20", "the colon or rectum")
 
 
-LAYOUT = ColorectalLayout()
+LAYOUT = ColorectalLayout

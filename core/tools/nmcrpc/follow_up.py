@@ -12,12 +12,12 @@ from ...patients.table import Table, distinct_cells
 from ...survival.follow_up import Coding
 from ...survival.outcomes import Outcomes
 from ..cohort_follow_up import CohortFollowUp, check_nothing_competes, follow_rows
+from ..layout import layout_of_tool
 from .bedside.derive import FOLLOW_UP, gives_doubling_time, with_doubling_time
 from .bedside.history import DATE_NAMES, ONSET, TREATMENT
 from .bedside.network import Networks
 from .bedside.settings import LandmarkSettings
 from .bedside.treatments import ARM_LABELS, OFF_ADT, ON_INTENSIFIED, read_treatment
-from .layout import LAYOUT
 from .paper.intake import read_to_landmark
 
 _LABELS = tuple(ARM_LABELS.values())
@@ -85,7 +85,7 @@ def _one_row_each(table: Table, coding: Coding, landmark: float | None) -> Cohor
     treatment, causes = read_cells(*distinct_cells(column), read_treatment)
     causes[np.isnan(treatment) & (causes == "")] = REQUIRED
     causes[treatment == OFF_ADT] = "he is not on ADT"
-    followed = follow_rows(table, coding, LAYOUT)
+    followed = follow_rows(table, coding, layout_of_tool("nmcrpc"))
     origin = "With one row for each man, it is read as counted from the choice of treatment."
     if landmark is not None:
         own = followed.outcomes

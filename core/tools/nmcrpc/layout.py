@@ -15,7 +15,7 @@ from ...patients.targets import ID_COLUMN, Plain, Target
 from ..layout import Layout, Origin
 from .bedside.derive import gives_doubling_time
 from .bedside.history import DATE, DATE_NAMES, ONSET, TREATMENT, read_histories
-from .bedside.inputs import METASTASIS, ON_ADT, PRIOR_ARPI, PSADT, TESTOSTERONE
+from .bedside.inputs import PSADT
 from .bedside.network import Networks
 from .bedside.treatments import ARM_LABELS, read_treatment
 from .paper.simulator import simulate
@@ -57,14 +57,9 @@ _HISTORY: list[Target] = [
 
 
 class VisitLayout(Layout):
-    rows = "One row for each visit. A man's follow-up and outcome are the same in all his rows."
-    event, censored = "Metastasis or death", "Neither"
-    event_is_death = False
-    derived = (PSADT.name,)
-    example_size = 1_500
-    start_dates = (ONSET,)
-    start_label = "Date on which nmCRPC began"
-    visit_dates = DATE_NAMES
+    derived: tuple[str, ...] = (PSADT.name,)
+    start_dates: tuple[str, ...] = (ONSET,)
+    visit_dates: tuple[str, ...] = DATE_NAMES
 
     def targets(self, card: Card) -> list[Target]:
         return [*_HISTORY, *card.inputs]
@@ -72,10 +67,6 @@ class VisitLayout(Layout):
     def holds_visits(self, card: Card, table: Table) -> bool:
         is_flat = any(f.name == PSADT.name for f in card.inputs) and gives_doubling_time(table)
         return table.find(*DATE_NAMES) is not None and not is_flat
-
-    def excluding_answers(self, card: Card) -> dict[str, list[str]]:
-        own = {METASTASIS.name: ["yes"], PRIOR_ARPI.name: ["yes"], ON_ADT.name: ["no"]}
-        return super().excluding_answers(card) | own | {TESTOSTERONE.name: []}
 
     def origin(self, card: Card, keys: Collection[str]) -> Origin:
         if any(name in keys for name in DATE_NAMES):
@@ -106,4 +97,4 @@ class VisitLayout(Layout):
         ]
 
 
-LAYOUT = VisitLayout()
+LAYOUT = VisitLayout

@@ -24,11 +24,6 @@ def _observed(outcome: ScoreOutcome) -> NumberInput:
 
 
 class ScoreLayout(Layout):
-    rows = "One row for each man: his scores or answers before treatment, and his scores after it."
-    example_size = 600
-    start_dates = ("start_date", "treatment_date")
-    start_label = "Date on which treatment began"
-
     def targets(self, card: Card) -> list[Target]:
         return [*super().targets(card), *map(_observed, card.outcomes)]
 
@@ -52,4 +47,4 @@ class ScoreLayout(Layout):
         return read.table.with_columns({CODING.name: standard}), read.problems
 
 
-LAYOUT = ScoreLayout()
+LAYOUT = ScoreLayout

@@ -17,7 +17,7 @@ from ...models.recalibration import Recalibration
 from ...models.summarise import spreads
 from ...models.validation import Study
 from ...survival.cohort import Cohort
-from ..eligibility import rules_of
+from ...tools.tool import find_tool
 from .cohort import ValidationCohort
 from .sentences import say
 from .validated import Validated
@@ -80,7 +80,7 @@ def _patients(cohort: ValidationCohort) -> int:
 
 
 def _unchanged(origin: Model, recalibration: Recalibration) -> Iterator[str]:
-    if kept := rules_of(origin.card).kept_by_recalibration(origin):
+    if kept := find_tool(origin.card.tool).kept_by_recalibration.get(origin.card.kind):
         yield kept
     if left := [o.label for o in origin.card.outcomes if o.name not in recalibration.scores]:
         yield say("card.not_recalibrated", outcomes=", ".join(left))

@@ -12,7 +12,7 @@ from core.tools.nmcrpc.paper.cross_fit import CrossFit
 from core.tools.nmcrpc.paper.intake import prepare_visits
 from core.tools.nmcrpc.paper.simulator import simulate
 from core.tools.nmcrpc.paper.training import train
-from core.tools.nmcrpc.tool import TOOL
+from core.tools.nmcrpc.tool import KINDS
 from core.tools.training import Request
 from core.workflows.predict import join_remarks
 from core.workflows.train import summary
@@ -51,7 +51,7 @@ def test_training_on_a_sites_own_columns(frame, tmp_path):
     assert not any(600 in array.shape for array in trained.arrays.values())
 
     folder.save(tmp_path, trained.card, trained.arrays)
-    model = folder.load(tmp_path, TOOL.kinds)
+    model = folder.load(tmp_path, KINDS)
     repeated = {f.name for f in model.predictor.structure.features if f.repeated}
     assert repeated == {"psa", "alp", "pain"}
     benefit = gain_of(ask(model, {}, Table.of_frame(frame[frame["patient_id"] == 1])))

@@ -1,7 +1,5 @@
 """Predict from the Gail model, as in the US National Cancer Institute's tool."""
 
-from typing import Self
-
 import numpy as np
 
 from ....arrays import Flags, Floats, Integers
@@ -36,14 +34,10 @@ class Gail(OnsetModel):
 
     last_age = LAST_AGE
 
-    def __init__(self, arrays: Arrays) -> None:
-        self._arrays = arrays
-
-    @classmethod
-    def load(cls, card: Card, arrays: Arrays) -> Self:
+    def __init__(self, card: Card, arrays: Arrays) -> None:
         for name in ("incidence", "deaths", "average_incidence", "average_deaths"):
             require((arrays[name] >= 0).all(), f"the array {name} holds a negative rate")
-        return cls(arrays)
+        self._arrays = arrays
 
     def relative_risks(self, women: Patients) -> Floats:
         """Women by [under 50, from 50], against a woman at the lowest level of every input."""

@@ -10,5 +10,6 @@ MENARCHE_AGE, FIRST_BIRTH_AGE = map(SHARED.number, ("menarche_age", "first_birth
 BIRTHS, RELATIVES, BIOPSIES = map(SHARED.number, ("births", "relatives", "biopsies"))
 CONTRACEPTION, HORMONE_THERAPY = map(SHARED.choice, ("contraception", "hormone_therapy"))
 RACE, FAMILY_HISTORY, HYPERPLASIA = map(SHARED.choice, ("race", "family_history", "hyperplasia"))
+SEX, DIED_FIRST = map(SHARED.choice, ("sex", "competing_event"))
 # A "yes" to any of these means no figure.
 SAFETY_INPUTS = SHARED.inputs(*SHARED.rest["trained"]["exclusions"])

@@ -7,7 +7,6 @@ from ....models.card import Card, Exclusion
 from ....models.model import Model
 from ....patients.batch import Patients
 from ....patients.checking import Remark, check
-from ....patients.common import SEX
 from ....patients.dates import DateOrder
 from ....patients.inputs import Input
 from ....patients.table import Table
@@ -16,11 +15,10 @@ from . import checks
 from .checks import answer, has_several_relatives
 from .gail import Gail, counts_several_relatives
 from .icare import Icare
-from .inputs import BIOPSIES, FAMILY_HISTORY, HYPERPLASIA, RACE, RELATIVES
+from .inputs import BIOPSIES, FAMILY_HISTORY, HYPERPLASIA, RACE, RELATIVES, SEX
 from .onset import LIFETIME_AGE
 
 ICARE, GAIL = "icare", "gail"
-_SEX = SEX.model_copy(update={"optional": True})
 # Asked under every model, since one that does not count them understates her risk.
 _HISTORY: list[Input] = [FAMILY_HISTORY, RELATIVES, BIOPSIES, HYPERPLASIA]
 _REFER = (
@@ -40,7 +38,7 @@ class OnsetRules(Rules):
         return with_rules(card, _HISTORY)
 
     def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
-        is_man = check([_SEX], table).patients[SEX.name] == SEX.code("male")
+        is_man = check([SEX], table).patients[SEX.name] == SEX.code("male")
         return Derived(
             table, problems=Remark.on(SEX.name, is_man, "male, and these models are for women")
         )

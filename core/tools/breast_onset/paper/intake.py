@@ -11,10 +11,10 @@ from ....survival.column_checks import check_enough_events
 from ....survival.intake import Intake
 from ...cohort_follow_up import follow_rows
 from ...descriptions import describe
+from ...layout import layout_of_tool
 from ...training import Request
 from ..bedside import inputs as asked
 from ..bedside.checks import contradictions, with_bmi
-from ..layout import LAYOUT
 
 _ANY_ADULT = {"minimum": 18.0, "maximum": 110.0, "slider": Slider(start=18, stop=110, step=1)}
 _DEMO_INPUTS = describe("breast-onset", "mtlr-demo").inputs
@@ -28,7 +28,7 @@ KNOWN_INPUTS: list[Input] = [
 def prepare_training_data(request: Request) -> Intake:
     """Without contradictory rows, or women to whom the model would give no figure."""
     # Refuses a file in which deaths would pass for breast cancer.
-    followed = follow_rows(request.table, request.coding, LAYOUT)
+    followed = follow_rows(request.table, request.coding, layout_of_tool(request.tool))
     intake = request.prepare_training_data([*KNOWN_INPUTS, *asked.SAFETY_INPUTS])
     rows, cohort = np.flatnonzero(intake.accepted), intake.cohort
     problems = [replace(found, rows=rows[found.rows]) for found in contradictions(cohort.patients)]

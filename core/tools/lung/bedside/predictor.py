@@ -1,14 +1,12 @@
 """A Cox Bayesian network behind a card's inputs."""
 
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise, starmap
-from typing import Self
 
 import numpy as np
 
 from ....arrays import Floats
-from ....models.adjusted import Adjusted, adjusted, log_hazard_of
+from ....models.adjusted import adjusted, log_hazard_of
 from ....models.card import Card
 from ....models.check_model import require
 from ....models.explanation import Arc, Explanation, Node
@@ -25,9 +23,10 @@ KIND = "cox-network"
 
 
 class LungModel:
-    def __init__(self, inputs: list[Input], model: CoxNetwork) -> None:
-        self._model, network = model, model.network
-        fields = {field.name: field for field in inputs}
+    def __init__(self, card: Card, arrays: Arrays) -> None:
+        require(card.cohort, "the card has no cohort")
+        self._model = model = CoxNetwork.from_arrays(arrays)
+        network, fields = model.network, {field.name: field for field in card.inputs}
         self._states = [
             _state_labels(fields[name], states, cuts)
             for name, states, cuts in zip(network.names, model.states, model.cuts, strict=True)
@@ -37,17 +36,8 @@ class LungModel:
         is_banded = [len(cuts) > 0 for cuts in model.cuts]
         self._limits = np.where(np.greater(is_coded, is_banded), network.sizes, np.inf)
 
-    @classmethod
-    def load(cls, card: Card, arrays: Arrays) -> Self:
-        require(card.cohort, "the card has no cohort")
-        return cls(card.inputs, CoxNetwork.from_arrays(arrays))
-
     def recalibrated(self, recalibration: Recalibration) -> "RecalibratedLung":
-        curves, network = adjusted(self, recalibration), copy(self)
-        network._model = replace(
-            self._model, outcome=self._model.outcome.adjusted(curves.adjustment)
-        )
-        return RecalibratedLung(curves, network)
+        return RecalibratedLung(self, recalibration)
 
     def _values(self, patients: Patients) -> Floats:
         values = np.column_stack([patients[name] for name in self._model.network.names])
@@ -80,35 +70,30 @@ class LungModel:
         return self._model.network_at(month)
 
 
-@dataclass(frozen=True)
-class RecalibratedLung:
+class RecalibratedLung(LungModel):
     """The adjustment is put in the survival node, so that it comes before averaging over unknowns.
 
     The adjusted curves only lend their interval, as multiples of the hazard.
     """
 
-    curves: Adjusted
-    network: LungModel
+    def __init__(self, origin: LungModel, recalibration: Recalibration) -> None:
+        self._curves, model = adjusted(origin, recalibration), origin._model
+        self._model = replace(model, outcome=model.outcome.adjusted(self._curves.adjustment))
+        self._states, self._arcs, self._limits = origin._states, origin._arcs, origin._limits
 
     def predict(
         self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
     ) -> Curves:
-        own = self.network.predict(patients, months, survived, interval=False)
+        own = super().predict(patients, months, survived, interval=False)
         if not interval:
             return own
         survival = own.arms[NO_ARM].values
-        band = self.curves.predict(patients, months, survived).arms[NO_ARM]
+        band = self._curves.predict(patients, months, survived).arms[NO_ARM]
         assert band.low is not None
         stretch = np.exp(log_hazard_of(band.low) - log_hazard_of(band.values))
         return Curves(
             months, {NO_ARM: Band(survival, survival**stretch, survival ** (1 / stretch))}
         )
-
-    def explain(self, patient: Patients, months: Floats, survived: float, at: float) -> Explanation:
-        return self.network.explain(patient, months, survived, at)
-
-    def network_at(self, month: float) -> NamedNetwork:
-        return self.network.network_at(month)
 
 
 def _state_labels(field: Input, states: tuple[str, ...], cuts: Floats) -> tuple[str, ...]:

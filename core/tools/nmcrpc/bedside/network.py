@@ -1,7 +1,5 @@
 """Predict from the saved networks: one for each treatment and fold, averaged over the folds."""
 
-from typing import Self
-
 import numpy as np
 
 from ....arrays import Flags, Floats
@@ -33,13 +31,9 @@ class Networks:
     There is no interval: the folds share most of their men, so their spread would be too narrow.
     """
 
-    def __init__(self, structure: NetworkStructure, arrays: Arrays) -> None:
-        self.structure = structure
+    def __init__(self, card: Card, arrays: Arrays) -> None:
+        self.structure = NetworkStructure.model_validate(card.structure)
         self._arrays = arrays
-
-    @classmethod
-    def load(cls, card: Card, arrays: Arrays) -> Self:
-        return cls(NetworkStructure.model_validate(card.structure), arrays)
 
     def recalibrated(self, recalibration: Recalibration) -> "RecalibratedNetworks":
         return RecalibratedNetworks(self, recalibration)
@@ -73,7 +67,7 @@ class RecalibratedNetworks(Networks):
     """Both arms move together, so a site's choice of whom to treat does not enter the gain."""
 
     def __init__(self, origin: Networks, recalibration: Recalibration) -> None:
-        super().__init__(origin.structure, origin._arrays)
+        self.structure, self._arrays = origin.structure, origin._arrays
         self._origin, self._curves = origin, adjusted(origin, recalibration)
 
     def predict(

@@ -16,7 +16,6 @@ from .derive import derive
 from .eligibility import FINAL, exclusions, no_recommendation
 from .history import DATE_NAMES, TREATMENT
 from .inputs import ELIGIBILITY_QUESTIONS, PSA, PSADT
-from .trials import Trials
 
 HISTORY_COLUMNS = (PATIENT_ID, TREATMENT, *DATE_NAMES, *column_names(PSA))
 
@@ -37,10 +36,6 @@ class TreatmentRules(Rules):
         from .history_text import without_pasted_text
 
         return without_pasted_text(form, card.inputs)
-
-    def kept_by_recalibration(self, model: Model) -> str:
-        whose = "the trials'" if isinstance(model.predictor, Trials) else "the networks'"
-        return f"The hazard ratio of treatment is still {whose}, and side effects are the trials'."
 
     def exclusions(self, model: Model, patients: Patients) -> Excluded:
         return exclusions(model, patients)

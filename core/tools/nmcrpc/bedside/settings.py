@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 
 from ....arrays import Flags, Floats
+from ....data_files import read_toml
 from ....errors import InputError
+from ...folders import folder_of
 
-SMALLEST_GAIN = 0.15
+_OPTIONS = read_toml(folder_of("nmcrpc") / "tool.toml")["training_options"]
+_USUAL = {option["name"]: option["default"] for option in _OPTIONS}
+SMALLEST_GAIN: float = _USUAL["smallest-gain"] / 100
 
 
 def check_smallest_gain(share: float) -> None:
@@ -21,16 +25,16 @@ def worth_treating(gain: Floats, smallest_gain: float) -> Flags:
 @dataclass(frozen=True)
 class LandmarkSettings:
     # From `nmcrpc_date` to the decision. Inputs end here, and follow-up begins.
-    landmark_months: float = 12.0
+    landmark_months: float = _USUAL["landmark"]
     # From the landmark to the time at which the treatments are compared.
-    milestone_months: float = 24.0
+    milestone_months: float = _USUAL["milestone"]
     # Intensifying is advised where it adds at least this to survival at the milestone.
     smallest_gain: float = SMALLEST_GAIN
-    folds: int = 10
+    folds: int = _USUAL["folds"]
     # How many of the folds are fitted again without each input. 0 skips the importances.
-    importance_folds: int = 3
+    importance_folds: int = _USUAL["importance-folds"]
     resamples: int = 200
-    hidden_units: int = 16
+    hidden_units: int = _USUAL["hidden-units"]
     learning_rate: float = 0.02
     # The precision of a normal prior on each weight, so it matters less as the men grow in number.
     weight_penalty: float = 10.0

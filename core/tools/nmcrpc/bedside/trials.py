@@ -1,7 +1,5 @@
 """The calculator that is built from the summaries of PROSPER, SPARTAN and ARAMIS."""
 
-from typing import Self
-
 import numpy as np
 
 from ....arrays import Floats
@@ -30,6 +28,11 @@ class Factor(Record):
     # Of the men in the trials. Subtracting it makes the average man's relative hazard 1.
     share: float
 
+    def log_ratio(self, values: Floats) -> Floats:
+        """An unknown value takes the share, and so leaves the hazard at the average."""
+        centred = ((values > self.cut) == self.above) - self.share
+        return np.where(np.isnan(values), 0, centred * np.log(self.hazard_ratio))
+
 
 class TrialStructure(Record):
     shape: Positive
@@ -44,28 +47,17 @@ class Trials:
     The intensified arm's interval is that of h alone. ADT alone has none.
     """
 
-    def __init__(self, structure: TrialStructure) -> None:
-        self.structure, ratio = structure, structure.hazard_ratio
-        self.hazard_ratios = np.array([ratio.value, ratio.low, ratio.high])
-
-    @classmethod
-    def load(cls, card: Card, _arrays: Arrays) -> Self:
-        structure = TrialStructure.model_validate(card.structure)
-        ratio = structure.hazard_ratio
+    def __init__(self, card: Card, arrays: Arrays) -> None:
+        self.structure = TrialStructure.model_validate(card.structure)
+        ratio = self.structure.hazard_ratio
         require(0 < ratio.low <= ratio.value <= ratio.high, "the hazard ratio is not usable")
-        return cls(structure)
+        self.hazard_ratios = np.array([ratio.value, ratio.low, ratio.high])
 
     def recalibrated(self, recalibration: Recalibration) -> "RecalibratedTrials":
         return RecalibratedTrials(self, recalibration)
 
     def relative_hazard(self, patients: Patients) -> Floats:
-        """An unknown factor takes its share, and so leaves the hazard at the average."""
-        terms = [
-            np.where(np.isnan(values), 0, ((values > f.cut) == f.above) - f.share)
-            * np.log(f.hazard_ratio)
-            for f in self.structure.factors
-            for values in [patients[f.of]]
-        ]
+        terms = [factor.log_ratio(patients[factor.of]) for factor in self.structure.factors]
         hazard: Floats = np.exp(np.sum(terms, axis=0))
         return hazard
 
@@ -83,11 +75,8 @@ class RecalibratedTrials(Trials):
     """A site's risk on ADT alone, under the trials' hazard ratio. Both arms have an interval."""
 
     def __init__(self, origin: Trials, recalibration: Recalibration) -> None:
-        super().__init__(origin.structure)
+        self.structure, self.hazard_ratios = origin.structure, origin.hazard_ratios
         self._curves = adjusted(origin, recalibration)
-
-    def relative_hazard(self, patients: Patients) -> Floats:
-        return super().relative_hazard(patients) ** self._curves.adjustment.slope
 
     def predict(
         self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True

@@ -21,14 +21,6 @@ class QualityRules(Rules):
         predictor = model.predictor
         return list(predictor.remarks(patients)) if isinstance(predictor, Published) else []
 
-    def kept_by_recalibration(self, model: Model) -> str:
-        if not isinstance(model.predictor, Published):
-            return ""
-        return (
-            "Only his own scores at one year have moved. Every count of men, and every difference "
-            "between treatments, is still its study's."
-        )
-
     def further_results(
         self, model: Model, patients: Patients, survived: float
     ) -> dict[str, Floats]:
