@@ -1,16 +1,14 @@
 """Checks on a model that may have come from anywhere. Each raises ValueError with the cause."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
 from ..patients.batch import Patients, reconcile
-from ..patients.inputs import ChoiceInput, Condition, Input, NumberInput
+from ..patients.inputs import ChoiceInput, Condition, Input, NumberInput, choices_in
 from .card import Card, Description
-from .cohort import Grouping
 from .model import Arrays, Model
 from .results import Band, Curves, Scores
 
@@ -78,22 +76,16 @@ def _check_inputs(card: Card) -> None:
     require(fields and len(fields) == len(card.inputs), "each input needs a name of its own")
     for field in card.inputs:
         if isinstance(field, ChoiceInput):
-            values = {choice.value for choice in field.choices}
-            are_distinct = len(values) == len(field.choices)
-            require(values and are_distinct, f"{field.name} needs distinct choices")
+            are_distinct = 0 < len(set(field.values)) == len(field.choices)
+            require(are_distinct, f"{field.name} needs distinct choices")
         else:
             slider = field.slider
             steps = 0 <= slider.stop - slider.start <= slider.step * _MOST_SLIDER_STEPS
             ordered = field.minimum <= field.maximum and slider.step > 0 and steps
             require(ordered, f"the range or slider of {field.name} is not usable")
-    for condition in _conditions(card):
+    for condition in [rule.when for rule in card.exclusions] + [c.when for c in card.cautions]:
         for name in condition:
             require(name in fields, f"a condition names {name}, which is not an input")
-
-
-def _conditions(card: Card) -> Iterator[Condition]:
-    yield from (rule.when for rule in card.exclusions)
-    yield from (caution.when for caution in card.cautions)
 
 
 def check_references(card: Description) -> None:
@@ -107,7 +99,7 @@ def check_references(card: Description) -> None:
 
 
 def check_condition(condition: Condition, inputs: list[Input], place: str) -> None:
-    choices = {f.name: [c.value for c in f.choices] for f in inputs if f.kind == "choice"}
+    choices = choices_in(inputs)
     for name, values in condition.items():
         require(name in choices, f"{place}: {name} is not one of the inputs that have choices")
         require(values, f"{place}: {name} lists no value")
@@ -125,17 +117,14 @@ def _check_cohort(card: Card) -> None:
         (cohort.similar_by, len(cohort.similar)),
     ]
     for groups, size in sizes:
-        require(_is_of_inputs(groups, card) and groups.size == size, "the cohort's groups clash")
+        of_inputs = groups.cuts.keys() <= {field.name for field in card.inputs}
+        require(of_inputs and groups.size == size, "the cohort's groups clash")
     for spread in (each for group in cohort.spreads for each in group.values()):
         shares = np.array(spread.shares)
         whole = len(shares) == len(spread.values) and abs(shares.sum() - 1) < 1e-3
         require(whole and (shares >= 0).all(), "an input's shares do not add up to 1")
     for reference in cohort.references:
         require(_are_chances(np.array(reference.survival)), "a reference curve leaves 0 to 1")
-
-
-def _is_of_inputs(groups: Grouping, card: Card) -> bool:
-    return groups.cuts.keys() <= {field.name for field in card.inputs}
 
 
 def _are_chances(values: Floats) -> bool:

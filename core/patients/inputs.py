@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -164,6 +164,10 @@ class ChoiceInput(BaseInput):
         return copy
 
     @property
+    def values(self) -> list[str]:
+        return [choice.value for choice in self.choices]
+
+    @property
     def tnm_letter(self) -> str:
         """If the choices are T, N or M categories."""
         letter = self.choices[0].value[:1] if self.choices else ""
@@ -186,7 +190,7 @@ class ChoiceInput(BaseInput):
         )
 
     def code(self, value: str) -> int:
-        return [choice.value for choice in self.choices].index(value)
+        return self.values.index(value)
 
     def read(self, cell: Cell) -> float:
         for spelling in self._spellings(cell):
@@ -198,7 +202,7 @@ class ChoiceInput(BaseInput):
             or (self.tnm_letter and tnm_spellings(cell, self.tnm_letter) == [])
         ):
             return float("nan")
-        accepted = ", ".join(choice.value for choice in self.choices)
+        accepted = ", ".join(self.values)
         raise ValueError(f"{quoted(cell)} is not one of {accepted}")
 
     def _spellings(self, cell: Cell) -> Iterator[Cell]:
@@ -219,7 +223,7 @@ class ChoiceInput(BaseInput):
 
     def spelled(self, codes: Floats) -> NDArray[Any]:
         """Each position's value, and "" for unknown."""
-        values = np.array([*(choice.value for choice in self.choices), ""], dtype=object)
+        values = np.array([*self.values, ""], dtype=object)
         return values[np.nan_to_num(codes, nan=-1).astype(np.intp)]
 
     def describe(self, value: float) -> str:
@@ -227,6 +231,12 @@ class ChoiceInput(BaseInput):
 
 
 Input = Annotated[NumberInput | ChoiceInput, Field(discriminator="kind")]
+
+
+def choices_in(inputs: Iterable[Input]) -> dict[str, list[str]]:
+    """The values of each input that has choices, by its name."""
+    return {field.name: field.values for field in inputs if field.kind == "choice"}
+
 
 YES_OR_NO = [
     Choice(value="no", label="No", aliases=["0", "n", "false"]),

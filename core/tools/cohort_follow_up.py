@@ -77,21 +77,17 @@ def follow_rows(
         check_nothing_competes(follow_up)
     if follow_up.competing.any():
         outcomes = replace(outcomes, competing=follow_up.competing)
-    nobody = np.zeros(len(table), dtype=bool)
-    rows = np.arange(len(table))
-    arm = nobody.astype(np.intp)
     return CohortFollowUp(
         table,
-        rows,
-        outcomes,
-        problems,
-        nobody,
-        notes,
-        arm,
-        (),
-        tuple(warnings),
-        follow_up,
-        repeated,
+        of_row=np.arange(len(table)),
+        outcomes=outcomes,
+        problems=problems,
+        left_out=np.zeros(len(table), dtype=bool),
+        notes=notes,
+        arm=np.zeros(len(table), dtype=np.intp),
+        warnings=tuple(warnings),
+        follow_up=follow_up,
+        repeats=repeated,
     )
 
 

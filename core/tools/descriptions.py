@@ -53,6 +53,10 @@ class Parts:
         found: Exclusion = self.named["exclusion"][name]
         return found
 
+    def say(self, code: str, **values: object) -> str:
+        """A sentence of the file's `[remark]` table."""
+        return str(self.rest["remark"][code]).format(**values)
+
     def with_file(self, path: Path) -> "Parts":
         rest, named = read_toml(path), {sort: dict(self.named.get(sort, {})) for sort in _SORTS}
         for sort, known in named.items():

@@ -10,7 +10,7 @@ from ..models.model import Model
 from ..patients.batch import Patients
 from ..patients.checking import Remark
 from ..patients.dates import DateOrder
-from ..patients.inputs import Input
+from ..patients.inputs import Input, choices_in
 from ..patients.table import Table
 
 Excluded = list[tuple[Exclusion, Flags]]
@@ -39,7 +39,7 @@ def with_rules(
     known = {field.name for field in card.inputs}
     added = [question for question in questions if question.name not in known]
     inputs = [*card.inputs, *added]
-    applicable = [own for rule in exclusions if (own := _in_own_values(rule, inputs))]
+    applicable = [own for rule in exclusions if (own := _in_own_values(rule, choices_in(inputs)))]
     kept = [rule for rule in card.exclusions if all(rule.when != new.when for new in applicable)]
     return card.model_copy(
         update={
@@ -50,9 +50,8 @@ def with_rules(
     )
 
 
-def _in_own_values(rule: Exclusion, inputs: Sequence[Input]) -> Exclusion | None:
+def _in_own_values(rule: Exclusion, offered: Mapping[str, list[str]]) -> Exclusion | None:
     """A site's model offers only the values that its patients had."""
-    offered = {f.name: [c.value for c in f.choices] for f in inputs if f.kind == "choice"}
     when = {
         name: [v for v in values if v in offered.get(name, ())]
         for name, values in rule.when.items()

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Flags
 from ...errors import InputError
 from ...models.model import Model
 from ...patients.checking import REQUIRED, Remark, read_cells, rows_without
@@ -15,16 +14,14 @@ from ..cohort_follow_up import CohortFollowUp, check_nothing_competes, follow_ro
 from ..layout import layout_of_tool
 from .bedside.derive import FOLLOW_UP, gives_doubling_time, with_doubling_time
 from .bedside.history import DATE_NAMES, ONSET, TREATMENT
+from .bedside.inputs import SHARED
 from .bedside.network import Networks
 from .bedside.settings import LandmarkSettings
 from .bedside.treatments import ARM_LABELS, OFF_ADT, ON_INTENSIFIED, read_treatment
 from .paper.intake import read_to_landmark
 
 _LABELS = tuple(ARM_LABELS.values())
-_BY_TREATMENT = (
-    "Each man is judged under the treatment that he received. That tests the risks, and cannot "
-    "test the gain from treatment."
-)
+_BY_TREATMENT = SHARED.say("by_treatment")
 
 
 def follow(model: Model, table: Table, coding: Coding) -> CohortFollowUp:
@@ -51,7 +48,8 @@ def _follow(model: Model, table: Table, coding: Coding) -> CohortFollowUp:
         readable, doubts = with_doubling_time(histories, men.flat)
         problems = [*problems, *(kept for doubt in doubts for kept in doubt.among(~early))]
     read = men.follow_up.describe(rows_without(men.problems, len(early)))
-    notes = [f"{read} {_from_onset(months, early)}", _BY_TREATMENT]
+    origin = SHARED.say("from_onset", landmark=months, early=early.sum())
+    notes = [f"{read} {origin}", _BY_TREATMENT]
     own, arm = men.follow_up.outcomes, histories.intensified.astype(np.intp)
     outcomes = Outcomes(own.time - months, own.event)
     return CohortFollowUp(
@@ -68,14 +66,6 @@ def _follow(model: Model, table: Table, coding: Coding) -> CohortFollowUp:
     )
 
 
-def _from_onset(landmark: float, early: Flags) -> str:
-    return (
-        f"It is counted from {ONSET}. Inputs and treatment are those at the landmark, "
-        f"{landmark:g} months later, where the model's time starts. {early.sum():,} men whose "
-        "follow-up ends by then are left out."
-    )
-
-
 def _one_row_each(table: Table, coding: Coding, landmark: float | None) -> CohortFollowUp:
     if (column := table.find(TREATMENT)) is None:
         raise InputError(
@@ -86,14 +76,14 @@ def _one_row_each(table: Table, coding: Coding, landmark: float | None) -> Cohor
     causes[np.isnan(treatment) & (causes == "")] = REQUIRED
     causes[treatment == OFF_ADT] = "he is not on ADT"
     followed = follow_rows(table, coding, layout_of_tool("nmcrpc"))
-    origin = "With one row for each man, it is read as counted from the choice of treatment."
+    origin = SHARED.say("from_choice")
     if landmark is not None:
         own = followed.outcomes
         early = own.time <= landmark
         followed = replace(
             followed, outcomes=Outcomes(own.time - landmark, own.event), left_out=early
         )
-        origin = _from_onset(landmark, early)
+        origin = SHARED.say("from_onset", landmark=landmark, early=early.sum())
     return replace(
         followed,
         problems=[*followed.problems, *Remark.of_causes(TREATMENT, causes)],

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...models.card import Card
 from ...models.model import Model
-from ...patients.checking import REQUIRED, Remark, check
+from ...patients.checking import REQUIRED, Remark
 from ...patients.identity import PATIENT_ID
 from ...patients.inputs import Choice, ChoiceInput
 from ...patients.spelling import Cell
@@ -86,12 +86,11 @@ class VisitLayout(Layout):
 
     def visit_problems(self, model: Model, table: Table) -> list[Remark]:
         histories = read_histories(table, landmark_months=np.inf)
-        optional = [field.model_copy(update={"optional": True}) for field in model.card.inputs]
-        unread = check(optional, table).problems
+        _, unread = histories.given.check(model.card.inputs)
         treatment = histories.visits.latest(histories.treatment)
         return [
             *histories.problems,
-            *(each for p in unread for each in histories.given.blame(p.name, p.rows, [*p.texts])),
+            *unread,
             *Remark.on(ONSET, np.isnan(histories.onset), REQUIRED),
             *Remark.on(TREATMENT, histories.usable & np.isnan(treatment), REQUIRED),
         ]

@@ -5,23 +5,20 @@ import numpy as np
 from ....arrays import Flags, Floats
 from ....patients.batch import Patients, count
 from ....patients.checking import Remark
-from .inputs import SAFETY_INPUTS
+from .inputs import SAFETY_INPUTS, SHARED
 
 # Rounded heights and weights move the index by less than this.
 _BMI_TOLERANCE = 1.0
-_ASSUMED = (
-    "The figure assumes no breast symptoms, previous breast cancer, high-risk gene{} or chest "
-    "radiotherapy."
-)
-_NO_RELATIVES = (
-    "0, but a parent or sibling has had breast cancer. Count her mother and sisters here; if it "
-    "was her father or brother, offer referral for specialist assessment (NICE CG164)"
-)
 
 
 def answer(women: Patients, name: str) -> Floats:
     """Unknown where the model does not ask, so that one set of rules serves every model."""
     return women[name] if name in women else np.full(count(women), np.nan)
+
+
+def remarks(*rules: tuple[str, Flags, str]) -> list[Remark]:
+    """Each rule is an input's name, the women to whom it applies, and its sentence's code."""
+    return [each for name, rows, code in rules for each in Remark.on(name, rows, SHARED.say(code))]
 
 
 def _bmi_from_weight(women: Patients) -> Floats:
@@ -40,23 +37,15 @@ def has_several_relatives(women: Patients) -> Flags:
     return answer(women, "relatives") >= 2
 
 
-def implied_answers(women: Patients) -> list[tuple[str, Flags, str]]:
+def implied_answers(women: Patients) -> dict[str, Flags]:
     """Each unanswered question that another answer shows to be yes, or at least one."""
     family, relatives = answer(women, "family_history"), answer(women, "relatives")
     no_count, atypia = np.isnan(answer(women, "biopsies")), answer(women, "hyperplasia") == 1
-    return [
-        (
-            "relatives",
-            np.isnan(relatives) & (family == 1),
-            "unknown, so the affected parent or sibling counts as one",
-        ),
-        (
-            "family_history",
-            np.isnan(family) & (relatives >= 1),
-            "unknown, so taken as yes from her affected close relatives",
-        ),
-        ("biopsies", no_count & atypia, "unknown, so the one that showed atypia counts as one"),
-    ]
+    return {
+        "relatives": np.isnan(relatives) & (family == 1),
+        "family_history": np.isnan(family) & (relatives >= 1),
+        "biopsies": no_count & atypia,
+    }
 
 
 def contradictions(women: Patients) -> list[Remark]:
@@ -67,17 +56,16 @@ def contradictions(women: Patients) -> list[Remark]:
     no_births, no_biopsy = answer(women, "births") == 0, answer(women, "biopsies") == 0
     in_family, relatives = answer(women, "family_history") == 1, answer(women, "relatives")
     bmi_gap = np.abs(answer(women, "bmi") - _bmi_from_weight(women))
-    rules = [
-        ("menarche_age", menarche > age, "later than her age now"),
-        ("first_birth_age", first_birth > age, "later than her age now"),
-        ("first_birth_age", first_birth < menarche, "earlier than her first period"),
-        ("first_birth_age", no_births & (first_birth > 0), "given, but births is 0"),
-        ("menopause_age", menopause < menarche, "earlier than her first period"),
-        ("hyperplasia", no_biopsy & (answer(women, "hyperplasia") == 1), "yes, but biopsies is 0"),
-        ("relatives", in_family & (relatives == 0), _NO_RELATIVES),
-        ("bmi", bmi_gap > _BMI_TOLERANCE, "does not agree with her weight and height"),
-    ]
-    return [remark for rule in rules for remark in Remark.on(*rule)]
+    return remarks(
+        ("menarche_age", menarche > age, "after_now"),
+        ("first_birth_age", first_birth > age, "after_now"),
+        ("first_birth_age", first_birth < menarche, "before_menarche"),
+        ("first_birth_age", no_births & (first_birth > 0), "no_births"),
+        ("menopause_age", menopause < menarche, "before_menarche"),
+        ("hyperplasia", no_biopsy & (answer(women, "hyperplasia") == 1), "no_biopsies"),
+        ("relatives", in_family & (relatives == 0), "no_relatives"),
+        ("bmi", bmi_gap > _BMI_TOLERANCE, "bmi_differs"),
+    )
 
 
 def assumptions(women: Patients) -> list[Remark]:
@@ -85,28 +73,16 @@ def assumptions(women: Patients) -> list[Remark]:
     unanswered = np.zeros(count(women), dtype=bool)
     for question in SAFETY_INPUTS:
         unanswered |= np.isnan(answer(women, question.name))
-    relatives = answer(women, "relatives")
+    relatives, in_family = answer(women, "relatives"), answer(women, "family_history")
     weight_unused = (answer(women, "weight_kg") > 0) & np.isnan(answer(with_bmi(women), "bmi"))
-    rules = [
-        (
-            "menopause_age",
-            answer(women, "menopause_age") > answer(women, "age"),
-            "later than her age now, so taken as the age she expects",
-        ),
-        ("weight_kg", weight_unused & ("bmi" in women), "not counted without her height"),
-        (
-            "family_history",
-            (answer(women, "family_history") == 0) & (relatives >= 1),
-            "no, yet close relatives are affected",
-        ),
-        (
-            "",
-            unanswered & ~has_several_relatives(women),
-            _ASSUMED.format(", strong family history"),
-        ),
-        ("", unanswered & has_several_relatives(women), _ASSUMED.format("")),
-    ]
-    return [remark for rule in rules for remark in Remark.on(*rule)]
+    menopause_ahead = answer(women, "menopause_age") > answer(women, "age")
+    return remarks(
+        ("menopause_age", menopause_ahead, "expected_menopause"),
+        ("weight_kg", weight_unused & ("bmi" in women), "no_height"),
+        ("family_history", (in_family == 0) & (relatives >= 1), "other_relatives"),
+        ("", unanswered & ~has_several_relatives(women), "assumed"),
+        ("", unanswered & has_several_relatives(women), "assumed_with_relatives"),
+    )
 
 
 def not_needed(women: Patients) -> dict[str, Flags]:

@@ -40,9 +40,8 @@ class Features:
         """The matrix, with NaN wherever a feature has an unknown input."""
         matrix = self.matrix({name: np.nan_to_num(values) for name, values in patients.items()})
         for column, feature in enumerate(self._by_column):
-            matrix[np.isnan([patients[name] for name in feature.inputs]).any(axis=0), column] = (
-                np.nan
-            )
+            gaps = np.isnan([patients[name] for name in feature.inputs]).any(axis=0)
+            matrix[gaps, column] = np.nan
         return matrix
 
 

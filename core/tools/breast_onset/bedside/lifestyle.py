@@ -103,7 +103,7 @@ def _way(own: float, target: float, slider: Slider) -> Floats:
 def _worth_suggesting(field: Input, own: float) -> Floats:
     """The values that she could move to and that are safe to propose, nearest first."""
     if isinstance(field, ChoiceInput):
-        values = [choice.value for choice in field.choices]
+        values = field.values
         if field.name in (CONTRACEPTION.name, HORMONE_THERAPY.name) and "former" in values:
             using = values[int(own)] not in ("never", "former")
             return np.array([values.index("former")] if using else [], dtype=float)
@@ -146,9 +146,8 @@ def lifestyle_options(
     # One change can make another worthwhile: weight counts once hormone therapy has stopped.
     together = change({})
     for single in tried:
-        if (
-            more := change(together.values | single.values)
-        ).reduction > together.reduction + _ROUNDING:
+        more = change(together.values | single.values)
+        if more.reduction > together.reduction + _ROUNDING:
             together = more
     singly = [single for single in tried if single.reduction > _ROUNDING]
     return Options(present, singly, together if len(together.values) > 1 else None)

@@ -95,10 +95,8 @@ class SiteStack:
         np.subtract(self._norms[:, None], squared, out=squared)
         years, rows, size = squared.shape
         first = np.arange(years * rows).reshape(years, rows) * size
-        near, gaps = (
-            np.empty((NEIGHBOURS, years, rows), np.intp),
-            np.empty((NEIGHBOURS, years, rows)),
-        )
+        near = np.empty((NEIGHBOURS, years, rows), np.intp)
+        gaps = np.empty(near.shape)
         for rank in range(NEIGHBOURS):
             at = first + squared.argmin(axis=2, out=near[rank])
             gaps[rank] = squared.take(at)

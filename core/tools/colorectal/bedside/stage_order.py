@@ -12,6 +12,7 @@ from ....models.recalibration import Recalibration
 from ....models.results import NO_ARM, Band, Curves
 from ....patients.batch import Patients, count, take
 from ....patients.common import STAGE
+from ....patients.inputs import choices_in
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,10 @@ def _capped(band: Band, cap: Floats) -> Band:
 
 def in_stage_order(load: Kind) -> Kind:
     """Substages are left alone, because IIIA really does better than IIC."""
-    groups = [choice.value for choice in STAGE.choices]
 
     def load_ordered(card: Card, arrays: Arrays) -> Predictor:
-        stage = next((field for field in card.inputs if field.name == STAGE.name), None)
-        values = [c.value for c in stage.choices] if stage and stage.kind == "choice" else []
-        is_grouped = values and values == [group for group in groups if group in values]
+        values = choices_in(card.inputs).get(STAGE.name)
+        is_grouped = values and values == [group for group in STAGE.values if group in values]
         return InStageOrder(load(card, arrays)) if is_grouped else load(card, arrays)
 
     return load_ordered

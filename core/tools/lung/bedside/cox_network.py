@@ -117,13 +117,10 @@ class CoxNetwork:
         """The inverse of `to_arrays`."""
         network = Network.from_arrays(arrays)
         nodes = range(len(network.names))
-        try:
-            return cls(
-                network,
-                tuple(tuple(arrays[f"states_{node}"].tolist()) for node in nodes),
-                tuple(arrays[f"cuts_{node}"] for node in nodes),
-                arrays["strength"],
-                SurvivalNode(*(arrays[part.name] for part in fields(SurvivalNode))),
-            )
-        except KeyError as missing:
-            raise ValueError(f"The saved model lacks the array {missing}.") from None
+        return cls(
+            network,
+            tuple(tuple(arrays[f"states_{node}"].tolist()) for node in nodes),
+            tuple(arrays[f"cuts_{node}"] for node in nodes),
+            arrays["strength"],
+            SurvivalNode(*(arrays[part.name] for part in fields(SurvivalNode))),
+        )

@@ -5,7 +5,7 @@ import numpy as np
 from ....models.card import Card
 from ....patients.batch import Patients, meets
 from ....patients.checking import Remark
-from ....patients.inputs import ChoiceInput, Condition
+from ....patients.inputs import ChoiceInput, Condition, choices_in
 from ....survival import published_cox
 from ...rules import Rules, with_rules
 from .inputs import ECOG, M_STAGE, SHARED, STAGE, SURGERY
@@ -37,12 +37,7 @@ class LungRules(Rules):
         if card.kind == published_cox.KIND:
             # Its stages do not show that its patients had surgery. Its file says whom it is for.
             return card
-        stages = [
-            c.value
-            for f in card.inputs
-            if f.name == STAGE.name and f.kind == "choice"
-            for c in f.choices
-        ]
+        stages = choices_in(card.inputs).get(STAGE.name)
         if not _is_from_resected(card):
             # A site's model with a pathological stage, and nobody in stage IV, is of the operated.
             if not stages or not set(stages) <= {"I", "II", "III"}:
@@ -58,8 +53,7 @@ class LungRules(Rules):
             return patients, []
         restaged = meets(_NINTH_EDITION_ONLY, card.inputs, patients)
         stage = np.where(restaged, patients["stage"] + 1, patients["stage"])
-        text = "II with N2 counts as III, as it did when this model's patients were staged"
-        return patients | {"stage": stage}, Remark.on("stage", restaged, text)
+        return patients | {"stage": stage}, Remark.on("stage", restaged, SHARED.say("restaged"))
 
     def contradictions(self, card: Card, patients: Patients) -> list[Remark]:
         return impossible_staging(card.inputs, patients)

@@ -3,20 +3,12 @@
 from ....patients.batch import Patients, distinct
 from ....patients.checking import Remark
 from ....patients.common import STAGE
-from ....patients.inputs import ChoiceInput, Input
+from ....patients.inputs import ChoiceInput, Input, choices_in
+from .inputs import SHARED
 
 _STAGING = ("stage", "t_stage", "n_stage")
-_N = ("N0", "N1", "N2", "N3")
-# Without distant metastasis. T2 N0 is stage II if the tumour is T2b, from the 7th edition, and
-# T1 N2 is stage II if the nodes are N2a, in the 9th.
-_STAGES_BY_T = {
-    "T1": (("I",), ("II",), ("II", "III"), ("III",)),
-    "T2": (("I", "II"), ("II",), ("III",), ("III",)),
-    "T3": (("II",), ("III",), ("III",), ("III",)),
-    "T4": (("III",), ("III",), ("III",), ("III",)),
-}
-_STAGES = {
-    (t, n): stages for t, row in _STAGES_BY_T.items() for n, stages in zip(_N, row, strict=True)
+_STAGES: dict[tuple[str, str], list[str]] = {
+    (t, n): stages for t, row in SHARED.rest["stages"].items() for n, stages in row.items()
 }
 _BY_M = {"M0": ["I", "II", "III"], "M1": ["IV"]}
 
@@ -37,9 +29,7 @@ def impossible_staging(inputs: list[Input], patients: Patients) -> list[Remark]:
     remarks = []
     for at, (stage, t, n) in enumerate(spelled):
         if stage in _BY_M["M0"] and stage not in (possible := _STAGES.get((t, n), [stage])):
-            text = (
-                f"{stage} is impossible with {t} {n}, which is stage {' or '.join(possible)} if M0"
-            )
+            text = SHARED.say("impossible_stage", stage=stage, t=t, n=n, by=" or ".join(possible))
             remarks += Remark.on("stage", place == at, text)
     return remarks
 
@@ -56,8 +46,8 @@ def with_staging_rules(inputs: list[Input]) -> list[Input]:
         ]
         return field.model_copy(update={"choices": choices})
 
-    stages = [c for f in inputs if f.name == STAGE.name and f.kind == "choice" for c in f.choices]
-    if not stages or not {c.value for c in stages} <= {c.value for c in STAGE.choices}:
+    stages = choices_in(inputs).get(STAGE.name)
+    if not stages or not set(stages) <= set(STAGE.values):
         return inputs
     parts = ("t_stage", "n_stage", "m_stage")
     return [ruled(f) if f.kind == "choice" and f.name in parts else f for f in inputs]

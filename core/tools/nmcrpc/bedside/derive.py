@@ -7,15 +7,15 @@ import numpy as np
 from ....arrays import Flags, Floats
 from ....models.model import Model
 from ....patients.batch import Patients
-from ....patients.checking import Remark, check, column_names
+from ....patients.checking import Remark, column_names
 from ....patients.dates import DateOrder
 from ....patients.identity import PATIENT_ID
 from ....patients.inputs import Input
 from ....patients.table import Column, Table
 from ... import rules
-from .doubling import TOO_FEW, DoublingTime
+from .doubling import LOWEST_PSA
 from .history import DATE_NAMES, TREATMENT, Histories, read_histories, read_treatments
-from .inputs import ON_ADT, PRIOR_ARPI, PSA, PSADT
+from .inputs import ON_ADT, PRIOR_ARPI, PSA, PSADT, SHARED
 from .men import Men
 from .network import Networks
 from .treatments import OFF_ADT, ON_INTENSIFIED
@@ -42,29 +42,26 @@ def derive(model: Model, table: Table, order: DateOrder | None = None) -> Derive
     repeated = [f.name for f in network.features if f.repeated] if network else []
     if (not network and gives_doubling_time(table)) or table.find(*DATE_NAMES) is None:
         lone = np.full(len(table), bool(repeated))
-        notes = Remark.on("", lone, "Without a history, one visit is read.")
+        notes = Remark.on("", lone, SHARED.say("one_visit"))
         if table.find(TREATMENT) is None:
             return DerivedFromVisits(table, notes=notes)
         each = Men(table, np.arange(len(table)), len(table))
         treatment, problems = read_treatments(each)
-        answered = _answered(table, ON_ADT, "no", treatment == OFF_ADT)
-        return DerivedFromVisits(
-            _with_prior_arpi(answered, each), {}, problems, notes, echoed=table
-        )
+        flat = _with_prior_arpi(_answered(table, ON_ADT, "no", treatment == OFF_ADT), each)
+        return DerivedFromVisits(flat, {}, problems, notes, echoed=table)
     histories = read_histories(table, order, network.landmark_months if network else None)
     problems, notes = list(histories.problems), list(histories.notes)
     if table.find(PATIENT_ID) is None:
-        text = "not given, so every row is read as one man's"
-        notes += Remark.on(PATIENT_ID, np.ones(1, dtype=bool), text)
+        notes += Remark.on(PATIENT_ID, np.ones(1, dtype=bool), SHARED.say("one_man"))
     flat = _with_prior_arpi(one_row_each(histories), histories.given)
     if network:
-        visits, unread = read_repeated(
-            histories, [f for f in model.card.inputs if f.name in repeated]
-        )
+        inputs = [field for field in model.card.inputs if field.name in repeated]
+        visits, unread = read_repeated(histories, inputs)
         earlier = {name: values for name, values in visits.items() if name not in repeated}
         return DerivedFromVisits(flat, earlier, problems + unread, notes, histories)
     flat, doubts = with_doubling_time(histories, flat)
-    notes += _warnings(histories.doubling_times)
+    warnings = [" ".join(each.warnings) for each in histories.doubling_times]
+    notes += Remark.of_causes("", np.array(warnings, dtype=object))
     # Shown as a negative time, a falling PSA could pass for "10 months or less".
     shown = np.array([each.months or np.nan for each in histories.doubling_times])
     echoed = _with_column(flat, PSADT, np.minimum(shown, PSADT.maximum))
@@ -95,11 +92,11 @@ def with_doubling_time(histories: Histories, flat: Table) -> tuple[Table, list[R
     """The table with that column, negative where PSA is not rising, and why some have none."""
     doubling = histories.doubling_times
     status = np.array([each.status for each in doubling])
-    problems = Remark.on(PSADT.name, status == "insufficient", TOO_FEW)
+    too_few = SHARED.say("too_few", lowest=LOWEST_PSA)
     months = np.array([min(each.months or np.nan, PSADT.maximum) for each in doubling])
     months[status == "not_rising"] = PSADT.minimum
     flat = _with_column(_with_column(flat, PSA, _latest_psa(histories)), PSADT, months)
-    return flat, problems
+    return flat, Remark.on(PSADT.name, status == "insufficient", too_few)
 
 
 def one_row_each(histories: Histories, outcome: tuple[str, ...] = _OUTCOME) -> Table:
@@ -128,24 +125,14 @@ def _latest_psa(histories: Histories) -> Floats:
 
 
 def read_repeated(histories: Histories, inputs: list[Input]) -> tuple[Patients, list[Remark]]:
-    """Each man's latest and earlier values, and the bad cells. A gap at one visit is no problem."""
-    visits = histories.visits
-    checked = check([each.model_copy(update={"optional": True}) for each in inputs], visits.table)
-    problems = [
-        blamed
-        for problem in checked.problems
-        if problem.name != PSA.name
-        for blamed in visits.blame(problem.name, problem.rows, list(problem.texts))
-    ]
-    latest = {name: visits.latest(values) for name, values in checked.patients.items()}
-    return earlier_visits(histories, checked.patients) | latest, problems
+    """Each man's latest and earlier values, and the bad cells."""
+    by_visit, problems = histories.visits.check(inputs)
+    latest = {name: histories.visits.latest(values) for name, values in by_visit.items()}
+    # The history has those of PSA already.
+    others = [problem for problem in problems if problem.name != PSA.name]
+    return earlier_visits(histories, by_visit) | latest, others
 
 
 def _with_column(table: Table, field: Input, column: Column) -> Table:
     table = table.with_constant(field.name, "", instead_of=column_names(field))
     return replace(table, columns=[*table.columns[:-1], column])
-
-
-def _warnings(doubling: list[DoublingTime]) -> list[Remark]:
-    texts = np.array([" ".join(each.warnings) for each in doubling], dtype=object)
-    return Remark.of_causes("", texts)

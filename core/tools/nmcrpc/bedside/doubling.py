@@ -8,6 +8,7 @@ import numpy as np
 
 from ....arrays import Flags, Floats
 from ....patients.dates import DAYS_IN_MONTH
+from .inputs import SHARED
 
 Status = Literal["ok", "provisional", "not_rising", "insufficient", "invalid"]
 
@@ -23,21 +24,11 @@ FEWEST_IN_RISE, LEAST_RISE = 3, 1.25
 LEVEL_RATIO, LEVEL_DAYS = 1.1, 150
 _FLAT_SLOPE = 1e-9
 
-TOO_FEW = f"a doubling time needs PSA of {LOWEST_PSA} or more on two dates or more"
-_FLAG_WORDS = {
-    "low_values_dropped": f"Results up to the last one that was undetectable or below {LOWEST_PSA} "
-    "are left out of the doubling time.",
-    "same_day_merged": "Results from one day count as their geometric mean.",
-    "from_nadir": "The doubling time is counted from the lowest PSA before the present rise.",
-    "window_extended": "The doubling time uses results that are more than a year apart.",
-    "two_values": "The doubling time is provisional: it rests on two results, not three.",
-    "short_span": "The doubling time is provisional: its results span less than eight weeks.",
-}
-
 
 @dataclass(frozen=True)
 class DoublingTime:
     status: Status
+    # Each is the code of a remark.
     flags: tuple[str, ...] = ()
     # The values used, one for each date.
     days: Floats = field(default_factory=lambda: np.empty(0))
@@ -56,7 +47,7 @@ class DoublingTime:
 
     @property
     def warnings(self) -> list[str]:
-        return [_FLAG_WORDS[flag] for flag in self.flags]
+        return [SHARED.say(flag, lowest=LOWEST_PSA) for flag in self.flags]
 
     def fitted(self, days: Floats) -> Floats:
         """PSA along the fitted line."""

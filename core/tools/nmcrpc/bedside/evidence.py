@@ -1,12 +1,10 @@
 """The published figures in `evidence/`. Those that could not be verified are left out."""
 
-from dataclasses import dataclass
 from functools import cache
 
 from ....models.card import Event
-from ....models.treatment import Harm
 from ....models.validation import Estimate
-from ...evidence import Citation, Cited, citations, read_evidence
+from ...evidence import Cited, citations, read_evidence
 from ...treatments import read_harms
 from .trials import Factor, TrialStructure
 
@@ -53,24 +51,17 @@ class RiskFactor(Cited, Factor):
     note: str = ""
 
 
-@dataclass(frozen=True)
 class TrialEvidence:
-    sources: dict[str, Citation]
-    harms: list[Harm]
-    overall_survival: list[OverallSurvival]
-    hazard_ratios: list[HazardRatio]
-    slow_rise: list[SlowRise]
+    def __init__(self) -> None:
+        self.sources = citations(_TOOL)
+        self.harms = read_harms(_TOOL)
+        self.overall_survival = read_evidence(_TOOL, "overall_survival", OverallSurvival)
+        self.hazard_ratios = read_evidence(_TOOL, "hazard_ratios", HazardRatio)
+        self.slow_rise = read_evidence(_TOOL, "slow_rise", SlowRise)
 
 
-@cache
-def trial_evidence() -> TrialEvidence:
-    return TrialEvidence(
-        citations(_TOOL),
-        read_harms(_TOOL),
-        read_evidence(_TOOL, "overall_survival", OverallSurvival),
-        read_evidence(_TOOL, "hazard_ratios", HazardRatio),
-        read_evidence(_TOOL, "slow_rise", SlowRise),
-    )
+# Read once, and only when a consultation first needs it.
+trial_evidence = cache(TrialEvidence)
 
 
 def calculator() -> TrialStructure:

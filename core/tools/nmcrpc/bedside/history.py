@@ -7,22 +7,17 @@ import numpy as np
 
 from ....arrays import Flags, Floats
 from ....errors import InputError
-from ....patients.checking import REQUIRED, Remark, check, column_names, read_cells, rows_without
+from ....patients.checking import REQUIRED, Remark, column_names, read_cells, rows_without
 from ....patients.dates import DAYS_IN_MONTH, DateOrder, read_date_columns, today
 from ....patients.identity import PATIENT_ID, patient_ids
 from ....patients.table import Table, cells_that, distinct_cells
 from .doubling import DoublingTime, doubling_time
-from .inputs import PSA
+from .inputs import PSA, SHARED
 from .men import Men
 from .treatments import OFF_ADT, ON_INTENSIFIED, read_treatment
 
 DATE, TREATMENT, ONSET = "date", "treatment", "nmcrpc_date"
 DATE_NAMES = (DATE, "visit_date", "psa_date")
-_ALREADY_TREATED = (
-    "He is listed as intensified from his first visit. The figures hold only if his results were "
-    "taken on ADT alone."
-)
-_ABOVE_RANGE = 'A PSA written as ">x" counts as x, so its rise may be understated.'
 
 
 @dataclass(frozen=True)
@@ -50,8 +45,7 @@ class Histories:
     def doubling_times(self) -> list[DoublingTime]:
         """Each man's, from the results since he was last off ADT. A blank is no change."""
         man, row = self.visits.of_row, np.arange(len(self.day))
-        stated = np.maximum.accumulate(np.where(np.isnan(self.treatment), 0, row))
-        is_off = (self.treatment[stated] == OFF_ADT) & (man[stated] == man)
+        is_off = self.visits.carried_forward(self.treatment) == OFF_ADT
         on_adt = row > self.visits.last_row(is_off)[man]
         rows = np.flatnonzero(on_adt & ~np.isnan(self.psa))
         each = np.split(rows, np.searchsorted(man[rows], np.arange(1, self.visits.count)))
@@ -75,7 +69,7 @@ def read_histories(
     given, problems = _men(table)
     day, onset, date_problems = _dates(given, order, landmark_months is not None)
     late = day > onset[given.of_row] + (landmark_months or 0) * DAYS_IN_MONTH + 1e-6
-    notes = _on_men(given, late, "Visits after the landmark are not used.")
+    notes = _on_men(given, late, "after_landmark")
     rows = np.flatnonzero(~late & ~np.isnan(day))
     needed = given.only(TREATMENT, *column_names(PSA))
     in_time = needed.take(rows)
@@ -83,12 +77,13 @@ def read_histories(
     start = _start_of_intensified(in_time, day[rows], treatment)
     intensified = in_time.last_row(treatment == ON_INTENSIFIED) >= 0
     treated = day[rows] > start[given.of_row[rows]]
-    notes += _on_men(in_time, treated, "Visits after intensifying are not used.")
-    notes += Remark.on("", intensified & np.isinf(start), _ALREADY_TREATED)
+    notes += _on_men(in_time, treated, "after_intensifying")
+    notes += Remark.on("", intensified & np.isinf(start), SHARED.say("already_treated"))
     rows, treatment = rows[~treated], treatment[~treated]
     kept = needed.take(rows)
-    psa, psa_problems = _psa(kept)
-    notes += _on_men(kept, _psa_marked(kept.table, (">", "≥")), _ABOVE_RANGE)
+    values, psa_problems = kept.check([PSA])
+    psa = values[PSA.name]
+    notes += _on_men(kept, _psa_marked(kept.table, (">", "≥")), "above_range")
     # PSA breaks ties, so that the order of the rows never matters.
     by_date = np.lexsort((psa, treatment, day[rows], given.of_row[rows]))
     problems += [*date_problems, *treatment_problems, *psa_problems]
@@ -109,8 +104,8 @@ def read_histories(
     )
 
 
-def _on_men(men: Men, where: Flags, text: str) -> list[Remark]:
-    return Remark.on("", men.last_row(where) >= 0, text)
+def _on_men(men: Men, where: Flags, code: str) -> list[Remark]:
+    return Remark.on("", men.last_row(where) >= 0, SHARED.say(code))
 
 
 def _men(table: Table) -> tuple[Men, list[Remark]]:
@@ -161,12 +156,6 @@ def _start_of_intensified(men: Men, day: Floats, treatment: Floats) -> Floats:
     on_drug = treatment == ON_INTENSIFIED
     np.minimum.at(start, men.of_row[on_drug], day[on_drug])
     return np.where(start > first_visit, start, np.inf)
-
-
-def _psa(men: Men) -> tuple[Floats, list[Remark]]:
-    checked = check([PSA.model_copy(update={"optional": True})], men.table)
-    problems = [p for r in checked.problems for p in men.blame(r.name, r.rows, list(r.texts))]
-    return checked.patients[PSA.name], problems
 
 
 def _psa_marked(table: Table, signs: tuple[str, ...]) -> Flags:

@@ -1,11 +1,14 @@
 """The rows of a table, grouped by the man that they belong to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ....arrays import Flags, Floats, Integers
-from ....patients.checking import Remark
+from ....patients.batch import Patients
+from ....patients.checking import Remark, check
+from ....patients.inputs import Input
 from ....patients.spelling import key, means_unknown
 from ....patients.table import Column, Table, cells_that
 
@@ -43,17 +46,27 @@ class Men:
         cells[last >= 0] = column[last[last >= 0]].astype(object)
         return cells
 
+    def carried_forward(self, values: Floats) -> Floats:
+        """A gap takes the man's last value before it. His rows must be together, and in order."""
+        source = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))
+        return np.where(self.of_row[source] == self.of_row, values[source], np.nan)
+
     def differing(self, values: Floats) -> Flags:
         """Rows whose value is not their man's latest."""
         differs: Flags = np.abs(values - self.latest(values)[self.of_row]) > 0
         return differs
 
-    def blame(self, name: str, rows: Integers, causes: Column | list[str]) -> list[Remark]:
-        """Turn problems in rows into problems of men, each naming his first such row."""
-        men, first = np.unique(self.of_row[rows], return_index=True)
-        texts = [f"in row {self.table.row_numbers[rows[at]]}, {causes[at]}" for at in first]
-        return [Remark(name, men, texts)] if len(men) else []
+    def check(self, inputs: Sequence[Input]) -> tuple[Patients, list[Remark]]:
+        """Each row's values, and the men with a bad cell. A gap in one row is no problem."""
+        checked = check([each.model_copy(update={"optional": True}) for each in inputs], self.table)
+        return checked.patients, list(map(self._blame, checked.problems))
 
     def blame_each(self, name: str, causes: Column) -> list[Remark]:
-        rows = np.flatnonzero(causes != "")
-        return self.blame(name, rows, causes[rows])
+        return list(map(self._blame, Remark.of_causes(name, causes)))
+
+    def _blame(self, problem: Remark) -> Remark:
+        """Turn a problem in rows into one of men, naming each man's first such row."""
+        men, first = np.unique(self.of_row[problem.rows], return_index=True)
+        numbers = self.table.row_numbers[problem.rows]
+        texts = [f"in row {numbers[at]}, {problem.texts[at]}" for at in first]
+        return Remark(problem.name, men, texts)

@@ -245,11 +245,8 @@ def _merged(rows: list[PastedRow]) -> list[PastedRow]:
     for row in rows:
         date = row.cells[DATE]
         known = by_date.get(date)
-        if (
-            known
-            and known.cells.keys() & row.cells.keys() == {DATE}
-            and UNCLEAR not in row.cells.values()
-        ):
+        is_clear = UNCLEAR not in row.cells.values()
+        if known and is_clear and known.cells.keys() & row.cells.keys() == {DATE}:
             known.cells.update(row.cells)
         else:
             merged.append(row)

@@ -5,13 +5,10 @@ import numpy as np
 
 from ....arrays import Flags
 from ....models.card import Card
-from ....models.model import Model
 from ....patients.batch import Patients
-from ....patients.checking import Remark, column_names
-from ....patients.dates import DateOrder
+from ....patients.checking import column_names
 from ....patients.identity import PATIENT_ID
-from ....patients.table import Table
-from ...rules import Derived, Excluded, Rules, with_rules
+from ...rules import Rules, with_rules
 from .derive import derive
 from .eligibility import FINAL, exclusions, no_recommendation
 from .history import DATE_NAMES, TREATMENT
@@ -24,24 +21,18 @@ class TreatmentRules(Rules):
     columns = HISTORY_COLUMNS
     final = FINAL
     from_history = (PSA.name, PSADT.name)
+    derive = staticmethod(derive)
+    exclusions = staticmethod(exclusions)
+    cautions = staticmethod(no_recommendation)
 
     def guard(self, card: Card) -> Card:
         return with_rules(card, ELIGIBILITY_QUESTIONS)
-
-    def derive(self, model: Model, table: Table, order: DateOrder | None) -> Derived:
-        return derive(model, table, order)
 
     def values_to_save(self, card: Card, form: Mapping[str, Any]) -> Mapping[str, Any]:
         # Here, so that a start does not wait for the reader of pasted reports.
         from .history_text import without_pasted_text
 
         return without_pasted_text(form, card.inputs)
-
-    def exclusions(self, model: Model, patients: Patients) -> Excluded:
-        return exclusions(model, patients)
-
-    def cautions(self, model: Model, patients: Patients) -> list[Remark]:
-        return no_recommendation(model, patients)
 
     def not_needed(self, patients: Patients) -> dict[str, Flags]:
         return {field.name: np.array(True) for field in ELIGIBILITY_QUESTIONS}

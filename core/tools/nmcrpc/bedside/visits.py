@@ -29,9 +29,7 @@ def earlier_visits(histories: Histories, repeated: Mapping[str, Floats]) -> Pati
     man, row = visits.of_row, np.arange(len(day))
     last = visits.last_row(np.ones(len(day), dtype=bool))[man]
     by_visit = {_MONTHS: (day[last] - day) / DAYS_IN_MONTH}
-    for name, values in repeated.items():
-        source = np.maximum.accumulate(np.where(np.isnan(values), 0, row))
-        by_visit[name] = np.where(man[source] == man, values[source], np.nan)
+    by_visit |= {name: visits.carried_forward(values) for name, values in repeated.items()}
     back = last - row
     kept = back < MOST_VISITS
     columns = {PSA_GROWTH: np.array([each.growth for each in histories.doubling_times])}

@@ -12,7 +12,7 @@ from ....patients.inputs import Input, Slider
 from ....patients.spelling import key
 from ....patients.table import Table
 from .derive import derive
-from .history import DATE, DATE_NAMES, Histories
+from .history import DATE, DATE_NAMES, ONSET, Histories
 from .inputs import PSA, PSADT
 
 _MONTHS_TO_NEXT_PSA = 3
@@ -46,18 +46,13 @@ def _with_next_visit(model: Model, histories: Histories, field: Input) -> Patien
     # The history moves back, since a visit in the future would be rejected.
     earlier = histories.day - round(_MONTHS_TO_NEXT_PSA * DAYS_IN_MONTH)
     days = np.append(earlier, histories.day.max())
-    psa = np.array(
-        [
-            f"<{v}" if low else v
-            for v, low in zip(histories.psa, histories.undetectable, strict=True)
-        ],
-        dtype=object,
-    )
+    psa = histories.psa.astype(object)
+    psa[histories.undetectable] = [f"<{limit}" for limit in psa[histories.undetectable]]
     own = {DATE: days.astype("datetime64[D]").astype(str), PSA.name: np.append(psa, "")}
     others = {
         name: np.append(column.astype(object), "")
         for name, column in zip(table.keys, table.columns, strict=True)
-        if name not in (PATIENT_ID, "nmcrpc_date", *DATE_NAMES, *map(key, column_names(PSA)))
+        if name not in (PATIENT_ID, ONSET, *DATE_NAMES, *map(key, column_names(PSA)))
     }
     columns = {name: np.tile(c.astype(object), len(values)) for name, c in (own | others).items()}
     columns[PSA.name][len(days) - 1 :: len(days)] = values

@@ -1,17 +1,18 @@
 """Read EPIC-26 answers in either coding, and add the five scores to the table."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ....arrays import Flags, Floats
 from ....errors import InputError
 from ....patients.batch import Patients
-from ....patients.checking import Remark, check, column_names
+from ....patients.checking import Remark, check, column_names, rows_without
 from ....patients.table import Column, Table
 from ...rules import Derived
 from .epic import DOMAINS, ITEMS, Domain
-from .inputs import CODING
+from .inputs import CODING, SHARED
 
 _STANDARD, _FROM_1, _BLANK_0 = range(3)
 # The items whose codes differ between the codings.
@@ -49,17 +50,14 @@ def with_scores(table: Table) -> Derived:
         texts = [f"{code:g} is outside the codes {low} to {high}" for code, low, high in found]
         problems.append(Remark(list(ITEMS)[at], rows, texts))
     answers = dict(zip(ITEMS, np.where(wrong, np.nan, raw - shift), strict=True))
-    rejected = np.zeros(len(table), dtype=bool)
-    for problem in problems:
-        rejected[problem.rows] = True
-    notes = Remark.on("", from_1, "Answers were read as starting at 1 on every item.")
+    accepted = rows_without(problems, len(table))
+    notes = Remark.on("", from_1, SHARED.say("from_1"))
     if _hardly_any_zero(read.patients, coding == _STANDARD):
-        doubt = "Hardly any answer is 0, so check that the coding really is the standard one."
-        notes += Remark.on("", coding == _STANDARD, doubt)
+        notes += Remark.on("", coding == _STANDARD, SHARED.say("hardly_any_zero"))
     scores = {}
     for domain in DOMAINS.values():
         if any(item.name in domain.items for item in given):
-            score = np.where(rejected, np.nan, domain.score(answers))
+            score = np.where(accepted, domain.score(answers), np.nan)
             scores[domain.name], clashes = _beside_given(domain, score, answers, table)
             problems += clashes
     echoed = table.with_columns(scores)
@@ -69,10 +67,8 @@ def with_scores(table: Table) -> Derived:
 
 def _about_labels(problem: Remark) -> Remark:
     """Each translation and export words the answers in its own way, so they are not guessed."""
-    advice = "Export the answers as codes and not as labels, or give each label's code in a mapping"
-    texts = [
-        f"{text}. {advice}" if text.endswith("not a number") else text for text in problem.texts
-    ]
+    advise = partial(SHARED.say, "labels")
+    texts = [advise(problem=t) if t.endswith("not a number") else t for t in problem.texts]
     return replace(problem, texts=texts)
 
 
@@ -89,12 +85,7 @@ def _detect(raw: Patients, rows: Flags) -> int:
         return _STANDARD
     if past_last and not with_zero:
         return _FROM_1
-    raise InputError(
-        f"{CODING.name}: the answers do not show which coding they use, and the scores depend on "
-        f"it. Give {CODING.name} as standard (items 3, 4, 6 and 13 start at 0), from-1 (every item "
-        "starts at 1) or from-1-blank-0 (and 0 is no answer): in a column, or the same for "
-        "everyone (--set)."
-    )
+    raise InputError(SHARED.say("coding_unclear"))
 
 
 def _hardly_any_zero(raw: Patients, rows: Flags, among: int = _MANY_ANSWERS) -> bool:

@@ -113,9 +113,8 @@ class Domain:
     def possible_scores(self, answers: Patients) -> tuple[Floats, Floats]:
         """The lowest and highest score that the unanswered items still allow."""
         points = np.array([ITEMS[name].points(answers[name]) for name in self.items])
-        return np.nan_to_num(points, nan=0).mean(axis=0), np.nan_to_num(points, nan=100).mean(
-            axis=0
-        )
+        lowest, highest = (np.nan_to_num(points, nan=end).mean(axis=0) for end in (0, 100))
+        return lowest, highest
 
 
 class ImportantDifference(Cited):

@@ -1,23 +1,24 @@
 """Published figures, as the files in `evidence/` hold them and the `published` card keeps them."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
-from ....data_files import fault_in
 from ....record import Record
-from ...evidence import Citation, Cited, citations, evidence_file, read_evidence
+from ...evidence import Citation, Cited, citations, read_evidence
 from .epic import DOMAINS
 from .inputs import TREATMENT
 
 _TOOL = "quality-of-life"
+_Domain = Annotated[str, Field(pattern=f"^({'|'.join(DOMAINS)})$")]
+_Treatment = Annotated[str, Field(pattern=f"^({'|'.join(TREATMENT.values)})$")]
 
 
 class Change(Cited):
     """A domain under a treatment. Without a row, there is no evidence."""
 
-    domain: str
-    treatment: str
+    domain: _Domain
+    treatment: _Treatment
     # A reference is the group that the row's other changes are measured from.
     kind: Literal["measured", "reference", "words"]
     points: float | None = None
@@ -32,9 +33,9 @@ class Change(Cited):
 class Difference(Cited):
     """One treatment against another, from a study whose figures are never added to a baseline."""
 
-    domain: str
-    treatment: str
-    against: str
+    domain: _Domain
+    treatment: _Treatment
+    against: _Treatment
     points: float
     low: float
     high: float
@@ -46,7 +47,7 @@ class Share(Cited):
     series: Literal["trial", "paired", "every visit", "cohort"]
     group: str
     answer: str
-    treatment: str
+    treatment: _Treatment
     month: int
     percent: float = Field(ge=0, le=100)
     men: int | None = None
@@ -64,20 +65,8 @@ class Evidence(Record):
 
     @classmethod
     def read(cls) -> Self:
-        treatments = [choice.value for choice in TREATMENT.choices]
-        allowed = {"domain": list(DOMAINS), "treatment": treatments, "against": treatments}
-        shapes: dict[str, type[Cited]] = {
-            "changes": Change,
-            "differences": Difference,
-            "shares": Share,
-        }
+        shapes = {"changes": Change, "differences": Difference, "shares": Share}
         tables = {name: read_evidence(_TOOL, name, shape) for name, shape in shapes.items()}
-        for name, rows in tables.items():
-            for number, row in enumerate(rows, 2):
-                for column, value in row:
-                    if column in allowed and value not in allowed[column]:
-                        cause = f"row {number}: the {column} is unknown"
-                        raise fault_in(evidence_file(_TOOL, name), cause)
         cited = {row.source for rows in tables.values() for row in rows}
         sources = [each for each in citations(_TOOL).values() if each.source in cited]
         return cls.model_validate({"sources": sources, **tables})

@@ -19,12 +19,10 @@ from ....patients.batch import Patients, count
 from ....patients.checking import Remark
 from .epic import DOMAINS, ITEMS
 from .evidence import Change, Evidence
-from .inputs import ERECTION_AIDS, TREATMENT
+from .inputs import ERECTION_AIDS, SHARED, TREATMENT
 
 KIND = "published-scores"
-NO_EVIDENCE = "No 12-month figure in our sources."
-_MEANING = "Any range is the 95% interval of the average change; single men vary far more."
-_SHARES_UNCHANGED = "The shares of men are the trial's, and were not recalibrated."
+NO_EVIDENCE = SHARED.say("no_evidence")
 EVERYONE = "all"
 
 
@@ -38,8 +36,7 @@ def shifted(change: Change | None, baseline: Floats) -> Floats:
     """The score and its interval, along the first axis. NaN wherever the evidence gives none."""
     if change is None:
         return np.full((3, len(baseline)), np.nan)
-    points = np.array([change.points, change.low, change.high], dtype=float)
-    points = points[:, None]
+    points = np.array([change.points, change.low, change.high], dtype=float)[:, None]
     if isinstance(change, RecalibratedChange):
         gaps = points - points[0]
         reach = np.sign(gaps) * np.sqrt(gaps**2 + Z_95**2 * variance_along(change.line, baseline))
@@ -117,14 +114,16 @@ class Published:
                 if change is None:
                     text = NO_EVIDENCE
                 elif change.kind == "reference":
-                    text = "Assumed unchanged, as the study's reference group."
+                    text = SHARED.say("reference_group")
                 else:
                     rows &= np.isnan(shifted(change, patients[name])[0])
-                    text = f"No figure. {change.remark} ({self.evidence.cite(change.source).short})"
+                    source = self.evidence.cite(change.source).short
+                    text = SHARED.say("no_figure", remark=change.remark, source=source)
                 yield from Remark.on("", rows, f"{domain.outcome.name}: {text}")
-        yield from Remark.on("", ~np.isnan(patients[TREATMENT.name]), _MEANING)
+        has_chosen = ~np.isnan(patients[TREATMENT.name])
+        yield from Remark.on("", has_chosen, SHARED.say("meaning_of_range"))
         if any(isinstance(change, RecalibratedChange) for change in self.evidence.changes):
-            yield from Remark.on("", ~np.isnan(patients[TREATMENT.name]), _SHARES_UNCHANGED)
+            yield from Remark.on("", has_chosen, SHARED.say("shares_unchanged"))
 
 
 def starting_groups(patient: Patients) -> tuple[str, str]:
