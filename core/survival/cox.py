@@ -18,6 +18,8 @@ from .interpolation import read_at
 from .outcomes import log_log_interval
 
 KIND = "cox"
+# Survival is 0 long before this, and the square of such a ratio does not overflow.
+_MOST_LOG_RATIO = 100
 
 
 class CoxStructure(Record):
@@ -71,13 +73,17 @@ class Cox:
         for block in self._unknowns.complete(patients, self._needed):
             shape = (len(block.rows), len(block.weights))
             design = self._design.matrix(block.completed)
-            ratio = np.exp(design @ self._coefficients).reshape(*shape, 1)
+            log_ratio = np.minimum(design @ self._coefficients, _MOST_LOG_RATIO)
+            ratio = np.exp(log_ratio).reshape(*shape, 1)
             stratum = self._strata.group_of(block.completed)[:: shape[1]]
-            # Patients by completions by times. The floor keeps hopeless cases from 0 / 0.
+            # Patients by completions by times. Each completion's survival is taken relative to
+            # the best one's, which keeps hopeless cases from 0 / 0.
             hazard = baseline[:, None, :, 0].take(stratum, axis=0)
-            alive = np.exp(np.maximum(-ratio * hazard, -600)) * block.weights[:, None]
+            least = ratio.min(axis=1, keepdims=True)
+            alive = np.exp(np.maximum((least - ratio) * hazard, -600)) * block.weights[:, None]
             total = alive.sum(axis=1)
-            survival[block.rows] = total[:, 1:] / total[:, :1]
+            best = np.exp(least[:, 0] * (hazard[:, 0, :1] - hazard[:, 0, 1:]))
+            survival[block.rows] = best * total[:, 1:] / total[:, :1]
             if interval and shape[1] == 1:
                 own = variance_of_hazard(design @ self._root, baseline, stratum)
                 variance[block.rows] = ratio[:, 0] ** 2 * own

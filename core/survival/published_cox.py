@@ -122,6 +122,12 @@ class Formula(_Finite):
             "standard_error: a range needs one for each effect and for each point of the "
             "baseline. Give all or none",
         )
+        # The range measures each effect from 0, and would be far too wide.
+        require(
+            not (self.has_range and self.mean_linear_predictor),
+            "mean_linear_predictor: it cannot go with standard errors. Leave them out, or give "
+            "each number's centre, and the baseline of the patient in whom every effect is 0",
+        )
         return self
 
     @property

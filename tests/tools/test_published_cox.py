@@ -70,6 +70,26 @@ def test_a_baseline_for_the_average_patient(invented):
     assert figures(KNOWN)["survival_60m"] == pytest.approx(expected, abs=1e-6)
 
 
+def test_the_average_patients_baseline_cannot_go_with_a_range(invented):
+    edit(invented, "[cox]\n", "[cox]\nmean_linear_predictor = 0.7\n")
+    with_errors(invented)
+    with pytest.raises(InputError, match=r"mean_linear_predictor: .* centre"):
+        load_model(TOOL, NAME)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("nodes", [11, None])
+@pytest.mark.parametrize(("coefficient", "cea"), [(0.01, 700), (0.01, 1500), (0.2, 5000)])
+def test_a_hopeless_patient_stays_so_after_surviving_a_year(invented, coefficient, cea, nodes):
+    straight = f"centre = 5, coefficient = {coefficient}"
+    edit(invented, "log = true, centre = 5, coefficient = 0.2", straight)
+    with_errors(invented, ", standard_error = 0.0001")
+    patient = KNOWN | {"cea_ng_ml": cea, "nodes_examined": nodes}
+    result = figures(patient, survived=12, at=[12, 60])
+    assert result["survival_12m"] == 1
+    assert result["survival_60m"] <= result["survival_60m_high"] < 1e-6
+
+
 def test_unknowns_are_averaged_over_the_survivors(invented):
     alive = {s: sum(share * s**ratio for share, ratio in MIXTURE) for s in (0.9, 0.85)}
     assert figures(WOMAN)["survival_60m"] == pytest.approx(alive[0.85], abs=1e-6)

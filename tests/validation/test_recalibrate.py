@@ -176,7 +176,7 @@ def test_the_lung_networks_band_and_file_are_recalibrated(tmp_path):
     values = {"age": 68, "sex": "male", "stage": "II", "histology": "adenocarcinoma"}
     values |= {"t_stage": "T2", "n_stage": "N1", "smoking": "former", "ecog": "0"}
     answer = adviser_for(model, values, survived=12)
-    generic = model.predictor.curves.predict(answer.patient, answer.months, 12).arms[""].values[0]
+    generic = model.predictor._curves.predict(answer.patient, answer.months, 12).arms[""].values[0]
     assert generic == pytest.approx(answer.own.values, abs=1e-8)
     assert answer.explanation.low == pytest.approx(answer.own.values, abs=1e-8)
     assert answer.explanation.high == pytest.approx(answer.own.values, abs=1e-8)

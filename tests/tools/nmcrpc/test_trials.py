@@ -23,8 +23,10 @@ def test_every_known_answer(trials, shared_data):
     men = check(trials.card.inputs, Table.of_frame(cases)).patients
     arms = trials.predictor.predict(men, np.array([12.0, 24, 36])).arms
     alone, added = arms["adt"], arms["intensified"]
+    median = np.array([trials.predictor.structure.placebo_median_months])
+    at_median = trials.predictor.predict(men, median).arms["adt"]
     found = {
-        "relative_hazard": trials.predictor.relative_hazard(men),
+        "relative_hazard": -np.log2(at_median.values[:, 0]),
         "class_24_low": added.low[:, 1],
         "class_24_high": added.high[:, 1],
         "gain_24": (added.values - alone.values)[:, 1],

@@ -121,7 +121,7 @@ def test_evidence_is_added_as_a_row(tool_data):
     result = Published(Evidence.read()).predict(man, np.array([12.0]))
     assert dict(result.columns())["hormonal_12m"] == 75
     changes.write_text(changes.read_text() + "hormonal,surgery,chen,words\n")
-    with pytest.raises(InputError, match="row 21: the treatment is unknown"):
+    with pytest.raises(InputError, match=r"row 21: treatment: .*surveillance"):
         Evidence.read()
 
 

@@ -1,6 +1,5 @@
 """The inputs that code refers to. shared.toml describes them."""
 
-from ....patients.inputs import Input
 from ...descriptions import shared
 
 SHARED = shared("nmcrpc")
@@ -9,15 +8,4 @@ AGE, GLEASON, BMI, CHARLSON = map(SHARED.number, ("age", "gleason", "bmi", "char
 NODES, METASTASIS = map(SHARED.choice, ("nodes", "distant_metastasis"))
 ON_ADT, PRIOR_ARPI = map(SHARED.choice, ("on_adt", "prior_arpi"))
 IMAGING, SEIZURES, FALLS, FRAILTY = map(SHARED.choice, ("imaging", "seizures", "falls", "frailty"))
-
-# These decide whether a figure is given and what is said beside it. They never move a curve.
-ELIGIBILITY_QUESTIONS: list[Input] = [
-    ON_ADT,
-    PRIOR_ARPI,
-    METASTASIS,
-    TESTOSTERONE,
-    IMAGING,
-    SEIZURES,
-    FALLS,
-    FRAILTY,
-]
+ELIGIBILITY_QUESTIONS = SHARED.inputs(*SHARED.rest["eligibility_questions"])

@@ -56,17 +56,13 @@ class Trials:
     def recalibrated(self, recalibration: Recalibration) -> "RecalibratedTrials":
         return RecalibratedTrials(self, recalibration)
 
-    def relative_hazard(self, patients: Patients) -> Floats:
-        terms = [factor.log_ratio(patients[factor.of]) for factor in self.structure.factors]
-        hazard: Floats = np.exp(np.sum(terms, axis=0))
-        return hazard
-
     def predict(
         self, patients: Patients, months: Floats, survived: float = 0, interval: bool = True
     ) -> Curves:
         shape, median = self.structure.shape, self.structure.placebo_median_months
         halvings = (months / median) ** shape - (survived / median) ** shape
-        alone = 0.5 ** np.outer(self.relative_hazard(patients), halvings)
+        terms = [factor.log_ratio(patients[factor.of]) for factor in self.structure.factors]
+        alone = 0.5 ** np.outer(np.exp(np.sum(terms, axis=0)), halvings)
         intensified = under_ratio(Band(alone), self.hazard_ratios, interval)
         return Curves(months, {ADT: Band(alone), INTENSIFIED: intensified})
 

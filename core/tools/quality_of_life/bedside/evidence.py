@@ -65,11 +65,12 @@ class Evidence(Record):
 
     @classmethod
     def read(cls) -> Self:
-        shapes = {"changes": Change, "differences": Difference, "shares": Share}
-        tables = {name: read_evidence(_TOOL, name, shape) for name, shape in shapes.items()}
-        cited = {row.source for rows in tables.values() for row in rows}
+        changes = read_evidence(_TOOL, "changes", Change)
+        differences = read_evidence(_TOOL, "differences", Difference)
+        shares = read_evidence(_TOOL, "shares", Share)
+        cited = {row.source for rows in (changes, differences, shares) for row in rows}
         sources = [each for each in citations(_TOOL).values() if each.source in cited]
-        return cls.model_validate({"sources": sources, **tables})
+        return cls(sources=sources, changes=changes, differences=differences, shares=shares)
 
     def cite(self, source: str) -> Citation:
         return next(each for each in self.sources if each.source == source)
