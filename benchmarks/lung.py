@@ -5,11 +5,14 @@ python -m benchmarks.lung
 
 from core.tools.lung.bedside.settings import NetworkSettings
 from core.tools.lung.paper.network_fit import fit_cox_network
-from core.tools.lung.paper.simulator import simulate
+
+from .lung_simulator import LAST_MONTH, simulate
 
 if __name__ == "__main__":
     truth = simulate()
-    model = fit_cox_network(truth.values, truth.columns, truth.outcomes, NetworkSettings()).model
+    model = fit_cox_network(
+        truth.values, truth.columns, truth.outcomes, NetworkSettings(last_month=LAST_MONTH)
+    ).model
     for kind, true, found in [
         ("survival parents", set(truth.survival_parents), set(model.survival_parents)),
         ("links", *(set(map(frozenset, n.arcs)) for n in (truth.network, model.network))),

@@ -10,16 +10,17 @@ from core.tools.breast_onset.paper.pipeline_fit import LEARNERS, prepare
 from core.tools.breast_onset.paper.scores import score_curves
 from core.tools.breast_onset.paper.selections import SELECTIONS
 from core.tools.breast_onset.paper.study import FOLDS
-from core.tools.colorectal.paper import classifiers
 from core.tools.nmcrpc.bedside import gru
 from core.tools.nmcrpc.bedside.features import standardise
 from core.tools.quality_of_life.paper import deep
+
+from .schemes import all_schemes
 
 
 def schemes(cells):
     chances = {}
     for variant, _, year, cell in cells:
-        for name, scheme in classifiers.schemes(len(cell.x), cell.seed).items():
+        for name, scheme in all_schemes(len(cell.x), cell.seed).items():
             scheme.fit(cell.x, cell.alive, sample_weight=cell.weights)
             chances[name, *variant, year] = scheme.predict_proba(cell.asked)[:, 1]
     return chances

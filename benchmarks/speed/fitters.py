@@ -21,7 +21,6 @@ from core.models.summarise import FEWEST_PATIENTS
 from core.network.export import NamedNetwork
 from core.network.model import UNKNOWN
 from core.network.sampling import DRAWS, weighted_draws
-from core.network.simulation import sample
 from core.survival import lasso
 from core.survival.leaf_sets import LeafSets
 from core.survival.learners import boosting
@@ -29,9 +28,9 @@ from core.survival.learners.sample import Sample
 from core.survival.likelihood import PartialLikelihood
 from core.survival.trees import Trees
 from core.tools.colorectal.bedside import stack
-from core.tools.lung.paper.simulator import simulate
 from core.workflows.catalogue import load_model
 
+from ..lung_simulator import sample, simulate
 from ..peers.stack import trees_of
 from ..timing import Row, attempt, in_turns, same_numbers
 from .patients import patients

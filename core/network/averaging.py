@@ -13,23 +13,19 @@ from ..errors import InputError
 from .graph import paths
 from .search import Constraints, tabu_search
 
+THRESHOLD = 0.85
+
 
 def averaged_structure(
-    rows: Integers,
-    sizes: Sequence[int],
-    constraints: Constraints,
-    *,
-    bootstraps: int = 200,
-    threshold: float = 0.85,
-    seed: int = 0,
+    rows: Integers, sizes: Sequence[int], constraints: Constraints, bootstraps: int, seed: int = 0
 ) -> tuple[Flags, Floats]:
     """The arcs, and each pair's strength: the share of resamples that linked it either way.
 
-    Links of at least `threshold` strength, in their commoner direction, become required arcs of
+    Links of at least `THRESHOLD` strength, in their commoner direction, become required arcs of
     a last search on all rows.
     """
-    if bootstraps < 1 or not 0 < threshold <= 1:
-        raise InputError("Averaging needs a bootstrap or more, and a threshold above 0, up to 1.")
+    if bootstraps < 1:
+        raise InputError("Averaging needs a bootstrap or more.")
     streams = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(bootstraps))
     graphs = [
         tabu_search(rows[rng.integers(len(rows), size=len(rows))], sizes, constraints)
@@ -39,7 +35,7 @@ def averaged_structure(
     strength = (votes + votes.T) / bootstraps
 
     confident = constraints.required.copy()
-    candidates = np.argwhere((strength >= threshold) & (votes >= votes.T)).tolist()
+    candidates = np.argwhere((strength >= THRESHOLD) & (votes >= votes.T)).tolist()
     for parent, child in sorted(candidates, key=lambda arc: -votes[arc[0], arc[1]]):
         if constraints.addable(confident)[parent, child] and not paths(confident)[child, parent]:
             confident[parent, child] = True

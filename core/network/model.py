@@ -28,9 +28,6 @@ class Network:
     tables: tuple[Floats, ...]
 
     def __post_init__(self) -> None:
-        self.verify()
-
-    def verify(self) -> None:
         """Raise ValueError unless the graph is acyclic and the tables are distributions on it."""
         count = len(self.names)
         if count == 0 or len(set(self.names)) != count:

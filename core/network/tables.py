@@ -19,26 +19,20 @@ TOLERANCE = 1e-4
 
 
 def fit_tables(
-    rows: Integers,
-    names: Sequence[str],
-    sizes: Sequence[int],
-    parents: Parents,
-    smoothing: float = 1.0,
+    rows: Integers, names: Sequence[str], sizes: Sequence[int], parents: Parents
 ) -> Network:
     """The network on `parents` that fits the rows, whose unknowns are taken as missing at random.
 
-    EM starts from the rows where each family is complete. Each distribution gets `smoothing`
-    imaginary rows, so that no evidence is impossible; see `_prior` for how they are spread.
+    EM starts from the rows where each family is complete. Each distribution gets one
+    imaginary row, so that no evidence is impossible; see `_prior` for how they are spread.
     """
     check_rows(rows, sizes)
-    if not smoothing > 0:
-        raise ValueError("Smoothing must be above 0.")
     distinct, position = distinct_rows(rows)
     repeats = np.bincount(position).astype(float)
     known = distinct != UNKNOWN
 
     def smoothed(counts: list[Floats]) -> Network:
-        tables = tuple(_shrunk(count, _prior(count, smoothing), smoothing) for count in counts)
+        tables = tuple(_shrunk(count, _prior(count)) for count in counts)
         return Network(tuple(names), tuple(sizes), parents, tables)
 
     families = [[*group, node] for node, group in enumerate(parents)]
@@ -68,22 +62,22 @@ def with_rising_arcs(network: Network, arcs: Iterable[tuple[int, int]]) -> Netwo
     return replace(network, tables=tuple(tables))
 
 
-def _prior(counts: Floats, smoothing: float) -> Floats:
+def _prior(counts: Floats) -> Floats:
     """What each parent suggests by itself, combined as in naive Bayes.
 
     A uniform prior would give an unseen combination of parents, such as T3 with N3, an even
     chance of every stage, and so a better outlook than the milder combinations that were seen.
     """
     axes = range(counts.ndim - 1)
-    overall = _shrunk(counts.sum(axis=tuple(axes)), np.array(1 / counts.shape[-1]), smoothing)
+    overall = _shrunk(counts.sum(axis=tuple(axes)), np.array(1 / counts.shape[-1]))
     prior = overall
     for axis in axes:
         by_parent = counts.sum(axis=tuple(other for other in axes if other != axis), keepdims=True)
-        prior = prior * _shrunk(by_parent, overall, smoothing) / overall
+        prior = prior * _shrunk(by_parent, overall) / overall
     normalised: Floats = prior / prior.sum(axis=-1, keepdims=True)
     return normalised
 
 
-def _shrunk(counts: Floats, prior: Floats, smoothing: float) -> Floats:
-    table: Floats = (counts + smoothing * prior) / (counts.sum(axis=-1, keepdims=True) + smoothing)
+def _shrunk(counts: Floats, prior: Floats) -> Floats:
+    table: Floats = (counts + prior) / (counts.sum(axis=-1, keepdims=True) + 1)
     return table

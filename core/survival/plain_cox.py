@@ -12,16 +12,22 @@ PENALIZER = 0.01
 
 
 def plain_cox(
-    known: Floats, outcomes: Outcomes, asked: Floats, months: Floats, ridge: float | None = None
+    known: Floats,
+    outcomes: Outcomes,
+    asked: Floats,
+    months: Floats,
+    ridge: float | None = None,
+    efron: bool = False,
 ) -> Floats:
     """Survival of the `asked` rows by months, from a fit to the complete rows `known`.
 
     `ridge` replaces the usual penalty with a normal prior of that precision on each coefficient.
+    The baseline is Breslow's or, with `efron`, follows the coefficients' own rule for ties.
     """
     centre, outcomes = known.mean(axis=0), outcomes.until(np.ceil(months[-1]))
     known, asked = known - centre, asked - centre
     usual = PENALIZER * len(known) * np.where(np.ptp(known, axis=0), known.var(axis=0, ddof=1), 1)
     coefficients, _ = PartialLikelihood(known, outcomes).maximise(ridge or usual)
-    hazard = PartialLikelihood(known, outcomes, efron=False).hazard(known @ coefficients, months)
+    hazard = PartialLikelihood(known, outcomes, efron).hazard(known @ coefficients, months)
     survival: Floats = np.exp(-np.outer(np.exp(asked @ coefficients), hazard))
     return survival

@@ -7,6 +7,7 @@ import pytest
 from lifelines import KaplanMeierFitter
 
 import oncurve
+from benchmarks.peers.schemes import all_schemes
 from core.parallel.running import run_jobs
 from core.patients.table import Table
 from core.survival.outcomes import Outcomes
@@ -38,7 +39,7 @@ def test_the_saved_stack_matches_scikit_learn(site):
     for year, month in enumerate(months):
         alive, weights = labels(site.outcomes, month)
         known = weights > 0
-        reference = classifiers.stack(known.sum(), seed=3)
+        reference = all_schemes(known.sum(), seed=3)["Stacking"]
         reference.fit(x[known], alive[known], sample_weight=weights[known])
         survival = 1 / (1 + np.exp(-saved.log_odds(x)[:, year]))
         np.testing.assert_allclose(survival, reference.predict_proba(x)[:, 1], atol=1e-6)
@@ -90,7 +91,7 @@ def test_the_comparison_gives_what_each_plain_scheme_gives(site):
     cell = comparison.SchemeData(x[known], alive[known], weights[known], x[:200], seed=0)
     ours = comparison.compare_cell(cell)
     assert len(ours) == 14
-    for name, scheme in classifiers.schemes(len(cell.x), seed=0).items():
+    for name, scheme in all_schemes(len(cell.x), seed=0).items():
         plain = scheme.fit(cell.x, cell.alive, sample_weight=cell.weights).predict_proba(cell.asked)
         np.testing.assert_allclose(ours[name], plain[:, 1], atol=1e-9)
         assert ours[name][alive[:200]].mean() > ours[name][~alive[:200] & known[:200]].mean(), name

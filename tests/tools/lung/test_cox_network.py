@@ -10,6 +10,7 @@ import pyagrum
 import pytest
 from lifelines import CoxPHFitter
 
+from benchmarks.lung_simulator import LAST_MONTH, simulate
 from core.network.inference import joint_posterior
 from core.network.sums import all_totals
 from core.survival.outcomes import Outcomes
@@ -17,10 +18,9 @@ from core.tools.lung.bedside import one_patient
 from core.tools.lung.bedside.bands import cuts_for
 from core.tools.lung.bedside.cox_network import CoxNetwork
 from core.tools.lung.bedside.settings import Column, NetworkSettings
+from core.tools.lung.paper import missing_study
 from core.tools.lung.paper.imputers import IMPUTERS
-from core.tools.lung.paper.missing_study import missing_data_study
 from core.tools.lung.paper.network_fit import fit_cox_network
-from core.tools.lung.paper.simulator import simulate
 
 MONTHS = np.array([12.0, 36.0, 60.0])
 QUICK = NetworkSettings(bootstraps=2)
@@ -43,7 +43,7 @@ def truth():
 
 @pytest.fixture(scope="module")
 def model(truth):
-    settings = NetworkSettings(bootstraps=10)
+    settings = NetworkSettings(bootstraps=10, last_month=LAST_MONTH)
     return fit_cox_network(truth.values, truth.columns, truth.outcomes, settings).model
 
 
@@ -68,7 +68,8 @@ def test_bands():
 def test_complete_patients_get_the_curves_of_lifelines():
     values, columns, outcomes = pair_cohort(3000, 0)
     fitted = fit_cox_network(values, columns, outcomes, replace(QUICK, indirect=("echo",))).model
-    table = pd.DataFrame({"group": values[:, 0], "time": outcomes.time, "event": outcomes.event})
+    seen = outcomes.until(QUICK.last_month)
+    table = pd.DataFrame({"group": values[:, 0], "time": seen.time, "event": seen.event})
     expected = CoxPHFitter().fit(table, "time", "event")
     expected = expected.predict_survival_function(table[:9], MONTHS).T
     np.testing.assert_allclose(fitted.predict(values[:9], MONTHS).values, expected, atol=0.001)
@@ -185,8 +186,15 @@ def test_imputers_keep_known_values_and_learn_from_the_others(name):
     assert (filled[..., 0] == rows[:, 1]).mean() > 0.8
 
 
-def test_the_study_ties_with_nothing_hidden_and_beats_the_mode_otherwise():
-    study = missing_data_study(*pair_cohort(1500, 0), QUICK, 36, shares=(0, 0.4), masks=1, folds=2)
+def test_the_study_ties_with_nothing_hidden_and_beats_the_mode_otherwise(monkeypatch):
+    monkeypatch.setattr(missing_study, "SHARES", (0, 0.4))
+    monkeypatch.setattr(missing_study, "MASKS", 1)
+    (values, columns, outcomes), fold = pair_cohort(1500, 0), np.arange(1500) % 2
+    models = [
+        fit_cox_network(values[rows], columns, outcomes.take(rows), QUICK).model
+        for rows in (fold != 0, fold != 1)
+    ]
+    study = missing_study.missing_data_study(models, fold, values, outcomes, 36, seed=0, cores=1)
     [whole] = {row["AUC"] for row in study.rows if row["Hidden (%)"] == 0}
     network, mode, *_ = (row for row in study.rows if row["Hidden (%)"] == 40)
     assert (network["Method"], mode["Method"]) == ("network", "mode")

@@ -1,17 +1,15 @@
 """How each shipped model is built, from the folder of this tool's public data."""
 
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from ....data_files import read_toml
 from ....models.card import Card
 from ....models.cohort import Grouping
 from ....models.fit import NO_STRUCTURE, Fit
 from ....models.model import Arrays
-from ....patients.inputs import Condition
 from ....survival.cohort import Cohort
-from ....survival.design import Spline
 from ...descriptions import describe
 from ...public_data import shipped_recipe
 from ..bedside import rules
@@ -28,6 +26,8 @@ ICARE_LIT, GAIL, MTLR_DEMO = (
 SEED = 0
 # With a few cases in a hundred, MTLR needs far more women than the paper had to learn the model.
 DEMO_WOMEN, _TEST_WOMEN, _UNKNOWN_SHARE = 300_000, 50_000, 0.02
+_WRITTEN = read_toml(Path(__file__).with_name("demo_features.toml"))
+_DEMO_FEATURES = [Feature(**each) for each in _WRITTEN["features"]]
 
 
 def build_icare_lit(data: Path) -> tuple[Card, Arrays]:
@@ -38,39 +38,6 @@ def build_icare_lit(data: Path) -> tuple[Card, Arrays]:
 def build_gail(data: Path) -> tuple[Card, Arrays]:
     fit = Fit(rules.GAIL, NO_STRUCTURE, gail_arrays(data))
     return fit.model(GAIL, shipped_recipe(GAIL.name, [data / name for name in GAIL_FILES]))
-
-
-def _line(name: str, start: float, stop: float) -> Spline:
-    return Spline(of=name, knots=(start, stop))
-
-
-# Linear MTLR cannot learn by itself that incidence bends with age, or that an effect differs before
-# and after 50. Between 40 and 50, a woman's next ten years pass from one side to the other.
-_CROSSING_50 = (40, 50)
-_ON_HORMONES: Condition = {"hormone_therapy": ["oestrogen_only", "combined"]}
-_FAMILY, _BENIGN = (
-    Feature(where={n: ["yes"]}) for n in ("family_history", "benign_breast_disease")
-)
-_CONTRACEPTION = Feature(where={"contraception": ["current"]})
-_BMI = Feature(spline=_line("bmi", 27, 37))
-_FROM_50 = [
-    Feature(spline=_line("menopause_age", 47, 57)),
-    Feature(where=_ON_HORMONES),
-    Feature(where={"hormone_therapy": ["combined"]}),
-    Feature(where=_ON_HORMONES, spline=_BMI.spline),
-]
-_EITHER_SIDE = [_FAMILY, _BENIGN, _CONTRACEPTION, _BMI]
-_DEMO_FEATURES = [
-    *(Feature(sets_in=ages) for ages in pairwise((35, 40, 45, 50, 56, 63, 70))),
-    Feature(spline=_line("menarche_age", 9, 17)),
-    Feature(spline=_line("births", 0, 4)),
-    Feature(spline=_line("first_birth_age", 17, 35)),
-    Feature(spline=_line("alcohol_g_day", 0, 60)),
-    Feature(spline=_line("height_cm", 150, 175)),
-    Feature(where={"contraception": ["former", "current"]}),
-    *_EITHER_SIDE,
-    *(each.model_copy(update={"sets_in": _CROSSING_50}) for each in _EITHER_SIDE + _FROM_50),
-]
 
 
 def _simulated(source: Icare, size: int, rng: np.random.Generator) -> Cohort:

@@ -4,13 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.ensemble import (
-    AdaBoostClassifier,
-    BaggingClassifier,
-    RandomForestClassifier,
-    StackingClassifier,
-    VotingClassifier,
-)
+from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
@@ -111,13 +105,8 @@ def inner_folds(seed: int) -> StratifiedKFold:
     return StratifiedKFold(_INNER_FOLDS, shuffle=True, random_state=seed)
 
 
-def stack(patients: int, seed: int) -> StackingClassifier:
-    basic = basic_classifiers(patients, seed)
-    return StackingClassifier([(n, basic[n]) for n in STACKED], GaussianNB(), cv=inner_folds(seed))
-
-
-def schemes(patients: int, seed: int) -> dict[str, Any]:
-    """Three ways of repeating each of four classifiers, and two ways of mixing three."""
+def repeating_schemes(patients: int, seed: int) -> dict[str, Any]:
+    """Three ways of repeating each of four classifiers. Stacking and voting are the other two."""
     repeated = {}
     for name, member in basic_classifiers(patients, seed, _TREES_IN_A_ROUND).items():
         repeated[f"Bagging, {name}"] = BaggingClassifier(member, ROUNDS, random_state=seed)
@@ -125,8 +114,4 @@ def schemes(patients: int, seed: int) -> dict[str, Any]:
             member, n_estimators=ROUNDS, random_state=seed
         )
         repeated[f"Bayesian boosting, {name}"] = BayesianBoosting(member)
-    stacking = stack(patients, seed)
-    return {
-        "Stacking": stacking,
-        "Voting": VotingClassifier(stacking.estimators, voting="soft"),
-    } | repeated
+    return repeated

@@ -18,7 +18,7 @@ from ....survival.cohort import Cohort
 from ....survival.outcomes import kaplan_meier
 from ...studies import make_study
 from ..bedside.attributes import matrix
-from .classifiers import schemes
+from .classifiers import repeating_schemes
 from .labels import hybrid_sample, labels
 from .stack_fit import fit_stack
 from .stack_method import PreparedSites, StackMethod
@@ -41,7 +41,6 @@ class SchemeData:
 
 def compare_cell(cell: SchemeData) -> dict[str, Floats]:
     """Each scheme's survival for the asked rows."""
-    candidates = schemes(len(cell.x), cell.seed)
     with config_context(assume_finite=True, skip_parameter_validation=True):
         # Voting averages the very members that the stack is built on.
         stack = fit_stack(cell.x, cell.alive, cell.weights, cell.seed)
@@ -50,9 +49,9 @@ def compare_cell(cell: SchemeData) -> dict[str, Floats]:
             "Stacking": stack.bayes.predict_proba(votes)[:, 1],
             "Voting": votes.mean(axis=1),
         }
-        for name in [name for name in candidates if name not in survival]:
+        for name, scheme in repeating_schemes(len(cell.x), cell.seed).items():
             try:
-                fitted = candidates[name].fit(cell.x, cell.alive, sample_weight=cell.weights)
+                fitted = scheme.fit(cell.x, cell.alive, sample_weight=cell.weights)
                 survival[name] = fitted.predict_proba(cell.asked)[:, 1]
             except ValueError as error:
                 # AdaBoost gives up on a first member that is no better than chance.

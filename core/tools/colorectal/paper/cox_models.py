@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ....arrays import Floats
+from ....data_files import read_toml
 from ....models.card import Card, Description
 from ....models.cohort import Grouping
 from ....models.fit import Fit
@@ -14,31 +15,31 @@ from ....models.model import Arrays
 from ....models.results import NO_ARM
 from ....models.summarise import grouping
 from ....models.validation import Validation
-from ....patients.inputs import Condition
 from ....survival.cohort import Cohort
 from ....survival.cox import KIND, Cox, CoxStructure
 from ....survival.cox_fit import fit_cox, spread_within_months
-from ....survival.design import Design, Spline, Term
+from ....survival.design import Design
 from ....survival.evaluation import evaluate
 from ....survival.folds import cross_predict, stratified_folds
 from ...descriptions import describe
 from ...public_data import as_cohort, read_public, shipped_recipe
-from ..bedside.inputs import HISTOLOGY, RESECTED, SUBSITE
+from ..bedside.inputs import HISTOLOGY, RESECTED
 from ..bedside.stage_order import InStageOrder
 
 FOSP_FILE, UCAN_FILE, TCGA_FILE = "fosp_site_2025.csv.gz", "ucan_nunes2024.csv", "tcga_coadread.csv"
 SEED, FOLDS, LAST_MONTH = 0, 10, 60
 MONTHS = np.arange(LAST_MONTH + 1.0)
-_STAGES = ("I", "II", "III", "IV")
-_EARLY: Condition = {"stage": ["I", "II", "III"]}
-_LATE: Condition = {"stage": ["IV"]}
+_STRUCTURES = read_toml(Path(__file__).with_suffix(".toml"))
 
 
 @dataclass(frozen=True)
 class CoxMethod:
     description: Description
-    structure: CoxStructure
     in_whole_months: bool
+
+    @property
+    def structure(self) -> CoxStructure:
+        return CoxStructure(**_STRUCTURES[self.description.name])
 
     @property
     def by_site_and_stage(self) -> Grouping:
@@ -85,46 +86,8 @@ def similar(cohort: Cohort) -> Grouping:
 
 
 SAO_PAULO, SWEDEN_US = describe("colorectal", "sao-paulo"), describe("colorectal", "sweden-us")
-_AGE = Spline(of="age", knots=(38, 56, 68, 82))
-# Too few young patients are in each stage and site to give it a trend of its own.
-_AGE_FROM_50 = Spline(of="age", knots=(50, 82), flat_below=True)
-SAO_PAULO_METHOD = CoxMethod(
-    SAO_PAULO,
-    CoxStructure(
-        strata=grouping(SAO_PAULO.inputs, ["site", "stage"]),
-        terms=[
-            *(Term(where=stages, spline=_AGE) for stages in (_EARLY, _LATE)),
-            *(Term(where={"stage": [stage]}, spline=_AGE_FROM_50) for stage in ("II", "III")),
-            *(
-                Term(where={"stage": [stage], "site": ["rectum"]}, spline=_AGE_FROM_50)
-                for stage in _STAGES
-            ),
-            *(Term(where={"sex": ["female"], **stages}) for stages in (_EARLY, _LATE)),
-            *(
-                Term(where={"subsite": [choice.value]})
-                for choice in SUBSITE.choices
-                if choice.value not in ("sigmoid colon", "rectum")
-            ),
-            *(Term(where={"histology": [choice.value]}) for choice in HISTOLOGY.choices[1:]),
-        ],
-    ),
-    in_whole_months=True,
-)
-SWEDEN_US_METHOD = CoxMethod(
-    SWEDEN_US,
-    CoxStructure(
-        strata=Grouping(cuts={"stage": [_STAGES.index("IV")]}),
-        terms=[
-            Term(where={"stage": ["II"]}),
-            Term(where={"stage": ["III"]}),
-            Term(where={"sex": ["female"]}),
-            Term(where={"site": ["rectum"]}),
-            Term(where=_EARLY, spline=Spline(of="age", knots=(50, 70, 85), flat_below=True)),
-            Term(where=_LATE, spline=Spline(of="age", knots=(70, 85), flat_below=True)),
-        ],
-    ),
-    in_whole_months=False,
-)
+SAO_PAULO_METHOD = CoxMethod(SAO_PAULO, in_whole_months=True)
+SWEDEN_US_METHOD = CoxMethod(SWEDEN_US, in_whole_months=False)
 
 
 def surgical_series(path: Path) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from ....models.model import Arrays
 from ....survival.outcomes import Outcomes
 from ....survival.trees import Trees
 from ..bedside.stack import calibration_columns
-from . import classifiers
+from .classifiers import STACKED, basic_classifiers, inner_folds
 from .labels import labels
 
 # Where the calibration curve may bend, by the number of deaths that are needed to place it.
@@ -39,17 +39,15 @@ def _votes(members: Sequence[Any], x: Floats) -> Floats:
 
 
 def fit_stack(x: Floats, alive: Flags, weights: Floats, seed: int) -> FittedStack:
-    blank = classifiers.stack(len(x), seed)
+    basic = basic_classifiers(len(x), seed)
 
     def members(rows: Any) -> list[Any]:
-        return [clone(m).fit(x[rows], alive[rows], weights[rows]) for _, m in blank.estimators]
+        return [clone(basic[name]).fit(x[rows], alive[rows], weights[rows]) for name in STACKED]
 
-    votes = np.empty((len(x), len(blank.estimators)))
-    for inside, outside in blank.cv.split(x, alive):
+    votes = np.empty((len(x), len(STACKED)))
+    for inside, outside in inner_folds(seed).split(x, alive):
         votes[outside] = _votes(members(inside), x[outside])
-    return FittedStack(
-        members(slice(None)), blank.final_estimator.fit(votes, alive, weights), votes
-    )
+    return FittedStack(members(slice(None)), GaussianNB().fit(votes, alive, weights), votes)
 
 
 def fit_site(x: Floats, outcomes: Outcomes, months: Floats, seed: int) -> Arrays:

@@ -1,6 +1,5 @@
 """What a fit is told: a description of each column, and the method's settings."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,20 +33,9 @@ class NetworkSettings:
     forbidden: tuple[Arc, ...] = ()
     # Required arcs along which a higher parent never makes a lower child likelier.
     rising: tuple[Arc, ...] = ()
-    # Nothing causes these. Names that are not among the columns are passed over.
-    roots: tuple[str, ...] = ("age", "sex")
     # Columns that reach survival only through other nodes, as T and N do through stage.
     indirect: tuple[str, ...] = ()
-    screen_below: float = 0.05
     rule: Literal["one_standard_error", "minimum"] = "one_standard_error"
     lasso_folds: int = 10
     bootstraps: int = 200
-    strength_threshold: float = 0.85
-    most_parents: int = 4
-    smoothing: float = 1.0
-    # By default, the last month to which enough patients were followed.
-    last_month: int | None = None
-
-    def forbidden_arcs(self, names: Sequence[str]) -> list[Arc]:
-        into_roots = [(name, root) for root in self.roots if root in names for name in names]
-        return [*self.forbidden, *into_roots]
+    last_month: int = 60

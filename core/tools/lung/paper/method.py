@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
-from typing import Literal
+from pathlib import Path
 
 import numpy as np
 
 from ....arrays import Floats
+from ....data_files import read_toml
 from ....models.fit import NO_STRUCTURE, Fit
 from ....models.summarise import grouping
 from ....models.validation import Study, Validation
@@ -28,29 +29,14 @@ from .network_fit import NetworkFit, fit_cox_network
 from .survival_fit import RIDGE
 
 FOLDS = 5
-_WORSE: dict[str, Literal["higher", "lower"]] = {
-    "age": "higher",
-    "ecog": "higher",
-    "comorbidity_count": "higher",
-    "coma_score": "higher",
-    "adl_patient": "higher",
-    "adl_surrogate": "higher",
-    "bilirubin": "higher",
-    "albumin": "lower",
-    "fev1_percent": "lower",
-    "dlco_percent": "lower",
-}
-_GRADED = ("stage", "t_stage", "n_stage", "smoking", "ecog")
+_WORSE = read_toml(Path(__file__).with_name("directions.toml"))
 
 
 def column_of(field: Input, is_known: bool = True) -> Column:
     """The direction of an effect is fixed only for an input whose meaning Oncurve knows."""
-    if not isinstance(field, ChoiceInput):
-        return Column(field.name, worse=_WORSE.get(field.name) if is_known else None)
-    levels = tuple(choice.value for choice in field.choices)
-    return Column(
-        field.name, levels, worse="higher" if is_known and field.name in _GRADED else None
-    )
+    levels = tuple(c.value for c in field.choices) if isinstance(field, ChoiceInput) else ()
+    directions = _WORSE["categories" if levels else "measurements"]
+    return Column(field.name, levels, worse=directions.get(field.name) if is_known else None)
 
 
 def with_staging_arcs(settings: NetworkSettings, columns: Sequence[Column]) -> NetworkSettings:
@@ -79,19 +65,16 @@ class NetworkMethod:
 
     @property
     def months(self) -> Floats:
-        return np.arange((self.settings.last_month or 0) + 1.0)
+        return np.arange(self.settings.last_month + 1.0)
 
     def values(self, cohort: Cohort) -> Floats:
         return np.column_stack([cohort.patients[column.name] for column in self.columns])
 
-    def fit(self, cohort: Cohort) -> NetworkFit:
-        values = self.values(cohort)
-        return fit_cox_network(values, self.columns, cohort.outcomes, self.settings, self.seed)
-
     def _fit_and_predict(self, train: Cohort, test: Cohort) -> tuple[NetworkFit, Floats, Floats]:
-        fit, asked = self.fit(train), self.values(test)
-        known, filled = _simply_filled(self.columns, self.values(train), asked)
-        plain = plain_cox(known, train.outcomes, filled, self.months, RIDGE)
+        seen, asked = self.values(train), self.values(test)
+        fit = fit_cox_network(seen, self.columns, train.outcomes, self.settings, self.seed)
+        known, filled = _simply_filled(self.columns, seen, asked)
+        plain = plain_cox(known, train.outcomes, filled, self.months, RIDGE, efron=True)
         return fit, fit.model.predict(asked, self.months).values, plain
 
     def validate_and_fit(self, cohort: Cohort, missing_study: bool) -> Fit[Record]:
@@ -112,20 +95,16 @@ class NetworkMethod:
         comparator = evaluate_curves("Plain Cox on every input", plain).model_copy(
             update={"is_comparator": True}
         )
-        return Fit(
-            KIND,
-            NO_STRUCTURE,
-            final.model.to_arrays(),
-            [evaluate_curves(f"Network, {FOLDS}-fold cross-validation", network), comparator],
-            [
-                _selection_study(final, fits),
-                *([self.missing_study(cohort)] if missing_study else []),
-            ],
-        )
-
-    def missing_study(self, cohort: Cohort) -> Study:
-        given = self.values(cohort), self.columns, cohort.outcomes, self.settings, self.horizon
-        return missing_data_study(*given, seed=self.seed, cores=self.cores)
+        validation = [
+            evaluate_curves(f"Network, {FOLDS}-fold cross-validation", network),
+            comparator,
+        ]
+        studies = [_selection_study(final, fits)]
+        if missing_study:
+            models, values = [fit.model for fit in fits], self.values(cohort)
+            given = models, fold, values, cohort.outcomes, self.horizon
+            studies.append(missing_data_study(*given, self.seed, self.cores))
+        return Fit(KIND, NO_STRUCTURE, final.model.to_arrays(), validation, studies)
 
 
 def _simply_filled(columns: Sequence[Column], train: Floats, test: Floats) -> list[Floats]:

@@ -5,51 +5,44 @@ from functools import partial
 
 import numpy as np
 
-from ....arrays import Flags, Floats
+from ....arrays import Flags, Floats, Integers
 from ....models.validation import Z_95, Study
 from ....network.model import UNKNOWN
 from ....parallel.running import run_jobs
 from ....survival.discrimination import time_dependent_auc
-from ....survival.folds import by_patient, stratified_folds
+from ....survival.folds import by_patient
 from ....survival.outcomes import Outcomes
 from ...studies import make_study
-from ..bedside.settings import Column, NetworkSettings
+from ..bedside.cox_network import CoxNetwork
 from .imputers import IMPUTERS
-from .network_fit import fit_cox_network
 
 METHODS = ("network", *IMPUTERS)
-RESAMPLES = 100
+SHARES, MASKS, RESAMPLES = (0.1, 0.2, 0.3, 0.4), 3, 100
 _FIGURES = ("AUC", "Low", "High", "Network's lead", "Lead, low", "Lead, high")
 
 
 def missing_data_study(
+    models: Sequence[CoxNetwork],
+    fold: Integers,
     values: Floats,
-    columns: Sequence[Column],
     outcomes: Outcomes,
-    settings: NetworkSettings,
     month: float,
-    *,
-    shares: Sequence[float] = (0.1, 0.2, 0.3, 0.4),
-    masks: int = 3,
-    folds: int = 5,
-    seed: int = 0,
-    cores: int = 1,
+    seed: int,
+    cores: int,
 ) -> Study:
     """Cross-validated AUC at `month` with each share of the held-out values hidden at random.
 
-    Values are hidden on top of those already unknown. The imputers' completed rows go through
-    the network's own Cox model, so only the handling of unknowns differs. Each AUC is the mean
-    over `masks` masks, and the intervals come from resampling patients, paired across methods.
+    Each of the `models` was fitted without its `fold`. Values are hidden on top of those already
+    unknown. The imputers' completed rows go through the network's own Cox model, so only the
+    handling of unknowns differs. Each AUC is the mean over the masks, and the intervals come from
+    resampling patients, paired across methods.
     """
     rng = np.random.default_rng(seed)
-    fold = stratified_folds(outcomes, folds, seed)
     # Patients by shares by masks by columns. A larger share hides all that a smaller one does.
-    hidden = rng.random((len(values), 1, masks, len(columns))) < np.array(shares)[:, None, None]
+    hidden = rng.random((len(values), 1, MASKS, values.shape[1])) < np.array(SHARES)[:, None, None]
     work = [
-        partial(
-            _held_out_risks, values, columns, outcomes, settings, month, hidden, fold == k, seed
-        )
-        for k in range(folds)
+        partial(_held_out_risks, model, values, month, hidden, fold == index, seed)
+        for index, model in enumerate(models)
     ]
     risks = by_patient(fold, run_jobs("Missing-data study", work, cores))
 
@@ -63,28 +56,19 @@ def missing_data_study(
     table = np.dstack([aucs, low, high, leads, leads - lead_margins, leads + lead_margins])
     rows = [
         {"Hidden (%)": round(100 * share), "Method": method} | dict(zip(_FIGURES, row, strict=True))
-        for share, by_method in zip(shares, table.tolist(), strict=True)
+        for share, by_method in zip(SHARES, table.tolist(), strict=True)
         for method, row in zip(METHODS, by_method, strict=True)
     ]
     return make_study("lung", "missing_values", rows, month=month)
 
 
 def _held_out_risks(
-    values: Floats,
-    columns: Sequence[Column],
-    outcomes: Outcomes,
-    settings: NetworkSettings,
-    month: float,
-    hidden: Flags,
-    held_out: Flags,
-    seed: int,
+    model: CoxNetwork, values: Floats, month: float, hidden: Flags, held_out: Flags, seed: int
 ) -> Floats:
     """Risks shaped (held-out patients, shares, masks, methods)."""
-    seen = outcomes.take(~held_out)
-    model = fit_cox_network(values[~held_out], columns, seen, settings, seed).model
     states = model.encode(values)
     masked = np.where(hidden[held_out], UNKNOWN, states[held_out, None, None])
-    rows = masked.reshape(-1, len(columns))
+    rows = masked.reshape(-1, values.shape[1])
     completions = [
         [rows],
         *(fill(states[~held_out], rows, model.network.sizes, seed) for fill in IMPUTERS.values()),

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from ....arrays import Floats
 from ....errors import InputError
 from ....network.averaging import averaged_structure
@@ -18,7 +16,8 @@ from ..bedside.cox_network import CoxNetwork
 from ..bedside.settings import Column, NetworkSettings
 from .survival_fit import Selection, StateDesign, fit_survival_node, select_parents
 
-FEWEST_FOLLOWED = 20
+# Nothing causes these.
+ROOTS = ("age", "sex")
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def fit_cox_network(
     Every column becomes a node, whether or not it predicts survival.
     """
     names = [column.name for column in columns]
-    last_month = _last_month(outcomes.time, settings.last_month)
+    last_month = settings.last_month
     # Later deaths would pull the hazard ratios towards years for which no figure is given.
     outcomes = outcomes.until(last_month)
     if outcomes.event.sum() < settings.lasso_folds:
@@ -51,17 +50,10 @@ def fit_cox_network(
     sizes = [len(group) for group in states]
     rows = to_states(values, names, sizes, cuts)
 
-    arcs, strength = averaged_structure(
-        rows,
-        sizes,
-        Constraints.between(
-            names, settings.required, settings.forbidden_arcs(names), settings.most_parents
-        ),
-        bootstraps=settings.bootstraps,
-        threshold=settings.strength_threshold,
-        seed=seed,
-    )
-    network = fit_tables(rows, names, sizes, parents_of(arcs), settings.smoothing)
+    into_roots = [(name, root) for root in ROOTS if root in names for name in names]
+    constraints = Constraints.between(names, settings.required, [*settings.forbidden, *into_roots])
+    arcs, strength = averaged_structure(rows, sizes, constraints, settings.bootstraps, seed)
+    network = fit_tables(rows, names, sizes, parents_of(arcs))
     rising = [(names.index(parent), names.index(child)) for parent, child in settings.rising]
     network = with_rising_arcs(network, rising)
 
@@ -69,13 +61,3 @@ def fit_cox_network(
     selection = select_parents(design, rows, outcomes, settings, seed)
     outcome = fit_survival_node(design, selection.selected, outcomes, last_month)
     return NetworkFit(CoxNetwork(network, states, cuts, strength, outcome), selection)
-
-
-def _last_month(time: Floats, asked: int | None) -> int:
-    supported = int(np.sort(time)[-FEWEST_FOLLOWED]) if len(time) >= FEWEST_FOLLOWED else 0
-    last_month = max(supported, 1) if asked is None else asked
-    if not 1 <= last_month <= supported:
-        raise InputError(
-            f"Fewer than {FEWEST_FOLLOWED} patients were followed to month {last_month}."
-        )
-    return last_month

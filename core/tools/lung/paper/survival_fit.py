@@ -21,6 +21,7 @@ from ..bedside.survival_node import SurvivalNode
 
 # A standard normal prior on each log hazard ratio, which matters only for very rare states.
 RIDGE = 1.0
+SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def select_parents(
     filtered = tuple(
         name
         for name, p_value in p_values.items()
-        if p_value < settings.screen_below and name not in settings.indirect
+        if p_value < SIGNIFICANCE and name not in settings.indirect
     )
     offered = np.isin(design.names, filtered)[design.owner]
     if not offered.any():

@@ -4,10 +4,13 @@ Treatment moves a score by the published figures. Every other number here is inv
 scores' shapes were set to come near the paper's Table 3.
 """
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from ....arrays import Floats
+from ....data_files import read_toml
 from ...evidence import Cited, read_evidence
 from ..bedside.epic import DOMAINS, ITEMS
 from ..bedside.evidence import Evidence
@@ -25,21 +28,9 @@ _TABLE_3 = read_evidence("quality-of-life", "paper_scores", MenInBand)
 # Men in each 25-point band at one year, and then men without a score.
 PAPER_BANDS = {name: [row.men for row in _TABLE_3 if row.domain == name] for name in DOMAINS}
 _TREATED = (0.44, 0.22, 0.12, 0.1, 0.12)
-# The mean at baseline, and the precision of a beta distribution before and after.
-_SHAPES = {
-    "incontinence": (0.93, 9, 22),
-    "irritative": (0.87, 22, 30),
-    "bowel": (0.96, 14, 30),
-    "sexual": (0.64, 1.0, 5),
-    "hormonal": (0.94, 14, 30),
-}
+_INVENTED = read_toml(Path(__file__).with_suffix(".toml"))
 # The published sexual changes are from this mean score, and are scaled to each man's own.
 _SEXUAL_BASELINE = 56.3
-_CONDITIONS = (
-    "diabetes", "heart_failure", "past_heart_attack", "cerebrovascular_disease", "liver_disease",
-    "dementia", "hemiplegia", "hiv", "bone_scan_done", "intraductal_carcinoma", "high_grade_pin",
-    "abnormal_rectal_examination", "relative_with_prostate_cancer",
-)  # fmt: skip
 
 
 def treatment_effects(evidence: Evidence) -> dict[str, dict[str, float]]:
@@ -71,8 +62,8 @@ def simulate(men: int = PAPER_MEN, seed: int = 0, variables: int = PAPER_VARIABL
     treatment = rng.choice([choice.value for choice in TREATMENT.choices], men, p=_TREATED)
     answers: dict[str, Floats] = {}
     for name, domain in DOMAINS.items():
-        mean, precision, _ = _SHAPES[name]
-        level = _beta(rng, 1 - (1 - mean) * (1 + 0.25 * frailty), precision)
+        shape = _INVENTED["shapes"][name]
+        level = _beta(rng, 1 - (1 - shape["mean"]) * (1 + 0.25 * frailty), shape["before"])
         asked = (*domain.items, "q5") if name == "irritative" else domain.items
         for item in (ITEMS[each] for each in asked):
             steps = rng.binomial(item.last - item.first, level).astype(float)
@@ -94,7 +85,7 @@ def simulate(men: int = PAPER_MEN, seed: int = 0, variables: int = PAPER_VARIABL
         "weak_stream": graded(5, -1.2, urinary),
         "secondary_gleason_grade": 3 + graded(2, -1.2, burden),
         "biopsy_cores_taken": 10 + graded(8, -0.8, 0 * burden),
-    } | {name: graded(1, -2.8, 0.5 * frailty) for name in _CONDITIONS}
+    } | {name: graded(1, -2.8, 0.5 * frailty) for name in _INVENTED["conditions"]}
     # The paper names few of its 433 variables. Many are biopsy details, and so are the rest here.
     for site in range(variables - len(others) - len(answers) - len(baseline) - 1):
         if site % 2:
@@ -109,7 +100,8 @@ def simulate(men: int = PAPER_MEN, seed: int = 0, variables: int = PAPER_VARIABL
         shift *= before / _SEXUAL_BASELINE if name == "sexual" else 1
         expected = before + 0.1 * (before.mean() - before) + shift - 1.5 * frailty
         levels = 4 * len(domain.items)
-        score = (_beta(rng, expected / 100, _SHAPES[name][2]) * levels).round() * 100 / levels
+        precision = _INVENTED["shapes"][name]["after"]
+        score = (_beta(rng, expected / 100, precision) * levels).round() * 100 / levels
         is_missing = rng.random(men) < PAPER_BANDS[name][-1] / PAPER_MEN
         later[domain.outcome.name] = np.where(is_missing, np.nan, score.round(1))
     return pd.DataFrame({TREATMENT.name: treatment} | baseline | answers | others | later)

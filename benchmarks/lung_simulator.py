@@ -9,14 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pgmpy.sampling import BayesianModelSampling
 
-from ....arrays import Floats
-from ....data_files import read_toml
-from ....network.model import Network
-from ....network.simulation import sample
-from ....survival.outcomes import Outcomes
-from ..bedside.bands import AGE_CUTS
-from ..bedside.settings import Column
+from core.arrays import Floats
+from core.data_files import read_toml
+from core.network.export import NamedNetwork
+from core.network.model import Network
+from core.survival.outcomes import Outcomes
+from core.tools.lung.bedside.bands import AGE_CUTS
+from core.tools.lung.bedside.settings import Column
 
 PATIENTS = 5_240
 MEASUREMENTS = ("fibrinogen", "eosinophils", "red_cells", "white_cells", "platelets", "albumin")
@@ -24,6 +25,8 @@ TRUTH = read_toml(Path(__file__).with_suffix(".toml"))
 LINK_STRENGTH = 1.6
 MEDIAN_MONTHS = 150.0
 LONGEST_FOLLOW_UP = 72.0
+# The last whole month to which anyone is followed.
+LAST_MONTH = 71
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,14 @@ def simulate(patients: int = PATIENTS, missing: float = 0.0, seed: int = 0) -> S
         table[column.name] = pd.Series(own).map(levels) if levels else own
     true_parents = tuple(name for name, node in TRUTH.items() if node["log_hazard_ratio"])
     return Simulation(table, values, columns, outcomes, network, true_parents)
+
+
+def sample(network: Network, count: int, seed: int):
+    """`count` independent complete rows, drawn by pgmpy."""
+    numbers = [range(size) for size in network.sizes]
+    sampler = BayesianModelSampling(NamedNetwork(network, numbers).to_pgmpy())
+    drawn = sampler.forward_sample(count, seed=seed, show_progress=False)
+    return np.array(drawn[list(network.names)], dtype=np.intp)
 
 
 def _column(name: str) -> Column:
