@@ -1,6 +1,6 @@
 """What the API is sent and what it replies, as the OpenAPI document shows them."""
 
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import (
     AliasChoices,
@@ -25,10 +25,14 @@ MAX_CELLS = 20_000_000
 # A larger call goes to a worker. A demonstration takes no more values than this.
 SMALL_BYTES, SMALL_VALUES = 1_000_000, 200_000
 _DATE_ORDER = Field(None, description="For dates like 3/4/2020.")
+# The viewer starts with the first tool, so the examples of cases are for that one.
+TOOLS = sorted(all_tools(), key=lambda name: name != "colorectal")
+_CASE = {"patient_id": "A-1001", **find_tool(TOOLS[0]).example[0], "diagnosis_date": "2022-03-14"}
 
 
 class Asked(BaseModel):
     model_config = ConfigDict(extra="forbid")
+    examples: ClassVar[dict[str, Any]]
 
     @classmethod
     def read(cls, body: bytearray) -> Self:
@@ -43,12 +47,14 @@ class Asked(BaseModel):
             raise InputError(f"{(first['loc'] or ['body'])[0]}: {first['msg']}.") from None
 
     @classmethod
-    def documented(cls, examples: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    def documented(cls) -> dict[str, Any]:
+        """The options of a route that takes this body."""
         content = {
             "schema": cls.model_json_schema(),
-            "examples": {name: {"value": value} for name, value in examples.items()},
+            "examples": {name: {"value": value} for name, value in cls.examples.items()},
         }
-        return {"requestBody": {"required": True, "content": {"application/json": content}}}
+        body = {"required": True, "content": {"application/json": content}}
+        return {"openapi_extra": {"requestBody": body}, "responses": problems(401, 404, 413, 422)}
 
 
 def count_values(patients: list[dict[str, Any]], figures: int = 0) -> int:
@@ -61,6 +67,7 @@ def count_values(patients: list[dict[str, Any]], figures: int = 0) -> int:
 
 
 class PredictRequest(Asked):
+    examples = {name: {"patients": list(find_tool(name).example)} for name in TOOLS}
     model: str | None = Field(None, description="By default, the active one.")
     at: list[float] | float | None = Field(None, description="Months; by default the usual times.")
     survived: float = Field(0, description="Months already lived.")
@@ -76,6 +83,12 @@ class PredictRequest(Asked):
 
 
 class CasesRequest(Asked):
+    examples = {
+        "A new colorectal case": {"patients": [_CASE | {"time_months": 18, "event": 0}]},
+        "Its later follow-up": {
+            "patients": [{"patient_id": "A-1001", "time_months": 31, "event": 1}]
+        },
+    }
     patients: list[dict[str, Any]] = Field(
         max_length=MAX_PATIENTS,
         validation_alias=AliasChoices("patients", "cases"),
@@ -92,6 +105,7 @@ class CasesRequest(Asked):
 
 
 class DeleteRequest(Asked):
+    examples = {"One case": {"patient_ids": ["A-1001"]}}
     patient_ids: list[StrictStr | StrictInt] = Field(min_length=1, max_length=MAX_PATIENTS)
 
 
@@ -174,14 +188,3 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
         503: "The database cannot be used, or every worker is busy. The call may be repeated.",
     }
     return {status: {"model": Problem, "description": causes[status]} for status in statuses}
-
-
-# The viewer starts with the first tool, so the examples of cases are for that one.
-TOOLS = sorted(all_tools(), key=lambda name: name != "colorectal")
-PREDICT_EXAMPLES = {name: {"patients": list(find_tool(name).example)} for name in TOOLS}
-_CASE = {"patient_id": "A-1001", **find_tool(TOOLS[0]).example[0], "diagnosis_date": "2022-03-14"}
-CASES_EXAMPLES: dict[str, dict[str, Any]] = {
-    "A new colorectal case": {"patients": [_CASE | {"time_months": 18, "event": 0}]},
-    "Its later follow-up": {"patients": [{"patient_id": "A-1001", "time_months": 31, "event": 1}]},
-}
-DELETE_EXAMPLES: dict[str, dict[str, Any]] = {"One case": {"patient_ids": ["A-1001"]}}

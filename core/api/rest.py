@@ -78,20 +78,14 @@ def list_models(tool: _Tool) -> Response:
     "/v1/{tool}/predict",
     tags=["Predictions"],
     response_model=bodies.Predictions,
-    responses=problems(401, 404, 413, 422),
-    openapi_extra=bodies.PredictRequest.documented(bodies.PREDICT_EXAMPLES),
+    **bodies.PredictRequest.documented(),
 )
 async def predict_patients(tool: _Tool, request: Request) -> Response:
     """One result for each patient, in order. A rejected one has null results and a `note`."""
     return await predictions.answer(_known(tool), await _body(request))
 
 
-@api.post(
-    "/v1/{tool}/cases",
-    tags=["Case base"],
-    responses=problems(401, 404, 413, 422),
-    openapi_extra=bodies.CasesRequest.documented(bodies.CASES_EXAMPLES),
-)
+@api.post("/v1/{tool}/cases", tags=["Case base"], **bodies.CasesRequest.documented())
 async def add_cases(tool: _Tool, request: Request) -> bodies.CasesAdded:
     """Add consecutive patients, the living too, or update them by `patient_id`.
 
@@ -101,12 +95,7 @@ async def add_cases(tool: _Tool, request: Request) -> bodies.CasesAdded:
     return await run_writer(cases.add, _known(tool), body, by)
 
 
-@api.post(
-    "/v1/{tool}/cases/delete",
-    tags=["Case base"],
-    responses=problems(401, 404, 413, 422),
-    openapi_extra=bodies.DeleteRequest.documented(bodies.DELETE_EXAMPLES),
-)
+@api.post("/v1/{tool}/cases/delete", tags=["Case base"], **bodies.DeleteRequest.documented())
 async def delete_cases(tool: _Tool, request: Request) -> bodies.CasesDeleted:
     """The IDs go in the body, so that no URL or log holds one."""
     by, body = _caller(request, "clinician"), await _body(request)
