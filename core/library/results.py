@@ -15,11 +15,10 @@ from ..workflows.files.dataset import Dataset
 from ..workflows.files.reading import Reading
 from ..workflows.validation.cohort import what_was_read
 from ..workflows.validation.recalibrate import Recalibrated
-from ..workflows.validation.validated import Validated
+from ..workflows.validation.validated import SURVIVAL_MEASURES, Validated
 from .arguments import Patients, with_keywords
 from .models import LibraryModel
 
-_SURVIVAL_MEASURES = ("c_index", "antolini_c", "auc", "brier", "observed_over_expected", "slope")
 _SCORE_MEASURES = ("r2", "r2_mid", "coverage", "bias", "slope")
 _GROUP_COLUMNS = ["group", "patients", "events", "predicted", "observed", "low", "high"]
 
@@ -57,7 +56,7 @@ class Measured:
         tests: dict[str, Any] = {"": curves} if curves else {t.outcome: t for t in scores}
         metrics, calibration, groups, decisions = [], [], [], []
         for outcome, test in tests.items():
-            for name in _SURVIVAL_MEASURES if curves else _SCORE_MEASURES:
+            for name in SURVIVAL_MEASURES if curves else _SCORE_MEASURES:
                 metrics.append((outcome, name, *_with_interval(getattr(test, name))))
             calibration += [(outcome, *_group_row(group)) for group in test.calibration]
             groups += [(outcome, *_group_row(group)) for group in test.groups]

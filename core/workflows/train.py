@@ -3,11 +3,9 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from statistics import fmean
 from typing import Any
 
 from ..models.card import Card
-from ..models.validation import flat
 from ..patients.inputs import ChoiceInput, Input
 from ..patients.spelling import quoted
 from ..patients.table import Table
@@ -18,10 +16,10 @@ from ..tools.training import Request, Trained
 from .files.dataset import Dataset
 from .files.reading import Reading, reading_of
 from .predict import join_remarks
+from .validation.validated import curve_figures, score_figures
 
 # In joblib's notation. The last core is left to consultations.
 SPARE_A_CORE = -2
-_MEASURES = ("c_index", "antolini_c", "auc", "brier", "observed_over_expected")
 
 
 def request_for(
@@ -114,7 +112,7 @@ def summary(table: Table, account: Account, card: Card | None) -> dict[str, Any]
         "rejected_rows": dict(zip(rows, reasons, strict=True)),
     }
     if card:
-        found |= _score_figures(card) if card.outcomes else _survival_figures(card)
+        found |= _held_out_figures(card)
         found["inputs"] = [field.name for field in card.inputs if field.name not in card.auxiliary]
         found["warnings"] = [*account.warnings, *card.notices]
         found["studies"] = [study.model_dump(exclude={"chart"}) for study in card.studies]
@@ -127,26 +125,9 @@ def read_as(field: Input) -> str:
     return f"a number, in {field.unit}" if field.unit else "a number"
 
 
-def _survival_figures(card: Card) -> dict[str, Any]:
-    held_out = card.validation[0]
-    return {
-        "patients": held_out.patients,
-        "events": held_out.events,
-        "horizon_months": held_out.horizon_months,
-        **flat({name: getattr(held_out, name) for name in _MEASURES}),
-    }
-
-
-def _score_figures(card: Card) -> dict[str, Any]:
-    """With several outcomes, `r2` and `r2_mid` are means over them."""
-    tests = card.score_validation
-    return {
-        "patients": max(test.patients for test in tests),
-        "r2": fmean(test.r2.value for test in tests),
-        "r2_mid": fmean(test.r2_mid for test in tests),
-        "outcomes": {
-            test.outcome: test.model_dump(exclude={"outcome"})
-            | {"r2": test.r2.value, "intervals": {"r2": [test.r2.low, test.r2.high]}}
-            for test in tests
-        },
-    }
+def _held_out_figures(card: Card) -> dict[str, Any]:
+    if card.outcomes:
+        tests = card.score_validation
+        return {"patients": max(test.patients for test in tests), **score_figures(tests)}
+    test = card.validation[0]
+    return test.model_dump(include={"patients", "events", "horizon_months"}) | curve_figures(test)

@@ -1,6 +1,6 @@
 """A validation's result: its figures, its verdict and its warnings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
@@ -16,7 +16,7 @@ from .sentences import say
 
 # A share of the events.
 _NOTICEABLE = 0.02
-_MEASURES = ("c_index", "antolini_c", "auc", "brier", "observed_over_expected", "slope")
+SURVIVAL_MEASURES = ("c_index", "antolini_c", "auc", "brier", "observed_over_expected", "slope")
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ class Validated:
             "verdict": self.verdict,
             "patients": len(cohort),
             "rejected": len(cohort.rejected_rows),
-            **(self._score_figures() if self.horizon is None else self._curve_figures()),
+            **(score_figures(self.scores) if self.horizon is None else self._curve_figures()),
             "follow_up": cohort.follow_up.summary() if cohort.follow_up else None,
             "notes": self.notes,
             "warnings": self.warnings,
@@ -110,19 +110,24 @@ class Validated:
             "competing_events": int((outcomes.ended & ~outcomes.event).sum()),
             "horizon_months": self.horizon,
             "events_by_horizon": self.events_by_horizon,
-            **flat({name: getattr(test, name) if test else None for name in _MEASURES}),
+            **curve_figures(test),
             **(test.model_dump(include=tables) if test else {}),
         }
 
-    def _score_figures(self) -> dict[str, Any]:
-        """With several outcomes, `r2` and `r2_mid` are means over them."""
-        tests = self.scores
-        return {
-            "r2": fmean(test.r2.value for test in tests) if tests else None,
-            "r2_mid": fmean(test.r2_mid for test in tests) if tests else None,
-            "outcomes": {
-                test.outcome: test.model_dump(exclude={"outcome"})
-                | flat({"r2": test.r2, "bias": test.bias, "slope": test.slope})
-                for test in tests
-            },
-        }
+
+def curve_figures(test: Validation | None) -> dict[str, Any]:
+    """For `--json`: each measure's value, and their intervals."""
+    return flat({name: getattr(test, name) if test else None for name in SURVIVAL_MEASURES})
+
+
+def score_figures(tests: Sequence[ScoreValidation]) -> dict[str, Any]:
+    """The same for scores. With several outcomes, `r2` and `r2_mid` are means over them."""
+    return {
+        "r2": fmean(test.r2.value for test in tests) if tests else None,
+        "r2_mid": fmean(test.r2_mid for test in tests) if tests else None,
+        "outcomes": {
+            test.outcome: test.model_dump(exclude={"outcome"})
+            | flat({"r2": test.r2, "bias": test.bias, "slope": test.slope})
+            for test in tests
+        },
+    }
