@@ -122,6 +122,10 @@ def uploads_of_workbooks(server, asked):
             assert "book.xlsx: sheet" in tab.text, tab.text
 
     places = {"own-patients": "Your patients", "nmcrpc": "One man's results"}
+    for page in places:
+        # What the server imports at a page's first visit is no part of a file's cost.
+        with Tab(server.url) as tab:
+            tab.open(page)
     works = {
         f"{name}, on {page}": lambda given=(page, label, data): upload(*given)
         for name, data in files.items()

@@ -1,6 +1,6 @@
 import pytest
 
-from core.api.bodies import CASES_EXAMPLES, DELETE_EXAMPLES
+from core.api.bodies import CasesRequest, DeleteRequest
 from core.store import audit
 from core.store.database import reading
 from core.workflows.cases.stored import case_records
@@ -25,13 +25,13 @@ def counts(reply):
 
 
 def test_the_documents_examples_add_update_and_delete_a_case(post):
-    new, later = CASES_EXAMPLES.values()
+    new, later = CasesRequest.examples.values()
     assert counts(post(new)) == (1, 0, 0)
     assert counts(post({"cases": new["patients"]})) == (0, 0, 1)
     assert counts(post(later)) == (0, 1, 0)
     (stored,) = case_records("colorectal")
     assert (stored["age"], stored["time_months"], stored["event"]) == ("67", "31", "1")
-    (deletion,) = DELETE_EXAMPLES.values()
+    (deletion,) = DeleteRequest.examples.values()
     assert [post(deletion, "/delete")["deleted"] for _ in range(2)] == [1, 0]
     with reading() as db:
         assert audit.entries(db, "colorectal")[0].who.startswith("records (token ")
