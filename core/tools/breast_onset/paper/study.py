@@ -3,11 +3,11 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -54,41 +54,23 @@ class PipelineComparison:
     fits: int
 
 
-@dataclass(frozen=True)
-class _Progress:
-    """A small file for each finished cell. Failures are not kept, so they are tried again."""
+def _own_folder(parent: Path, plan: Plan, cohort: Cohort) -> Path:
+    """Other patients, settings or code get another folder, so no stale score is read."""
+    here = Path(__file__).parents[1]
+    code = sorted([*here.rglob("*.py"), *(here.parents[1] / "survival").rglob("*.py")])
+    data = [cohort.outcomes.time, cohort.outcomes.event, *cohort.patients.values()]
+    folder = parent / _digest(plan, *data, *(file.read_bytes() for file in code))[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"progress: {parent} cannot be written ({error.strerror}).") from error
+    return folder
 
-    folder: Path | None
 
-    @classmethod
-    def open(cls, parent: Path | None, plan: Plan, cohort: Cohort) -> Self:
-        """Other patients, settings or code get another folder, so no stale score is read."""
-        if parent is None:
-            return cls(None)
-        here = Path(__file__).parents[1]
-        code = sorted([*here.rglob("*.py"), *(here.parents[1] / "survival").rglob("*.py")])
-        data = [cohort.outcomes.time, cohort.outcomes.event, *cohort.patients.values()]
-        folder = parent / _digest(plan, *data, *(file.read_bytes() for file in code))[:16]
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"progress: {parent} cannot be written ({error.strerror}).") from error
-        return cls(folder)
-
-    def read(self, cell: Cell) -> FoldScore | None:
-        try:
-            return json.loads(self._file(self.folder, cell).read_bytes()) if self.folder else None
-        except (OSError, ValueError):
-            # Not yet run, or cut short while being written.
-            return None
-
-    def write(self, cell: Cell, score: FoldScore) -> None:
-        if self.folder:
-            self._file(self.folder, cell).write_text(json.dumps(score))
-
-    @staticmethod
-    def _file(folder: Path, cell: Cell) -> Path:
-        return folder / f"{'_'.join(cell[0])}_{cell[1]}.json"
+def _file_of(cell: Cell, folder: Path) -> Path:
+    """Each finished cell has one. Failures are not kept, so they are tried again."""
+    pipeline, fold = cell
+    return folder / f"{'_'.join(pipeline)}_{fold}.json"
 
 
 def _digest(*parts: object) -> str:
@@ -112,10 +94,15 @@ def run_study(
     the same patients and plan takes up where the last one stopped.
     """
     outcomes = cohort.outcomes
-    progress = _Progress.open(progress_folder, plan, cohort)
+    folder = progress_folder and _own_folder(progress_folder, plan, cohort)
     fold_of = stratified_folds(outcomes, FOLDS, plan.seed)
     cells = [(pipeline, fold) for fold in range(FOLDS) for pipeline in pipelines]
-    results: dict[Cell, Result] = {c: score for c in cells if (score := progress.read(c))}
+    results: dict[Cell, Result] = {}
+    if folder:
+        for cell in cells:
+            # Not yet run, or cut short while being written.
+            with suppress(OSError, ValueError):
+                results[cell] = json.loads(_file_of(cell, folder).read_bytes())
     resumed = len(results)
 
     waiting: dict[tuple[int, str], list[Pipeline]] = {}
@@ -145,9 +132,9 @@ def run_study(
     for (_, _, sharing), result in zip(shared.values(), learned, strict=True):
         results |= dict.fromkeys(sharing, result)
         # Here, and not in the job, which may run on another machine.
-        if not isinstance(result, str):
+        if folder and not isinstance(result, str):
             for cell in sharing:
-                progress.write(cell, result)
+                _file_of(cell, folder).write_text(json.dumps(result))
 
     featureless = []
     for fold in range(FOLDS):
