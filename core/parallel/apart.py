@@ -3,6 +3,7 @@
 Libraries are imported where they are used, so that a consultation never waits for them.
 """
 
+import atexit
 import logging
 import os
 import sys
@@ -64,8 +65,10 @@ def stream_apart(task: Callable[[], Iterator[bytes]]) -> Generator[bytes, None, 
 class _Worker:
     """A pool of one process, so that stopping it spoils nobody else's work."""
 
-    _pool: Any = None
-    _process: Any = None
+    def __init__(self) -> None:
+        self._pool: Any = None
+        self._process: Any = None
+        atexit.register(self.stop)
 
     def run(self, task: Callable[[], Result], deadline: float, megabytes: float) -> Result:
         from .courier import Courier
@@ -87,9 +90,9 @@ class _Worker:
         return result
 
     def stop(self) -> None:
-        import psutil
-
         if self._process:
+            import psutil
+
             # loky would kill its children too, and one may be a training that it has started.
             with suppress(psutil.NoSuchProcess):
                 self._process.kill()
