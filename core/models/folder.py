@@ -19,7 +19,6 @@ from .card import FORMAT_VERSION, Card
 from .model import Arrays, Kind, Model
 
 CARD, ARRAYS = "card.json", "arrays.npz"
-MOST_ARRAY_BYTES = 1 << 30
 _DAMAGE = (
     *(OSError, EOFError, zipfile.BadZipFile, zlib.error, RuntimeError, MemoryError),
     *(LookupError, TypeError, ValueError, AttributeError, ArithmeticError),
@@ -50,7 +49,10 @@ def load(folder: Path, kinds: Mapping[str, Kind]) -> Model:
 
 
 def read(name: str, card_file: bytes, arrays_file: bytes, kinds: Mapping[str, Kind]) -> Model:
-    """Refuses files that do not fit together, or that give impossible figures."""
+    """Refuses files that do not fit together, or that give impossible figures.
+
+    `archive.unpack` has limited their size.
+    """
     try:
         stored = json.loads(card_file)
         if stored["format_version"] > FORMAT_VERSION:
@@ -79,8 +81,6 @@ def _cause(error: Exception) -> str:
 
 def _read_arrays(file: bytes) -> Arrays:
     with np.load(io.BytesIO(file), allow_pickle=False) as stored:
-        size = sum(entry.file_size for entry in stored.zip.infolist())
-        check_model.require(size <= MOST_ARRAY_BYTES, "its arrays unpack to over 1 GB")
         arrays = dict(stored)
     check_model.check_arrays(arrays)
     return arrays

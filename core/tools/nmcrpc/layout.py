@@ -15,7 +15,7 @@ from ...patients.targets import ID_COLUMN, Plain, Target
 from ..layout import Layout, Origin
 from .bedside.derive import gives_doubling_time
 from .bedside.history import DATE, DATE_NAMES, ONSET, TREATMENT, read_histories
-from .bedside.inputs import PSADT
+from .bedside.inputs import PSADT, SHARED
 from .bedside.network import Networks
 from .bedside.treatments import ARM_LABELS, read_treatment
 from .paper.simulator import simulate
@@ -26,33 +26,14 @@ class _Treatment(ChoiceInput):
         return read_treatment(cell)
 
 
+_WRITTEN = SHARED.rest["column"]
+# In the order of `read_treatment`'s codes.
+_TREATMENTS = [Choice(value=v, label=label) for v, label in ({"none": "None"} | ARM_LABELS).items()]
 _HISTORY: list[Target] = [
-    ID_COLUMN.model_copy(update={"help": "The same in each of a man's rows."}),
-    Plain(
-        name=DATE,
-        label="Date of the visit",
-        optional=True,
-        other_names=list(DATE_NAMES),
-        is_date=True,
-    ),
-    _Treatment(
-        name=TREATMENT,
-        label="Treatment at the visit",
-        help="A drug's name will do. Needed to validate and to train.",
-        optional=True,
-        # In the order of `read_treatment`'s codes.
-        choices=[
-            Choice(value="none", label="None"),
-            *(Choice(value=arm, label=label) for arm, label in ARM_LABELS.items()),
-        ],
-    ),
-    Plain(
-        name=ONSET,
-        label="Date of nmCRPC",
-        help="Follow-up is counted from it. Needed to validate and to train.",
-        optional=True,
-        is_date=True,
-    ),
+    ID_COLUMN.model_copy(update=_WRITTEN[PATIENT_ID]),
+    Plain(name=DATE, other_names=list(DATE_NAMES), **_WRITTEN[DATE]),
+    _Treatment(name=TREATMENT, choices=_TREATMENTS, **_WRITTEN[TREATMENT]),
+    Plain(name=ONSET, **_WRITTEN[ONSET]),
 ]
 
 

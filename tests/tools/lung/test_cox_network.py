@@ -124,7 +124,8 @@ def test_expected_change_equals_trying_each_answer(model):
     rows = np.tile(row, (5, 1))
     rows[1:, model.network.names.index("stage")] = range(4)
     now, *later = model.predict(rows, MONTHS).values[:, 1]
-    expected = one_patient.beliefs(model, row)["stage"] @ np.abs(np.array(later) - now)
+    stage = one_patient.nodes(model, row, model.states)[model.network.names.index("stage")]
+    expected = stage.belief @ np.abs(np.array(later) - now)
     assert dict(ranked)["stage"] == pytest.approx(expected)
     assert len(ranked) == 22 and (np.diff([change for _, change in ranked]) <= 0).all()
 
@@ -163,7 +164,7 @@ def test_useless_columns_give_everyone_the_cohorts_curve():
     found = fitted.predict(values[:1], MONTHS, interval=True)
     expected = (np.exp(-MONTHS / 60) + np.exp(-MONTHS * np.e / 60)) / 2
     assert fitted.survival_parents == ()
-    assert one_patient.without_effect(fitted, values[0]) == ["same", "empty"]
+    assert [n.matters for n in one_patient.nodes(fitted, values[0], fitted.states)] == [False] * 2
     assert ((found.low < expected) & (expected < found.high)).all()
 
 

@@ -1,10 +1,12 @@
 """Predict from iCARE-Lit (Pal Choudhury et al. 2020)."""
 
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from ....arrays import Floats, Integers
+from ....data_files import read_toml
 from ....models.card import Card
 from ....models.check_model import require
 from ....models.model import Arrays
@@ -15,26 +17,9 @@ from .onset import AGE_TOLERANCE, OnsetModel
 # The years of age that each sub-model covers.
 SUB_MODELS = {"under_50": (20, 50), "from_50": (50, 80)}
 SWITCH_AGE, LAST_AGE = SUB_MODELS["from_50"]
-# Where each level of a number but the first begins. A choice's levels are its positions.
-CUTS: dict[str, list[float]] = {
-    "menarche_age": [11, 12, 13, 14, 15, 16],
-    "births": [1, 2, 3],
-    "first_birth_age": [20, 25, 30],
-    "alcohol_g_day": [1e-12, 5, 15, 25, 35, 45],
-    "bmi": [18.5, 25, 30],
-    "menopause_age": [40, 45, 50, 55],
-}
-# Each factor has a table of log odds ratios, and one of shares of women, with an axis an input.
-FACTORS = {
-    "menarche": ("menarche_age",),
-    "childbirth": ("births", "first_birth_age"),
-    "contraception": ("contraception",),
-    "alcohol": ("alcohol_g_day",),
-    "benign_disease": ("benign_breast_disease",),
-    "family": ("family_history",),
-    "menopause": ("menopause_age",),
-    "hormones_and_weight": ("hormone_therapy", "bmi"),
-}
+_LEVELS = read_toml(Path(__file__).with_suffix(".toml"))
+CUTS: dict[str, list[float]] = _LEVELS["cuts"]
+FACTORS: dict[str, list[str]] = _LEVELS["factors"]
 # Enough terms for the series to be exact to rounding at the highest risk that the inputs allow.
 _POWERS = np.arange(1, 31)
 _FACTORIALS = np.cumprod(np.maximum(_POWERS - 1.0, 1))

@@ -75,7 +75,7 @@ def _linear_predictor(terms: pd.DataFrame, women: pd.DataFrame) -> Floats:
 
 
 def _factor_tables(
-    terms: pd.DataFrame, women: pd.DataFrame, inputs: tuple[str, ...]
+    terms: pd.DataFrame, women: pd.DataFrame, inputs: list[str]
 ) -> tuple[Floats, Floats]:
     axes = [_LEVELS[name] for name in inputs]
     cells = pd.DataFrame(

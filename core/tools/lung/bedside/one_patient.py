@@ -1,10 +1,12 @@
 """What the network says about one patient's unknowns. `values` is that patient's row."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
 from ....arrays import Floats, Integers
+from ....models.explanation import Node
 from ....network.graph import informative_nodes
 from ....network.inference import posteriors
 from ....network.model import UNKNOWN
@@ -12,10 +14,14 @@ from ....network.sums import score_distribution
 from .cox_network import CoxNetwork
 
 
-def beliefs(model: CoxNetwork, values: Floats) -> dict[str, Floats]:
-    """Each node's posterior at diagnosis, over `model.states`."""
-    found = posteriors(model.network, model.encode(values[None]))
-    return {name: belief[0] for name, belief in zip(model.network.names, found, strict=True)}
+def nodes(model: CoxNetwork, values: Floats, labels: Sequence[tuple[str, ...]]) -> list[Node]:
+    """Each input, with its posterior at diagnosis over the states that `labels` name."""
+    rows = model.encode(values[None])
+    beliefs, informative = posteriors(model.network, rows), _informative(model, rows[0])
+    return [
+        Node(name, labels[at], beliefs[at][0], not np.isnan(values[at]), at in informative)
+        for at, name in enumerate(model.network.names)
+    ]
 
 
 def range_of_unknowns(
@@ -59,12 +65,6 @@ def most_useful(
             changes[node] = float(np.average(distance, weights=chances))
     ranked = sorted(unknown, key=lambda node: -changes[node])
     return [(model.network.names[node], changes[node]) for node in ranked]
-
-
-def without_effect(model: CoxNetwork, values: Floats) -> list[str]:
-    """The inputs, known or not, that cannot move the estimate given the others that are known."""
-    informative = _informative(model, model.encode(values[None])[0])
-    return [name for node, name in enumerate(model.network.names) if node not in informative]
 
 
 def unlikely_pairs(model: CoxNetwork, values: Floats, below: float = 0.02) -> list[tuple[str, str]]:

@@ -9,7 +9,7 @@ from ....arrays import Floats
 from ....models.adjusted import adjusted, log_hazard_of
 from ....models.card import Card
 from ....models.check_model import require
-from ....models.explanation import Arc, Explanation, Node
+from ....models.explanation import Arc, Explanation
 from ....models.model import Arrays
 from ....models.recalibration import Recalibration
 from ....models.results import NO_ARM, Band, Curves
@@ -52,13 +52,8 @@ class LungModel:
 
     def explain(self, patient: Patients, months: Floats, survived: float, at: float) -> Explanation:
         model, row = self._model, self._values(patient)[0]
-        inert, beliefs = one_patient.without_effect(model, row), one_patient.beliefs(model, row)
-        nodes = [
-            Node(name, states, beliefs[name], not np.isnan(value), name not in inert)
-            for name, states, value in zip(beliefs, self._states, row, strict=True)
-        ]
         return Explanation(
-            nodes,
+            one_patient.nodes(model, row, self._states),
             self._arcs,
             tuple(model.outcome.scores),
             *one_patient.range_of_unknowns(model, row, months, survived),
