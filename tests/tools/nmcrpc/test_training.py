@@ -41,7 +41,7 @@ def test_training_on_a_sites_own_columns(frame, tmp_path):
     options = {"folds": 2, "importance_folds": 1, "hidden_units": 4, "milestone": 18.5}
     asked = request(frame, options=options)
     trained = train(asked)
-    figures = summary(asked.table, trained.card, trained.intake)
+    figures = summary(asked.table, trained.intake, trained.card)
     assert (figures["patients"], figures["horizon_months"]) == (600, 18.5)
     assert list(figures["left_out"]) == ["died"] and 0.56 < figures["c_index"] < 0.75
     text = training_text(trained.card)
