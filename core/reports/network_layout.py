@@ -44,7 +44,7 @@ def lay_out(heights: tuple[int, ...], arcs: tuple[tuple[int, int], ...]) -> Plac
 
     x = dict.fromkeys(linked, width / 2)
     for sweep in range(_SWEEPS):
-        for row in rows[:: -1 if sweep % 2 else 1]:
+        for row in reversed(rows) if sweep % 2 else rows:
             # A box without arcs keeps out of the way, at the side.
             wanted = {
                 i: fmean(x[other] for other in linked[i]) if linked[i] else width for i in row

@@ -169,7 +169,7 @@ def test_a_network_with_its_own_coding_of_a_question_still_refuses():
 def test_a_what_if_never_shows_an_impossible_staging():
     model, patient = load_model("lung"), {"stage": "II", "t_stage": "T2", "n_stage": "N1"}
     assert (
-        "no figure. Stage: II is impossible with T3 N1"
+        "no figure. Pathological stage: II is impossible with T3 N1"
         in panel_of(model, patient, moved={"t_stage": 2}).snapshot({}).what_if.change.sentence
     )
     third = panel_of(model, patient, moved={"stage": 2}).snapshot({}).what_if
