@@ -68,7 +68,7 @@ def test_the_panel_never_shows_weight_as_protective(model, woman):
     for month in range(len(own)):
         risks = [(frame["curves"][0] if frame else own)[month] for frame in slider["frames"]]
         assert risks == sorted(risks)
-    assert "Body mass" not in (shown := panel.details["effects"]) and "Weight:" not in shown
+    assert "Body mass" not in (shown := panel.details.get("effects", "")) and "Weight:" not in shown
 
 
 @pytest.mark.parametrize("age", [20, 49.5, 70, 74.3, 79.9, 80, 89])
