@@ -3,6 +3,7 @@
 import csv
 import io
 import tomllib
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,20 +22,27 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise fault_in(path, f"it is not TOML in UTF-8 ({error})") from None
 
 
-def read_rows(path: Path, shape: type[Shape]) -> list[Shape]:
-    """A CSV file with the shape's fields for headers. An empty cell takes the field's default."""
+def read_rows(path: Path, shape: type[Shape]) -> dict[int, Shape]:
+    """A CSV file with the shape's fields for headers, by each row's number in a spreadsheet.
+
+    An empty cell takes the field's default, and an empty row is passed over.
+    """
     try:
-        text = io.StringIO(path.read_text(encoding="utf-8-sig"))
+        header, *rows = csv.reader(
+            io.StringIO(path.read_text(encoding="utf-8-sig") or "\n"), skipinitialspace=True
+        )
     except UnicodeDecodeError:
-        raise fault_in(path, "it is not in UTF-8") from None
-    rows = csv.DictReader(text, restkey="a cell beyond the last column", skipinitialspace=True)
+        raise fault_in(path, "it is not in UTF-8, so save it as “CSV UTF-8”") from None
+    names = [name.strip().lower() for name in header]
     needed = [name for name, field in shape.model_fields.items() if field.is_required()]
-    if missing := [name for name in needed if name not in (rows.fieldnames or ())]:
+    if missing := [name for name in needed if name not in names]:
         raise fault_in(path, f"its first line, read at commas, lacks {', '.join(missing)}")
-    return [
-        checked(shape, {name: cell for name, cell in row.items() if cell}, path, f"row {number}")
-        for number, row in enumerate(rows, 2)
-    ]
+    read = {}
+    for number, row in enumerate(rows, 2):
+        cells = zip_longest(names, map(str.strip, row), fillvalue="")
+        if given := {name or "a cell without a header": cell for name, cell in cells if cell}:
+            read[number] = checked(shape, given, path, f"row {number}")
+    return read
 
 
 def checked(shape: type[Shape], written: object, path: Path, place: str = "") -> Shape:

@@ -258,6 +258,8 @@ class CurveAdviser(WhatIfAdviser):
 
     def summary(self) -> Summary:
         survived, harms = self.question.survived, harms_in_words(self.say, self.gainful)
+        sources = [source for option in self.gainful for source in option.sources]
+        sources += [harm.citation for option in self.gainful for harm in option.harms]
         return Summary(
             heading=self.say("handout.heading"),
             plain=[
@@ -270,7 +272,7 @@ class CurveAdviser(WhatIfAdviser):
             chart=self.chart(),
             figures=self.figures(),
             also_entered={self.say("already_lived"): words.duration(survived)} if survived else {},
-            statements=harms,
+            statements=[*harms, self.say("options.sources", sources=sources)] if sources else [],
         )
 
     def not_counted(self) -> Collection[str]:

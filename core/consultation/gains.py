@@ -15,7 +15,8 @@ def gain_in_words(say: Say, gain: Gain) -> dict[str, str]:
     """The `change` and the number `needed` to treat, for a sentence about a treatment."""
     change = words.difference(gain.in_100)
     if gain.interval:
-        change = say("gain.with_range", change=change, ends=gain.interval)
+        low, high = (words.whole(100 * end) for end in gain.interval)
+        change = say("gain.range" if low >= 0 else "gain.loss", change=change, low=low, high=high)
     needed = gain.number_needed_to_treat
     return {"change": change, "needed": say("gain.needed", number=needed) if needed else ""}
 
@@ -79,11 +80,14 @@ def options_table(
 
     def cells(option: Option, row: int) -> list[Cell | str]:
         if not option.values[row] >= 0:
-            return [say("no_figure"), ""]
+            return [say("no_figure")]
         gain = Gain(months[row], control.values[row], option.values[row])
-        return [Cell(words.percent(gain.treated), option.likely_range(row)), str(gain.in_100)]
+        figure = Cell(words.percent(gain.treated), option.likely_range(row))
+        return [figure, str(gain.in_100)] if has_room_for_gains else [figure]
 
-    headings = [text for each in treatments for text in (each.label, say("options.gain"))]
+    has_room_for_gains = len(treatments) == 1
+    headings = [each.label for each in treatments]
+    headings += [say("options.gain")] if has_room_for_gains else []
     sources = [source for each in treatments for source in each.sources]
     return ResultTable(
         title=say("options.title"),

@@ -99,6 +99,12 @@ class ModelList:
     def __iter__(self) -> Iterator[LibraryModel]:
         return iter(self._models)
 
+    def __len__(self) -> int:
+        return len(self._models)
+
+    def __contains__(self, wanted: object) -> bool:
+        return any(wanted in (model, model.name) for model in self)
+
     def __getitem__(self, name: str) -> LibraryModel:
         found = [model for model in self if model.name == name]
         if not found:

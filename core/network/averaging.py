@@ -9,7 +9,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
-from ..errors import InputError
 from .graph import paths
 from .search import Constraints, tabu_search
 
@@ -24,8 +23,6 @@ def averaged_structure(
     Links of at least `THRESHOLD` strength, in their commoner direction, become required arcs of
     a last search on all rows.
     """
-    if bootstraps < 1:
-        raise InputError("Averaging needs a bootstrap or more.")
     streams = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(bootstraps))
     graphs = [
         tabu_search(rows[rng.integers(len(rows), size=len(rows))], sizes, constraints)

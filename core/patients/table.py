@@ -87,7 +87,9 @@ class Table:
 
     @classmethod
     def of_frame(cls, frame: "pd.DataFrame") -> Self:
-        columns = [column.to_numpy() for _, column in frame.items()]
+        # As a number, a date minus a date would be nanoseconds.
+        spelled = (c.astype(str) if c.dtype.kind == "m" else c for _, c in frame.items())
+        columns = [column.to_numpy() for column in spelled]
         return cls(list(map(str, frame.columns)), columns, np.arange(len(frame)) + 1)
 
     def __len__(self) -> int:

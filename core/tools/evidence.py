@@ -23,7 +23,7 @@ class Citation(Record):
 class Cited(Record):
     """The base of a row of any other file there."""
 
-    model_config = ConfigDict(allow_inf_nan=False, str_strip_whitespace=True)
+    model_config = ConfigDict(allow_inf_nan=False)
 
     source: str
 
@@ -36,14 +36,19 @@ def evidence_file(tool: str, name: str) -> Path:
 
 
 def citations(tool: str) -> dict[str, Citation]:
-    return {each.source: each for each in read_rows(evidence_file(tool, "sources"), Citation)}
+    rows = read_rows(evidence_file(tool, "sources"), Citation)
+    return {each.source: each for each in rows.values()}
 
 
 def read_evidence(tool: str, name: str, shape: type[Row]) -> list[Row]:
+    return list(numbered_evidence(tool, name, shape).values())
+
+
+def numbered_evidence(tool: str, name: str, shape: type[Row]) -> dict[int, Row]:
     """The rows of `evidence/NAME.csv`. One that cites nothing in `sources.csv` is an error."""
     path, known = evidence_file(tool, name), citations(tool)
     rows = read_rows(path, shape)
-    for number, row in enumerate(rows, 2):
+    for number, row in rows.items():
         if row.source not in known:
             raise fault_in(path, f"row {number}: source: {row.source} is not in sources.csv")
     return rows

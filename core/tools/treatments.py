@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import compress, product
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ..arrays import Flags
 from ..data_files import fault_in
@@ -17,24 +17,28 @@ from ..models.card import Card, Event
 from ..models.treatment import Harm, TreatmentEffect, Treatments
 from ..patients.batch import Patients, count, meets
 from ..patients.inputs import Input
-from .evidence import Cited, citations, evidence_file, read_evidence
+from ..patients.spelling import key
+from .evidence import Cited, citations, evidence_file, numbered_evidence, read_evidence
+from .tool import find_tool
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _TEST = re.compile(r"\s*(\w+)\s*(?:(=)\s*(\S.*?)|([<>]=?)\s*(-?\d+\.?\d*))\s*")
-# It ends the names of result columns.
-_NAME = r"^[a-z][a-z0-9_]*$"
+# As the end of a result column's name.
+_Name = Annotated[str, AfterValidator(key)]
 # An input's name, a sign, and the values or the limit.
 _Test = tuple[str, str, str]
 
 
 class EffectRow(Cited):
-    option: str = Field(pattern=_NAME)
+    option: _Name
     label: str
-    against: str = Field(pattern=_NAME)
+    against: _Name
     against_label: str
-    event: Event
-    # Names, with spaces between. Without any, every model of this event.
-    models: str = ""
+    event: Annotated[Event, BeforeValidator(str.lower)]
+    # Without any, every model of this event.
+    models: Annotated[
+        list[str], BeforeValidator(lambda cell: re.findall(r"[^\s,;]+", cell.lower()))
+    ] = []
     # Such as "stage=II|III; age<70".
     when: str = ""
     from_month: float = Field(0, ge=0)
@@ -57,16 +61,16 @@ class EffectRow(Cited):
     @property
     def tests(self) -> list[_Test]:
         found = filter(None, map(_TEST.fullmatch, self.when.split(";")))
-        return [(test[1], test[2] or test[4], test[3] or test[5]) for test in found]
+        return [(test[1].lower(), test[2] or test[4], test[3] or test[5]) for test in found]
 
     def is_for(self, card: Card) -> bool:
         """A recalibrated model has the options of the one that it came from."""
         name = card.recalibration.origin.name if card.recalibration else card.name
-        return card.event == self.event and (not self.models or name in self.models.split())
+        return card.event == self.event and (not self.models or name in self.models)
 
 
 class HarmRow(Cited):
-    option: str
+    option: _Name
     study: str
     treatment: str
     control: str
@@ -91,14 +95,17 @@ def treatments_for(card: Card) -> Treatments | None:
     if card.outcomes or not path.exists():
         return None
     rows, harms, sources = [], read_harms(card.tool), citations(card.tool)
-    for number, row in enumerate(read_evidence(card.tool, "effects", EffectRow), 2):
+    is_local = card.name not in find_tool(card.tool).shipped
+    for number, row in numbered_evidence(card.tool, "effects", EffectRow).items():
+        if unknown := set(row.models) - set(find_tool(card.tool).shipped):
+            raise fault_in(path, f"row {number}: models: there is no model {min(unknown)}")
         if row.option not in {harm.option for harm in harms}:
             raise fault_in(path, f"row {number}: option: {row.option} has no row in harms.csv")
         if not row.is_for(card):
             continue
         fault = _fault_in_tests(row.tests, card.inputs)
         # A site's model may lack an input or a value, and then does without the option.
-        if fault and card.basis != "local" and not card.recalibration:
+        if fault and not is_local:
             raise fault_in(path, f"row {number}: when: {card.name} {fault}")
         if not fault:
             rows.append(row)
@@ -120,7 +127,7 @@ def treatments_for(card: Card) -> Treatments | None:
     treatments = Treatments(_labels(card, rows), effects, harms)
     patients = _each_kind_of_patient(rows, card.inputs)
     for applying in np.unique([effect.applies(patients) for effect in effects], axis=1).T:
-        if fault := _fault_among(list(compress(rows, applying))):
+        if fault := _fault_among(list(compress(rows, applying)), 0 if is_local else card.headline):
             raise fault_in(path, f"for some patients of {card.name}, {fault}")
     return treatments
 
@@ -139,7 +146,7 @@ def _each_kind_of_patient(rows: Sequence[EffectRow], inputs: Sequence[Input]) ->
     return dict(zip(values, combinations.T, strict=True))
 
 
-def _fault_among(rows: Sequence[EffectRow]) -> str | None:
+def _fault_among(rows: Sequence[EffectRow], headline: float) -> str | None:
     """In the rows that apply to one patient."""
     ends: dict[str, float] = {}
     shares: dict[str, EffectRow] = {}
@@ -149,6 +156,8 @@ def _fault_among(rows: Sequence[EffectRow]) -> str | None:
         if shares.setdefault(row.option, row).share_treated != row.share_treated:
             return f"the periods of {row.option} differ in share_treated"
         ends[row.option] = row.to_month
+    if short := [option for option, end in ends.items() if end < headline]:
+        return f"{short[0]} ends before month {headline:g}, which is the time of the headline"
     for against in {row.against for row in rows}:
         whole = shares[against].share_treated if against in shares else 1
         if sum(r.share_treated for r in shares.values() if r.against == against) > whole + 1e-9:

@@ -192,6 +192,7 @@ def test_models_are_those_that_the_command_lists(cli):
     listed = [line.split()[:3] for line in cli("models", "list").stdout.splitlines()]
     found = oncurve.models()
     assert found.table[["tool", "name", "basis"]].to_numpy().tolist() == listed
+    assert len(found) == len(listed) and "resected" in found and "other" not in found
     for model in found:
         assert {field.name for field in model.card.inputs if not field.optional} <= {
             *model.inputs.index

@@ -80,3 +80,12 @@ def test_a_listed_difference_is_that_of_the_same_what_if(panel_for):
             assert frames[list(labels).index(value.lower())]["difference"].endswith(difference)
             compared += 1
     assert compared >= 5
+
+
+def test_heights_effect_is_the_same_from_a_weight_as_from_its_body_mass_index(panel_for):
+    woman = {"age": 62, "height_cm": 160}
+    weighed, indexed = (
+        panel_for("breast-onset", values=woman | given).details["effects"]
+        for given in ({"weight_kg": 96}, {"bmi": 37.5})
+    )
+    assert weighed == indexed and "Height" in weighed

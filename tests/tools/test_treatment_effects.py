@@ -88,10 +88,19 @@ def test_an_option_that_does_not_apply_is_empty(invented, change, options, given
     assert ("No treatment option" in said(shown)) == (not any(given))
 
 
-def test_an_option_ends_with_its_evidence(effects):
+def test_an_option_ends_with_its_evidence(invented, effects):
     edit(effects, ",36,60,1,1,1", ",36,48,1,1,1")
+    edit(invented, "last_month = 60", "last_month = 60\nheadline_month = 36")
     result = figures(MAN, at=[48, 49])
     assert result["survival_48m_drip"] > 0 and np.isnan(result["survival_49m_drip"])
+    assert "no figure" in panel_of(load_model(TOOL, NAME), MAN).first["parts"]["years"]
+
+
+def test_rows_as_a_spreadsheet_saves_them(effects):
+    header, *rows = effects.read_text().splitlines()
+    rows = [row.replace("tablets,", "Tablets ,").replace("death,inv", "Death,Inv") for row in rows]
+    effects.write_text("\r\n".join([header.upper(), ",,,,", *rows, "", ",,,"]), "utf-8-sig")
+    assert at_five_years(figures(MAN)) == pytest.approx(by_hand(), abs=1e-6)
 
 
 def test_ranges_come_from_the_ratio_and_from_the_model(invented):
@@ -133,7 +142,8 @@ def test_those_who_had_an_option_that_stops_still_count_as_treated(invented):
 
 def test_a_doubtful_gain_has_no_number_needed_to_treat(effects):
     edit(effects, "0.8,0.7,0.95", "0.8,0.6,1.1")
-    assert "for one to gain" not in said(ask(load_model(TOOL, NAME), MAN | {"stage": "II"}))
+    text = said(ask(load_model(TOOL, NAME), MAN | {"stage": "II"}))
+    assert "for one to gain" not in text and "(likely range from 2 fewer to 8 more)" in text
 
 
 def test_a_lower_risk_is_a_gain(invented, tool_data):
@@ -172,6 +182,7 @@ def test_the_page_its_what_ifs_and_its_printouts(invented):
         [page] = PdfReader(io.BytesIO(make(snapshot, "", date.today()))).pages
         text = " ".join(page.extract_text().split())
         assert f"about {counts[2]}" in text and "numb fingers 12.5" in text
+    assert "The second invented trial" in text
 
 
 def test_validation_checks_the_models_own_curve_and_a_recalibration_keeps_its_options(
@@ -204,6 +215,8 @@ def test_other_models_get_no_option(invented):
         ("0.5,first", "0.05,first", "options against tablets add up to more than 0.05"),
         ("stage=II,", "stage=II|III,", "periods of tablets overlap or leave a gap at month 0"),
         (",36,60,", ",37,60,", "periods of drip overlap or leave a gap at month 37"),
+        (",36,60,", ",36,48,", "drip ends before month 60"),
+        ("invented,stage=II,", "inventd,stage=II,", "row 2: models: there is no model inventd"),
         ("tablets,surgery", "tablets,rest", "every option must lead back"),
     ],
 )

@@ -1,6 +1,7 @@
 """What to tell a healthy woman about her risk of breast cancer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -28,9 +29,9 @@ class OnsetAdviser(CurveAdviser):
     phrasebook = Phrasebook(Path(__file__).with_name("sentences.toml"))
 
     def __init__(self, assessment: Assessment) -> None:
-        super().__init__(assessment)
+        super().__init__(replace(assessment, patient=with_bmi(assessment.patient)))
         assert isinstance(self.model.predictor, OnsetModel)
-        self.onset, self.patient = self.model.predictor, with_bmi(self.patient)
+        self.onset = self.model.predictor
         self.age = float(self.patient.get("age", [np.nan])[0])
 
     @cached_property

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ....errors import InputError
+
 Arc = tuple[str, str]
 
 
@@ -39,3 +41,7 @@ class NetworkSettings:
     lasso_folds: int = 10
     bootstraps: int = 200
     last_month: int = 60
+
+    def __post_init__(self) -> None:
+        if self.bootstraps < 1:
+            raise InputError(f"bootstraps: {self.bootstraps} must be 1 or more.")
