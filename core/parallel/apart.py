@@ -100,20 +100,28 @@ class _Worker:
             self._pool.shutdown(wait=False)
         self._pool = self._process = None
 
-    def _watch(self, parcel: "Parcel", deadline: float, megabytes: float) -> Any:
-        """The server keeps the limit on memory, since macOS and Windows would not."""
-        import psutil
+    def _process_id(self) -> int:
+        """A process that was killed while idle is replaced, as the next task is not to blame."""
         from loky import ProcessPoolExecutor
 
-        self._pool = self._pool or ProcessPoolExecutor(
+        if self._pool:
+            with suppress(BrokenExecutor):
+                return int(self._pool.submit(os.getpid).result())
+        self._pool = ProcessPoolExecutor(
             1,
             timeout=IDLE_SECONDS,
             initializer=_settle_in,
             initargs=[os.getpid()],
             env=_ENVIRONMENT,
         )
+        return int(self._pool.submit(os.getpid).result())
+
+    def _watch(self, parcel: "Parcel", deadline: float, megabytes: float) -> Any:
+        """The server keeps the limit on memory, since macOS and Windows would not."""
+        import psutil
+
         with suppress(BrokenExecutor, psutil.NoSuchProcess):
-            process = self._process = psutil.Process(self._pool.submit(os.getpid).result())
+            process = self._process = psutil.Process(self._process_id())
             most = process.memory_info().rss + megabytes * 1e6
             answer = self._pool.submit(_answer, parcel, dict(os.environ))
             while time.monotonic() < deadline:
@@ -196,5 +204,5 @@ def _begin_parts(task: Callable[[], Iterator[bytes]]) -> None:
 
 
 def _next_part() -> bytes | None:
-    assert _parts is not None, "The worker was idle for too long, and this is a new one."
+    assert _parts is not None, "The worker has ended, and this is a new one."
     return next(_parts, None)

@@ -3,6 +3,7 @@
 Writers take turns, on both databases, so that code inside `writing` may read and then decide.
 """
 
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -114,7 +115,8 @@ def _failures_told(engine: Engine) -> Iterator[None]:
     except JSONDecodeError:
         raise StoreError("The database cannot be used (a stored case is damaged).") from None
     except exc.DBAPIError as error:
-        if engine.name == "sqlite":
+        # By the error and not the engine, since a backup works on two at once.
+        if isinstance(error.orig, sqlite3.Error):
             raise sqlite.failure(error.orig) from None
         from . import postgresql
 

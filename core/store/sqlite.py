@@ -7,7 +7,7 @@ from sqlalchemy import URL, Engine, create_engine, event
 
 from ..errors import OutageError, StoreError
 
-_OUTAGES = ("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR")
+_OUTAGES = ("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_IOERR")
 
 
 def engine_for(file: Path, journal: Literal["WAL", "DELETE"], wait_seconds: float) -> Engine:
@@ -40,6 +40,8 @@ def empty_log(engine: Engine) -> bool:
 def failure(error: BaseException | None) -> StoreError:
     # SQLite's own messages quote no row. Python's, which have no such name, do.
     name = getattr(error, "sqlite_errorname", "")
+    if name == "SQLITE_FULL":
+        return OutageError("Nothing could be written, because the disk is full.")
     cause = str(error) if name else "a stored value is damaged"
     if name.startswith("SQLITE_IOERR"):
         cause += ": the disk may be full"

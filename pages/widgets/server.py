@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
 
 from core.errors import InputError, StoreError
+from core.store.location import has_database, is_demo
 
 from .closed_tabs import clear_away
 from .session import TABS
@@ -18,7 +19,7 @@ _SWEEP_SECONDS = 20
 
 @asynccontextmanager
 async def sweeping(_: object) -> AsyncIterator[None]:
-    """Clears away old downloads and lost tabs, by the clock."""
+    """Clears away old downloads and lost tabs, by the clock, and SQLite's log at the end."""
     sweep_downloads = take_over_download_sweep()
 
     async def sweep_slowly() -> None:
@@ -30,12 +31,20 @@ async def sweeping(_: object) -> AsyncIterator[None]:
     task = asyncio.create_task(sweep_slowly())
     yield
     task.cancel()
+    if has_database() and not is_demo():
+        from core.store.database import erase_traces
+
+        # Or the SQLite file would lack the latest changes, which are still in its log.
+        with suppress(StoreError):
+            erase_traces()
 
 
 def show_failure(error: Exception) -> bool:
     """For an error that no page caught. True keeps Streamlit from showing its own box."""
     if isinstance(error, StoreError):
-        st.error(plain(f"{error} Try again, and tell your IT department if this lasts."))
+        st.error(plain(f"{error} Tell your IT department if this lasts."))
+        # Reloading the page would empty the consultation.
+        st.button("Try again")
     elif isinstance(error, InputError):
         st.error(plain(str(error)))
     else:

@@ -56,6 +56,12 @@ def test_work_past_a_limit_is_stopped_and_the_next_is_done(
     assert run_apart(os.getpid) != worker.pid
 
 
+def test_a_worker_that_was_killed_while_idle_costs_the_next_task_nothing():
+    worker = psutil.Process(run_apart(os.getpid))
+    worker.kill()
+    assert run_apart(os.getpid) != worker.pid
+
+
 def test_a_training_outlives_the_worker_that_started_it():
     command = [sys.executable, "-c", "import time; time.sleep(60)"]
     training = psutil.Process(run_apart(lambda: subprocess.Popen(command).pid))

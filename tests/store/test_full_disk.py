@@ -3,6 +3,7 @@
 import errno
 import os
 import resource
+import sqlite3
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -38,7 +39,8 @@ def room_for(size):
 @contextmanager
 def new_databases_hold(pages):
     def limit(connection, _):
-        connection.execute(f"PRAGMA max_page_count = {pages}")
+        if isinstance(connection, sqlite3.Connection):
+            connection.execute(f"PRAGMA max_page_count = {pages}")
 
     event.listen(Engine, "connect", limit)
     yield
@@ -115,6 +117,13 @@ def test_backing_up(out, cli):
         with room_for(room):
             result = cli("backup", out / "new")
         assert result.exit_code == 2 and cause in result.stderr and not contents(out)
+
+
+def test_a_backup_with_no_room_does_not_blame_the_site(each_database, out, cli, unlaunched):
+    add_patients(patients(1000))
+    with new_databases_hold(40):
+        result = cli("backup", out / "new")
+    assert result.exit_code == 2 and "because the disk is full" in result.stderr
 
 
 def test_restoring(out, cli, monkeypatch, unlaunched):

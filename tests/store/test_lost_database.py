@@ -1,10 +1,12 @@
 """A site whose SQLite file has gone gives an error, and never the shipped model's figure."""
 
 import os
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
 
+import psutil
 import pytest
 from fastapi.testclient import TestClient
 
@@ -109,3 +111,20 @@ def test_a_running_server_follows_the_file(site_home, tmp_path, cli):
         subprocess.run([*ONCURVE, "restore", tmp_path / "backup"], check=True)
         assert model() == "ours"
     assert str(site_home) not in server.log.read_text()
+
+
+def test_a_consultation_outlasts_a_loss_and_a_stopped_server_leaves_a_whole_file(tmp_path):
+    file, away = location.database(), tmp_path / "away"
+    with serving(ONCURVE, location.home()) as server, Tab(server.url) as tab:
+        tab.open("colorectal").enter(*PATIENT.values())
+        before = tab.component("oncurve_result")
+        file.rename(away)
+        assert SAID in tab.open("colorectal").text
+        away.rename(file)
+        tab.set("Try again", trigger_value=True)
+        assert tab.component("oncurve_result") == before
+        process = psutil.Process(server.pid)
+        process.terminate()
+        process.wait(90)
+    with closing(sqlite3.connect(shutil.copy(file, away))) as alone:
+        assert alone.execute("SELECT model FROM activations").fetchall() == [("ours",)]
