@@ -44,7 +44,7 @@ def faulty(tmp_path):
 def test_faults_on_a_page_and_in_the_api(faulty):
     with Tab(faulty.url) as tab, client_of(faulty) as client:
         tab.open("colorectal").enter(REFUSED, "male", "III", "colon")
-        assert f"age: {REFUSED} is refused." in tab.text
+        assert f"age: {REFUSED} is refused." in str(tab.component("oncurve_result"))
         tab.set("Age", string_value=FAULTY)
         assert "a fault of its own" in tab.text and FAULTY not in tab.text
         reply = client.post("/api/v1/colorectal/predict", json={"patients": [{"age": FAULTY}]})
