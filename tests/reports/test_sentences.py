@@ -25,6 +25,8 @@ def codes(file):
 @pytest.mark.parametrize("file", [SHARED, *OWN], ids=lambda file: file.parts[-3])
 def test_every_code_in_the_source_has_a_sentence(file):
     known = {code.removeprefix("trained.") for code in codes(SHARED) | codes(file)}
+    for shared in file.parents[1].glob("shared.toml"):
+        known |= {code.removeprefix("remark.") for code in codes(shared) if "remark." in code}
     source = "".join(path.read_text(encoding="utf-8") for path in file.parent.glob("*.py"))
     used = re.findall(r'\b(?:say|say_of|phrasebook)\(\s*f?"([^"]+)"', source)
     assert len(used) > 10

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from core.api.bodies import PREDICT_EXAMPLES
+from core.api.bodies import PredictRequest
 from core.api.rest import api
 from core.tools.tool import all_tools
 from tests.hospital import client_of
@@ -35,7 +35,7 @@ def test_schemathesis_finds_no_error_and_replies_are_as_documented(site, callers
 @pytest.mark.parametrize("tool", all_tools())
 def test_each_example_gives_a_figure(tool, site, callers):
     with client_of(site, callers["clinician token"]) as client:
-        reply = client.post(f"/api/v1/{tool}/predict", json=PREDICT_EXAMPLES[tool]).json()
+        reply = client.post(f"/api/v1/{tool}/predict", json=PredictRequest.examples[tool]).json()
     (result,) = reply["results"]
     figures = [value for name, value in result.items() if name.endswith(("0m", "2m", "_adt"))]
     assert any(isinstance(figure, float) for figure in figures), result["note"]

@@ -122,6 +122,8 @@ def test_both_roles_add_cases_and_only_a_steward_sees_them(caller, site, callers
 def test_a_stewards_tab_cannot_be_resumed_by_a_clinician(site, callers):
     with Tab(site.url, callers["steward"]) as first:
         first.open("models")
+        # As when the connection fails. A tab that is closed keeps nothing to resume.
+        first.socket.close(code=1011)
     for caller in ("clinician", "steward"):
         with Tab(site.url, callers[caller], resume=first.session) as later:
             assert (later.open().session == first.session) == (caller == "steward")

@@ -149,7 +149,7 @@ def test_another_tools_running_training_is_shown(name, tab):
 
 def test_a_missing_extra_is_named_before_a_job_starts(cli, write, launched, monkeypatch):
     for module in ("training", "method", "cross_fit", "gru_fit"):
-        monkeypatch.delitem(sys.modules, f"core.tools.nmcrpc.paper.{module}", raising=False)
+        monkeypatch.delitem(sys.modules, f"oncurve.core.tools.nmcrpc.paper.{module}", raising=False)
     men = cli("template", "nmcrpc", "--example").stdout
     with monkeypatch.context() as without:
         # SciPy looks for torch as it loads.
