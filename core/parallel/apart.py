@@ -15,12 +15,9 @@ from concurrent.futures import BrokenExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from queue import Empty, LifoQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from ..errors import BusyError, InputError
-
-if TYPE_CHECKING:
-    from .courier import Parcel
 
 WORKERS = 3
 MOST_MEGABYTES = 6000
@@ -71,17 +68,12 @@ class _Worker:
         atexit.register(self.stop)
 
     def run(self, task: Callable[[], Result], deadline: float, megabytes: float) -> Result:
-        from .courier import Courier
-
-        courier = Courier()
-        parcel = courier.pack(task)
+        result: Result
         try:
-            reply = self._watch(parcel, deadline, megabytes)
+            result, refusal, fault = self._watch(task, deadline, megabytes)
         except BaseException:
             self.stop()
             raise
-        result: Result
-        result, refusal, fault = courier.unpack(reply)
         if fault:
             logging.error("A worker failed.\nTraceback (message withheld):\n%s", fault)
             raise RuntimeError("A worker failed.")
@@ -116,17 +108,26 @@ class _Worker:
         )
         return int(self._pool.submit(os.getpid).result())
 
-    def _watch(self, parcel: "Parcel", deadline: float, megabytes: float) -> Any:
+    def _watch(self, task: Callable[[], object], deadline: float, megabytes: float) -> Any:
         """The server keeps the limit on memory, since macOS and Windows would not."""
         import psutil
 
+        from .courier import Courier, Parcel
+
+        courier = Courier()
+        parcel = courier.pack(task)
         with suppress(BrokenExecutor, psutil.NoSuchProcess):
             process = self._process = psutil.Process(self._process_id())
             most = process.memory_info().rss + megabytes * 1e6
-            answer = self._pool.submit(_answer, parcel, dict(os.environ))
+            # A column at a time, both ways, as no other thread runs while a message is copied.
+            for column in parcel.new_columns:
+                self._pool.submit(_take_column, column).result()
+            answer = self._pool.submit(_answer, parcel.outline, dict(os.environ))
             while time.monotonic() < deadline:
                 if wait([answer], _WATCH_SECONDS).done:
-                    return answer.result()
+                    outline, columns = answer.result()
+                    given = (self._pool.submit(_give_column).result() for _ in range(columns))
+                    return courier.unpack(Parcel(outline, given))
                 if process.memory_info().rss > most:
                     raise OverMemoryError(
                         f"This needs over {megabytes:,.0f} MB of memory. {_ADVICE}"
@@ -156,6 +157,8 @@ def _free_worker() -> Iterator[_Worker]:
 # The rest runs in a worker.
 is_worker = False
 _parts: Iterator[bytes] | None = None
+# On their way in, and then on their way out.
+_columns: list[bytes] = []
 
 
 def _settle_in(server_id: int) -> None:
@@ -180,22 +183,32 @@ def _settle_in(server_id: int) -> None:
     threading.Thread(target=leave_with, args=[psutil.Process(server_id)], daemon=True).start()
 
 
-def _answer(parcel: "Parcel", settings: dict[str, str]) -> "Parcel":
+def _take_column(column: bytes) -> None:
+    _columns.append(column)
+
+
+def _give_column() -> bytes:
+    return _columns.pop(0)
+
+
+def _answer(outline: bytes, settings: dict[str, str]) -> tuple[bytes, int]:
     """The result, a refusal, or the place of a fault, whose message may quote a patient."""
-    from .courier import Courier
+    from .courier import Courier, Parcel
 
     os.environ.clear()
     os.environ.update(settings)
     courier = Courier()
     try:
-        return courier.pack((courier.unpack(parcel)(), None, None))
+        reply = courier.pack((courier.unpack(Parcel(outline, _columns))(), None, None))
     except InputError as refusal:
-        return courier.pack((None, refusal, None))
+        reply = courier.pack((None, refusal, None))
     except MemoryError:
-        return courier.pack((None, InputError(f"The server is out of memory. {_ADVICE}"), None))
+        reply = courier.pack((None, InputError(f"The server is out of memory. {_ADVICE}"), None))
     except BaseException as fault:
         place = "".join(traceback.format_tb(fault.__traceback__))
-        return courier.pack((None, None, place + type(fault).__name__))
+        reply = courier.pack((None, None, place + type(fault).__name__))
+    _columns[:] = reply.new_columns
+    return reply.outline, len(_columns)
 
 
 def _begin_parts(task: Callable[[], Iterator[bytes]]) -> None:

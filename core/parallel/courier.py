@@ -3,6 +3,7 @@
 import io
 import pickle
 import weakref
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ _SHORT_TEXT = 40
 class Parcel(NamedTuple):
     # A pickle in which each column of text is only its place among those that the two ends share.
     outline: bytes
-    new_columns: list[bytes]
+    new_columns: Iterable[bytes]
 
 
 class Courier:
