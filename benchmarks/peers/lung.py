@@ -9,6 +9,7 @@ from core.network.export import NamedNetwork
 from core.network.model import UNKNOWN
 from core.network.sums import all_totals
 from core.tools.lung.bedside.cox_network import CoxNetwork
+from core.workflows.eligibility import rules_of
 
 from . import Peer
 from .coding import coder
@@ -61,6 +62,7 @@ def peer(model, for_one):
     names, code = saved.network.names, coder(model.card, saved.network.names)
     joint = (with_pgmpy if for_one else with_pyagrum)(saved.network)
     scores = {names[node]: score for node, score in saved.outcome.scores.items()}
+    rules = rules_of(model.card)
     hazard = saved.outcome.hazard[months.astype(int)]
 
     def curve(row):
@@ -72,7 +74,9 @@ def peer(model, for_one):
         return joint(asked, known).ravel() @ curves if asked else curves[0]
 
     def predict(frame):
-        rows = list(map(tuple, saved.encode(np.column_stack(list(code(frame).values()))).tolist()))
+        # As `resected` does, it counts stage II with N2 as stage III.
+        patients, _ = rules.complete(model.card, code(frame))
+        rows = list(map(tuple, saved.encode(np.column_stack(list(patients.values()))).tolist()))
         curves = {row: curve(row) for row in set(rows)}
         columns = [f"survival_{month:g}m" for month in months]
         return pd.DataFrame([curves[row] for row in rows], columns=columns)

@@ -65,11 +65,12 @@ def _beside_peer(run, size):
 
 def _peer(time, event, alive):
     # A death comes before the censorings that it ties with, which the peer must be told.
-    truth = Surv.from_arrays(event, time - 1e-6 * event)
+    # Its clock starts a month early, so that a death at month 0 is not before it.
+    truth, horizon = Surv.from_arrays(event, 1 + time - 1e-6 * event), 1 + HORIZON
     times, survival = kaplan_meier_estimator(event, time)
     return (
         metrics.concordance_index_censored(event & (time <= HORIZON), time, -alive, 0)[0],
-        metrics.cumulative_dynamic_auc(truth, truth, -alive, HORIZON, 0)[1],
-        metrics.brier_score(truth, truth, alive, HORIZON)[1][0],
+        metrics.cumulative_dynamic_auc(truth, truth, -alive, horizon, 0)[1],
+        metrics.brier_score(truth, truth, alive, horizon)[1][0],
         (1 - survival[times <= HORIZON][-1]) / (1 - alive.mean()),
     )

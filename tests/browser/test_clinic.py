@@ -1,6 +1,7 @@
 """Printouts, scenarios, saved cases and presenting, as they are used."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -177,4 +178,6 @@ def test_a_walk_by_keyboard_gives_the_patient_back(visit):
     expect(page.locator(".oc-years")).to_be_hidden()
     assert serious_findings(page) == []
     tab_to(page.get_by_role("button", name="End the walk")).press("Enter")
-    expect(sentence(page)).to_contain_text(f"About {alive(age=80)} of 100")
+    # Streamlit removes the walk's panel only when it has finished the page.
+    own = re.compile(f"About {alive(age=80)} of 100")
+    expect(sentence(page)).to_have_text([own])

@@ -55,7 +55,7 @@ class Figure(Cited):
         ("12,nobody", "row 3: source: nobody is not in sources.csv"),
         ("12%,paper", "row 3: percent: Input should be a valid number"),
         ("nan,paper", "row 3: percent: Input should be a finite number"),
-        ("1,paper,5", "row 3: a cell beyond the last column"),
+        ("1,paper,5", "row 3: a cell without a header"),
     ],
 )
 def test_a_published_figure_needs_its_source(tool_data, row, message):
