@@ -1,6 +1,5 @@
 """The dashboard and the REST API, in one process and on one port."""
 
-import sys
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
@@ -55,8 +54,6 @@ except InputError as error:
     raise SystemExit(f"Error: {error}") from None
 stop_checking_hosts()
 hide_patient_values()
-# A short request waits this long for a busy thread, at each of its many turns. The default is 5 ms.
-sys.setswitchinterval(0.0005)
 # Starlette would put an upload of over 1 MB in a temporary file.
 MultiPartParser.spool_max_size = 0
 
