@@ -1,6 +1,5 @@
 """The dashboard and the REST API, in one process and on one port."""
 
-
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
